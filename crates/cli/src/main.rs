@@ -1,0 +1,3 @@
+//! Answers whether rays are blocked, on any Vulkan GPU.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Reads and writes mesh files and tables of rays, points and directions.

@@ -1,0 +1,1 @@
+//! The Vulkan driver's own ray tracing, as a rival to time.

@@ -1,0 +1,1 @@
+//! Runs occlude's kernels on a Vulkan device.

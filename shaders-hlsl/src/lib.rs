@@ -1,0 +1,1 @@
+//! The HLSL of occlude, its kernel table and its compiled SPIR-V.
