@@ -1,0 +1,46 @@
+//! Why a file could not be read or written.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Why a file could not be read or written. Each message names the file and is complete.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The system refused to read the file.
+    #[error("cannot read {}: {cause}", path.display())]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The file could not be written. Whatever was there before is unchanged.
+    #[error("cannot write {}: {cause}", path.display())]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// What went wrong.
+        cause: io::Error,
+    },
+    /// The file is corrupt, ambiguous, beyond a limit or in a form that is not supported.
+    #[error("{}: {reason}", path.display())]
+    Invalid {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong and where.
+        reason: String,
+    },
+}
+
+/// What a parser returns: a value, or the reason for [`Error::Invalid`].
+pub(crate) type Parsed<T> = Result<T, String>;
+
+/// Reads a whole file and parses it, naming the file in any error.
+pub(crate) fn parse_file<T>(
+    path: &Path,
+    parse: impl FnOnce(&[u8]) -> Parsed<T>,
+) -> Result<T, Error> {
+    let bytes = std::fs::read(path).map_err(|cause| Error::Read { path: path.into(), cause })?;
+    parse(&bytes).map_err(|reason| Error::Invalid { path: path.into(), reason })
+}

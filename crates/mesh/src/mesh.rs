@@ -1,0 +1,72 @@
+//! A triangle mesh and its measures.
+
+use crate::{Error, formats};
+use glam::DVec3;
+use std::path::Path;
+
+/// Triangles in the file's own coordinates.
+///
+/// [`Mesh::read`] gives finite positions and indices that are in range.
+/// The measures pass over a triangle whose indices are not.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    /// The vertices in the file's order, with those that no face uses.
+    pub positions: Vec<[f64; 3]>,
+    /// Indices into `positions`, wound as the file's faces are.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+impl Mesh {
+    /// The most triangles that a file may hold, instances included.
+    pub const MAX_TRIANGLES: usize = 1 << 27;
+
+    /// The most vertices that a file may hold, instances included.
+    pub const MAX_VERTICES: usize = 3 * Self::MAX_TRIANGLES;
+
+    /// Reads a mesh file, in the format that its extension names.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        formats::read(path.as_ref())
+    }
+
+    /// The sum of the triangles' areas.
+    pub fn area(&self) -> f64 {
+        self.corners().fold(0.0, |sum, [a, b, c]| sum + (b - a).cross(c - a).length() / 2.0)
+    }
+
+    /// The least and greatest corner of the triangles' box, or `None` if there are none.
+    pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
+        let boxes = self.corners().flatten().map(|v| [v; 2]);
+        let whole = boxes.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
+        Some(whole.map(Into::into))
+    }
+
+    /// Whether there are triangles, and every edge lies in an even number of them.
+    /// Vertices at one position count as one, and winding does not matter.
+    pub fn is_closed(&self) -> bool {
+        // Adding zero turns -0.0 into 0.0.
+        let place = |vertex: &u32| self.positions[*vertex as usize].map(|x| (x + 0.0).to_bits());
+        let mut by_place: Vec<u32> = (0..=u32::MAX).take(self.positions.len()).collect();
+        by_place.sort_unstable_by_key(place);
+        let mut welded = vec![0; by_place.len()];
+        for same in by_place.chunk_by(|a, b| place(a) == place(b)) {
+            same.iter().for_each(|&vertex| welded[vertex as usize] = same[0]);
+        }
+        let sides = self.gather(&welded).flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]);
+        let mut edges: Vec<_> =
+            sides.filter(|(a, b)| a != b).map(|(a, b)| (a.min(b), a.max(b))).collect();
+        edges.sort_unstable();
+        !edges.is_empty() && edges.chunk_by(|a, b| a == b).all(|uses| uses.len() % 2 == 0)
+    }
+
+    fn corners(&self) -> impl Iterator<Item = [DVec3; 3]> {
+        self.gather(&self.positions).map(|corners| corners.map(DVec3::from))
+    }
+
+    /// What `per_vertex` holds for each triangle's corners.
+    fn gather<T: Copy>(&self, per_vertex: &[T]) -> impl Iterator<Item = [T; 3]> {
+        self.triangles.iter().filter_map(|triangle| {
+            let [a, b, c] = triangle.map(|vertex| per_vertex.get(vertex as usize).copied());
+            Some([a?, b?, c?])
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! Faces as files give them, checked and cut into triangles.
+
+use crate::Mesh;
+use crate::error::Parsed;
+use earcut::Earcut;
+use glam::{DVec2, DVec3};
+use std::collections::BTreeSet;
+
+/// What every reader fills. Faces may come before the vertices that they use.
+#[derive(Default)]
+pub(crate) struct Polygons {
+    pub positions: Vec<[f64; 3]>,
+    corners: Vec<u32>,
+    /// The number of corners in each face.
+    sizes: Vec<usize>,
+}
+
+impl Polygons {
+    pub fn add_face(&mut self, corners: &[u32]) {
+        self.corners.extend(corners);
+        self.sizes.push(corners.len());
+    }
+
+    /// Adds a triangle strip, in which every other triangle is stored reversed.
+    pub fn add_strip(&mut self, corners: &[u32]) {
+        for (i, &[a, b, c]) in corners.array_windows().enumerate() {
+            self.add_face(&if i % 2 == 0 { [a, b, c] } else { [a, c, b] });
+        }
+    }
+
+    /// Gives n - 2 triangles for a face of n corners, in the faces' order.
+    pub fn triangulate(self) -> Parsed<Mesh> {
+        let Self { positions, corners, sizes } = self;
+        let count = sizes.iter().map(|size| size.saturating_sub(2)).sum();
+        check_size(positions.len(), count)?;
+        if let Some(vertex) = positions.iter().position(|&v| !DVec3::from(v).is_finite()) {
+            let position = positions[vertex];
+            return Err(format!("vertex {vertex} (counting from 0) is not finite: {position:?}"));
+        }
+        let mut triangles = Vec::with_capacity(count);
+        let mut cutter = Cutter::default();
+        let mut rest = &corners[..];
+        for (number, &size) in sizes.iter().enumerate() {
+            let face;
+            (face, rest) = rest.split_at(size);
+            if let Some(vertex) = face.iter().find(|&&vertex| vertex as usize >= positions.len()) {
+                return Err(format!(
+                    "face {number} uses vertex {vertex} (both counting from 0), but there are only {} vertices",
+                    positions.len()
+                ));
+            }
+            match *face {
+                // Some exporters save loose points and edges as faces.
+                [] | [_] | [_, _] => {}
+                [a, b, c] => triangles.push([a, b, c]),
+                _ => {
+                    let cut = cutter.cut(face.iter().map(|&v| positions[v as usize].into()));
+                    triangles.extend(cut.iter().map(|t| t.map(|corner| face[corner as usize])));
+                }
+            }
+        }
+        Ok(Mesh { positions, triangles })
+    }
+}
+
+/// Refuses a mesh beyond the limits. Readers call it on what a header claims, before the work.
+pub(crate) fn check_size(vertices: usize, triangles: usize) -> Parsed<()> {
+    let counts =
+        [(vertices, Mesh::MAX_VERTICES, "vertices"), (triangles, Mesh::MAX_TRIANGLES, "triangles")];
+    match counts.into_iter().find(|(count, limit, _)| count > limit) {
+        Some((count, limit, what)) => Err(format!(
+            "it declares {count} {what} or more, and the limit is {limit}; if it is not corrupt, split or simplify it"
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Cuts one polygon after another, reusing its memory.
+#[derive(Default)]
+struct Cutter {
+    earcut: Earcut<f64>,
+    flat: Vec<DVec2>,
+    corners: Vec<u32>,
+}
+
+impl Cutter {
+    /// Triangles of positions in the ring, wound as the ring is.
+    fn cut(&mut self, ring: impl Iterator<Item = DVec3> + Clone) -> &[[u32; 3]] {
+        self.flatten(ring);
+        let n = self.flat.len();
+        let turn = |i: usize| {
+            let [a, b, c] = [i, i + 1, i + 2].map(|corner| self.flat[corner % n]);
+            (b - a).perp_dot(c - b)
+        };
+        self.corners.clear();
+        if !(0..n).all(|i| turn(i) > 0.0) {
+            self.earcut.earcut(self.flat.iter().map(DVec2::to_array), &[], &mut self.corners);
+            // Three corners in the ring's order have the ring's winding.
+            self.corners.as_chunks_mut::<3>().0.iter_mut().for_each(|t| t.sort_unstable());
+        }
+        if self.corners.is_empty() {
+            self.corners.extend((2..n as u32).flat_map(|i| [0, i - 1, i]));
+        } else if self.corners.len() < 3 * (n - 2) {
+            self.fill_gaps(n as u32);
+        }
+        self.corners.as_chunks().0
+    }
+
+    /// Projects the ring along the main axis of its normal, so that it runs anticlockwise.
+    fn flatten(&mut self, ring: impl Iterator<Item = DVec3> + Clone) {
+        // Measuring from the first corner keeps the precision of map coordinates.
+        let first = ring.clone().next().unwrap_or_default();
+        let ring = ring.map(|corner| corner - first);
+        let normal: DVec3 = ring.clone().zip(ring.clone().skip(1)).map(|(a, b)| a.cross(b)).sum();
+        let axis = normal.abs().max_position();
+        let [u, v] = if normal[axis] < 0.0 { [2, 1] } else { [1, 2] }.map(|i| (axis + i) % 3);
+        self.flat.clear();
+        self.flat.extend(ring.map(|corner| DVec2::new(corner[u], corner[v])));
+    }
+
+    /// Ear clipping drops corners that lie on a line. A neighbouring face may share them, which
+    /// would open a crack, so each gap that is left gets triangles too.
+    fn fill_gaps(&mut self, n: u32) {
+        let mut open: BTreeSet<_> = (0..n).map(|i| (i, (i + 1) % n)).collect();
+        for &[a, b, c] in self.corners.as_chunks().0 {
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                if !open.remove(&(from, to)) {
+                    open.insert((to, from));
+                }
+            }
+        }
+        while let Some((start, mut at)) = open.pop_first() {
+            // Where gaps touch, the longest step that stays within this one is its own.
+            let next = |open: &BTreeSet<(u32, u32)>, at| {
+                let back = open.get(&(at, start));
+                back.or_else(|| open.range((at, at)..(at, n)).next_back()).copied()
+            };
+            while let Some(edge @ (_, to)) = next(&open, at) {
+                open.remove(&edge);
+                if to == start {
+                    break;
+                }
+                self.corners.extend([start, at, to]);
+                at = to;
+            }
+        }
+    }
+}

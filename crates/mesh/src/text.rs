@@ -1,0 +1,53 @@
+//! What the text formats share: decoding, lines and numbers.
+
+use crate::error::Parsed;
+use std::borrow::Cow;
+use std::path::Path;
+
+/// UTF-8, or what a byte-order mark says. Other encodings spoil only names and comments.
+pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The lines that are not blank, trimmed and numbered from 1. They may end in LF, CRLF or CR.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    (1..).zip(lines.map(trim)).filter(|(_, line)| !line.is_empty())
+}
+
+/// Also drops what joined files and DOS leave behind: a byte-order mark, an end-of-file mark.
+pub(crate) fn trim(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}' || c == '\x1a')
+}
+
+/// Adds the line's number to a reason.
+pub(crate) fn at_line(number: usize) -> impl Fn(String) -> String {
+    move |reason| format!("line {number}: {reason}")
+}
+
+pub(crate) fn number(word: &str) -> Parsed<f64> {
+    word.parse().map_err(|_| {
+        let hint = if word.contains(',') { "; write decimals with a point" } else { "" };
+        format!("{} is not a number{hint}", quote(word))
+    })
+}
+
+/// The next three words as coordinates.
+pub(crate) fn position<'a>(words: &mut impl Iterator<Item = &'a str>) -> Parsed<[f64; 3]> {
+    let mut next = || number(words.next().ok_or("a vertex needs three coordinates")?);
+    Ok([next()?, next()?, next()?])
+}
+
+/// The start of a file's text, safe to print.
+pub(crate) fn quote(text: &str) -> String {
+    const SHOWN: usize = 40;
+    match text.char_indices().nth(SHOWN) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+/// A file's extension in lower case, or nothing.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
