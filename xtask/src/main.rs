@@ -1,3 +1,31 @@
-//! Development commands for occlude.
+//! Development commands for occlude, one module to a command.
 
-fn main() {}
+mod bench;
+mod process;
+mod setup;
+mod test;
+
+use clap::Parser;
+use std::process::ExitCode;
+
+/// Development commands for occlude.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Command {
+    Bench(bench::Args),
+    Test(test::Args),
+}
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Bench(args) => bench::run(args),
+        Command::Test(args) => test::run(args),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! `occlude info`: what a mesh file holds.
+
+use crate::Global;
+use anyhow::Result;
+use occlude_mesh::Mesh;
+use std::io::{Write, stdout};
+use std::path::PathBuf;
+
+/// Describe a mesh: its size, area and box, and whether it is closed
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  occlude info model.glb --json")]
+pub struct Args {
+    /// An OBJ, STL, PLY, glTF or GLB file
+    mesh: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, _: &Global) -> Result<()> {
+    let mesh = Mesh::read(&args.mesh)?;
+    let (triangles, vertices) = (mesh.triangles.len(), mesh.positions.len());
+    let (area, bounds, closed) = (mesh.area(), mesh.bounds(), mesh.is_closed());
+    let mut out = stdout().lock();
+    if args.json {
+        let info = serde_json::json!({
+            "triangles": triangles,
+            "vertices": vertices,
+            "area": area,
+            "min": bounds.map(|[min, _]| min),
+            "max": bounds.map(|[_, max]| max),
+            "closed": closed,
+        });
+        return Ok(writeln!(out, "{info}")?);
+    }
+    writeln!(out, "triangles  {triangles}\nvertices   {vertices}")?;
+    if let Some([min, max]) = bounds {
+        writeln!(out, "area       {area:?}\nmin        {min:?}\nmax        {max:?}")?;
+        writeln!(out, "closed     {}", if closed { "yes" } else { "no" })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,43 @@
+//! `cargo xtask test`: every check that a change must pass.
+
+use crate::process::{self, cargo, root};
+use crate::setup;
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+/// Run rustfmt, clippy, the stale-shader check, the tests, the examples and `cargo doc`
+#[derive(clap::Args)]
+pub struct Args {
+    /// Install missing system packages first (Debian and Ubuntu)
+    #[arg(long)]
+    setup: bool,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let needs = [&setup::LOADER, &setup::MESA, &setup::VALIDATION, &setup::SHADERC];
+    setup::require(&needs, args.setup)?;
+    step("fmt --all --check")?;
+    step("clippy --locked --workspace --all-targets --all-features -- --deny warnings")?;
+    step("xtask shaders --check")?;
+    step("test --locked --workspace")?;
+    run_examples()?;
+    step("doc --locked --workspace --all-features --no-deps")
+}
+
+fn step(arguments: &str) -> Result<()> {
+    eprintln!("\n$ cargo {arguments}");
+    process::run(cargo(arguments).current_dir(root()).env("RUSTDOCFLAGS", "--deny warnings"))
+}
+
+/// Asks for the whole workspace, since one package alone would rebuild with fewer features.
+fn run_examples() -> Result<()> {
+    let build = "build --locked --workspace --examples --message-format json-render-diagnostics";
+    for line in process::stdout(cargo(build).current_dir(root()))?.lines() {
+        let message: Value = serde_json::from_str(line).context("cargo's message is not JSON")?;
+        if let Some(example) = message["executable"].as_str() {
+            eprintln!("\n$ {example}");
+            process::run(std::process::Command::new(example).current_dir(root()))?;
+        }
+    }
+    Ok(())
+}
