@@ -1,1 +1,32 @@
 //! Runs occlude's kernels on a Vulkan device.
+
+#![allow(unsafe_code, reason = "this crate wraps Vulkan")]
+
+mod buffer;
+mod commands;
+mod device;
+mod error;
+mod executable;
+mod instance;
+mod layout;
+mod physical;
+mod pipeline;
+mod submit;
+pub mod testing;
+
+pub use buffer::Buffer;
+pub use commands::Commands;
+pub use device::{Destroy, Device, DeviceOptions, Owned};
+pub use error::Error;
+pub use executable::Executable;
+pub use layout::Layout;
+pub use physical::{DeviceInfo, DeviceKind, Limits, devices};
+pub use pipeline::{Binding, Bound, Pipeline, Shader};
+pub use {ash, gpu_allocator, occlude_pack as pack};
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Nothing that this crate guards is left half-changed by a panic, so poison means nothing.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,288 @@
+//! What each device offers, and the choice between them.
+
+use crate::Error;
+use crate::instance::{Instance, has_extension};
+use ash::{khr, vk};
+use std::ffi::{CStr, FromBytesUntilNulError};
+use std::fmt;
+
+pub(crate) const RAY_TRACING_EXTENSIONS: [&CStr; 3] = [
+    khr::acceleration_structure::NAME,
+    khr::deferred_host_operations::NAME,
+    khr::ray_tracing_pipeline::NAME,
+];
+
+/// The kind of a device, best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DeviceKind {
+    /// A GPU with its own memory.
+    Discrete,
+    /// A GPU that shares the host's memory.
+    Integrated,
+    /// A virtual machine's GPU, or one of no known kind.
+    Other,
+    /// A driver that runs on the CPU.
+    Software,
+}
+
+impl fmt::Display for DeviceKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Discrete => "discrete GPU",
+            Self::Integrated => "integrated GPU",
+            Self::Other => "GPU",
+            Self::Software => "software driver",
+        })
+    }
+}
+
+/// The limits that work is cut to fit. The default limits nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// Workgroups in one dispatch, along each axis.
+    pub groups: [u32; 3],
+    /// Bytes in one allocation.
+    pub allocation_bytes: u64,
+    /// Bytes in one storage buffer.
+    pub storage_bytes: u32,
+    /// Bytes in one uniform buffer.
+    pub uniform_bytes: u32,
+    /// Texels in one texel buffer.
+    pub texels: u32,
+    /// Turns of all the loops of one invocation, after which the driver silently stops looping.
+    pub loop_iterations: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            groups: [u32::MAX; 3],
+            allocation_bytes: u64::MAX,
+            storage_bytes: u32::MAX,
+            uniform_bytes: u32::MAX,
+            texels: u32::MAX,
+            loop_iterations: u32::MAX,
+        }
+    }
+}
+
+impl Limits {
+    pub(crate) fn min(self, other: Self) -> Self {
+        Self {
+            groups: [0, 1, 2].map(|axis| self.groups[axis].min(other.groups[axis])),
+            allocation_bytes: self.allocation_bytes.min(other.allocation_bytes),
+            storage_bytes: self.storage_bytes.min(other.storage_bytes),
+            uniform_bytes: self.uniform_bytes.min(other.uniform_bytes),
+            texels: self.texels.min(other.texels),
+            loop_iterations: self.loop_iterations.min(other.loop_iterations),
+        }
+    }
+}
+
+/// A device as its driver describes it. It displays as one line.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// Its place in [`devices`].
+    pub number: usize,
+    /// Its name.
+    pub name: String,
+    /// Its kind.
+    pub kind: DeviceKind,
+    /// The driver's name and version.
+    pub driver: String,
+    /// The version of Vulkan that it supports, as major, minor and patch.
+    pub vulkan: [u32; 3],
+    /// Invocations in a subgroup.
+    pub subgroup_size: u32,
+    /// Whether it has the ray-tracing pipeline.
+    pub ray_tracing: bool,
+    /// Its limits.
+    pub limits: Limits,
+    /// Why it cannot be used, if it cannot.
+    pub rejected: Option<&'static str>,
+}
+
+impl fmt::Display for DeviceInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { number, name, kind, driver, vulkan: [major, minor, _], .. } = self;
+        write!(f, "{number}: {name} ({kind}, {driver}, Vulkan {major}.{minor})")?;
+        self.rejected.map_or(Ok(()), |reason| write!(f, ", not usable: {reason}"))
+    }
+}
+
+/// Every Vulkan device of this machine, the unusable ones too.
+pub fn devices() -> Result<Vec<DeviceInfo>, Error> {
+    Ok(Physical::all(&Instance::new(None, false)?)?.into_iter().map(|p| p.info).collect())
+}
+
+pub(crate) struct Physical {
+    pub raw: vk::PhysicalDevice,
+    pub info: DeviceInfo,
+    pub limits: vk::PhysicalDeviceLimits,
+    pub extensions: Vec<vk::ExtensionProperties>,
+    pub families: Vec<vk::QueueFamilyProperties>,
+}
+
+impl Physical {
+    pub fn all(instance: &Instance) -> Result<Vec<Self>, Error> {
+        // SAFETY: the instance is alive.
+        let all = match unsafe { instance.raw.enumerate_physical_devices() } {
+            // What the loader returns when each installed driver finds no hardware.
+            Err(vk::Result::ERROR_INITIALIZATION_FAILED) => vec![],
+            all => all.map_err(Error::of("vkEnumeratePhysicalDevices"))?,
+        };
+        if all.is_empty() {
+            return Err(Error::NoDriver("no driver offers a device".into()));
+        }
+        // SAFETY: each handle is this instance's.
+        let describe = |(number, raw)| unsafe { Self::describe(&instance.raw, raw, number) };
+        all.into_iter().enumerate().map(describe).collect()
+    }
+
+    /// # Safety
+    /// `raw` belongs to `instance`, which was made for Vulkan 1.1 or later.
+    pub unsafe fn describe(
+        instance: &ash::Instance,
+        raw: vk::PhysicalDevice,
+        number: usize,
+    ) -> Result<Self, Error> {
+        // SAFETY: the caller vouches for the handles.
+        let (properties, families, extensions) = unsafe {
+            (
+                instance.get_physical_device_properties(raw),
+                instance.get_physical_device_queue_family_properties(raw),
+                instance.enumerate_device_extension_properties(raw),
+            )
+        };
+        let extensions = extensions.map_err(Error::of("vkEnumerateDeviceExtensionProperties"))?;
+        let (version, limits) = (properties.api_version, properties.limits);
+        let mut subgroup = vk::PhysicalDeviceSubgroupProperties::default();
+        let mut memory = vk::PhysicalDeviceMaintenance3Properties::default();
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        if version >= vk::API_VERSION_1_1 {
+            let mut more = vk::PhysicalDeviceProperties2::default()
+                .push_next(&mut subgroup)
+                .push_next(&mut memory);
+            if has_extension(&extensions, khr::driver_properties::NAME) {
+                more = more.push_next(&mut driver);
+            }
+            // SAFETY: the device supports each structure of the chain.
+            unsafe { instance.get_physical_device_properties2(raw, &mut more) };
+        }
+        let info = DeviceInfo {
+            number,
+            name: text(properties.device_name_as_c_str()),
+            kind: match properties.device_type {
+                vk::PhysicalDeviceType::DISCRETE_GPU => DeviceKind::Discrete,
+                vk::PhysicalDeviceType::INTEGRATED_GPU => DeviceKind::Integrated,
+                vk::PhysicalDeviceType::CPU => DeviceKind::Software,
+                _ => DeviceKind::Other,
+            },
+            driver: [driver.driver_name_as_c_str(), driver.driver_info_as_c_str()]
+                .map(text)
+                .join(" "),
+            vulkan: [vk::api_version_major, vk::api_version_minor, vk::api_version_patch]
+                .map(|part| part(version)),
+            subgroup_size: subgroup.subgroup_size,
+            ray_tracing: version >= vk::API_VERSION_1_2
+                && RAY_TRACING_EXTENSIONS.iter().all(|name| has_extension(&extensions, name)),
+            limits: Limits {
+                groups: limits.max_compute_work_group_count,
+                allocation_bytes: memory.max_memory_allocation_size,
+                storage_bytes: limits.max_storage_buffer_range,
+                uniform_bytes: limits.max_uniform_buffer_range,
+                texels: limits.max_texel_buffer_elements,
+                // Mesa's LP_MAX_TGSI_LOOP_ITERATIONS. No Vulkan query reveals it.
+                loop_iterations: match driver.driver_id {
+                    vk::DriverId::MESA_LLVMPIPE => 65_535,
+                    _ => u32::MAX,
+                },
+            },
+            rejected: None,
+        };
+        let mut device = Self { raw, info, limits, extensions, families };
+        device.info.rejected = match version {
+            ..vk::API_VERSION_1_1 => Some("it needs a driver for Vulkan 1.1 or later"),
+            _ => device.compute_family().err(),
+        };
+        Ok(device)
+    }
+
+    /// The first queue family that can compute, preferring one that has timestamps.
+    pub fn compute_family(&self) -> Result<u32, &'static str> {
+        (0..)
+            .zip(&self.families)
+            .filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
+            .min_by_key(|(_, family)| family.timestamp_valid_bits == 0)
+            .map(|(index, _)| index)
+            .ok_or("it has no compute queue")
+    }
+}
+
+/// The place of the best usable device among those that `wanted` numbers or names.
+pub(crate) fn choose(devices: &[&DeviceInfo], wanted: Option<&str>) -> Result<usize, Error> {
+    let fits = |device: &DeviceInfo| match wanted.map(str::trim) {
+        None => true,
+        Some(wanted) => match wanted.parse::<usize>() {
+            // Longer numbers are names, such as 4090.
+            Ok(number @ ..100) => device.number == number,
+            _ => device.name.to_lowercase().contains(&wanted.to_lowercase()),
+        },
+    };
+    let usable = devices.iter().filter(|device| device.rejected.is_none() && fits(device));
+    usable.min_by_key(|device| device.kind).map(|device| device.number).ok_or_else(|| {
+        let found = devices.iter().map(|device| format!("  {device}")).collect();
+        Error::NoDevice { wanted: wanted.map(Into::into), found }
+    })
+}
+
+/// One of Vulkan's fixed-length strings.
+pub(crate) fn text(string: Result<&CStr, FromBytesUntilNulError>) -> String {
+    string.unwrap_or_default().to_string_lossy().into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn choose_among_four(wanted: Option<&str>) -> Result<usize, Error> {
+        let device = |number, name: &str, kind, rejected| DeviceInfo {
+            number,
+            name: name.into(),
+            kind,
+            driver: String::new(),
+            vulkan: [1, 1, 0],
+            subgroup_size: 32,
+            ray_tracing: false,
+            limits: Limits::default(),
+            rejected,
+        };
+        let devices = [
+            &device(0, "llvmpipe (LLVM 15.0.7)", DeviceKind::Software, None),
+            &device(1, "Old card", DeviceKind::Discrete, Some("too old")),
+            &device(2, "Intel UHD", DeviceKind::Integrated, None),
+            &device(3, "GeForce RTX 4090", DeviceKind::Discrete, None),
+        ];
+        choose(&devices, wanted)
+    }
+
+    #[test]
+    fn the_default_is_the_best_usable_gpu() {
+        assert_eq!(choose_among_four(None), Ok(3));
+    }
+
+    #[test]
+    fn a_number_or_a_name_picks_a_device() {
+        assert_eq!(choose_among_four(Some("0")), Ok(0));
+        assert_eq!(choose_among_four(Some("INTEL")), Ok(2));
+        assert_eq!(choose_among_four(Some("4090")), Ok(3));
+        assert!(choose_among_four(Some("7")).is_err());
+    }
+
+    #[test]
+    fn a_rejected_device_says_why() {
+        let message = choose_among_four(Some("old")).unwrap_err().to_string();
+        assert!(message.contains("not usable: too old"), "{message}");
+    }
+}

@@ -1,0 +1,5 @@
+//! The runtime on a real driver, under validation.
+
+#![allow(unsafe_code, reason = "the tests make Vulkan calls of their own")]
+
+mod device;
