@@ -48,6 +48,15 @@ pub enum Error {
     /// The device was reset or removed. Drop everything made from it, and open it again.
     #[error("the Vulkan device was lost, as after a driver reset; try again")]
     DeviceLost,
+    /// A kernel gave no answer for a ray, as when a software driver cuts a long walk short.
+    #[error(
+        "the driver stopped before it had answered ray {ray} (counting from 0); software drivers \
+         limit a shader's loops, so use a real GPU"
+    )]
+    Unfinished {
+        /// The first such ray.
+        ray: usize,
+    },
     /// An object of one [`Device`](crate::Device) was used with another.
     #[error("an object that was made on one device was used with another")]
     WrongDevice,

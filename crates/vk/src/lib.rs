@@ -2,23 +2,27 @@
 
 #![allow(unsafe_code, reason = "this crate wraps Vulkan")]
 
+mod answer;
 mod buffer;
 mod commands;
 mod device;
 mod error;
 mod executable;
 mod instance;
+mod job;
 mod layout;
 mod physical;
 mod pipeline;
 mod submit;
 pub mod testing;
 
+pub use answer::Answer;
 pub use buffer::Buffer;
 pub use commands::Commands;
 pub use device::{Destroy, Device, DeviceOptions, Owned};
 pub use error::Error;
 pub use executable::Executable;
+pub use job::{GpuRays, Job};
 pub use layout::Layout;
 pub use physical::{DeviceInfo, DeviceKind, Limits, devices};
 pub use pipeline::{Binding, Bound, Pipeline, Shader};

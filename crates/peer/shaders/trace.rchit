@@ -1,0 +1,11 @@
+#version 460
+#extension GL_EXT_ray_tracing : require
+#extension GL_GOOGLE_include_directive : require
+#include "query.glsl"
+
+layout(location = 0) rayPayloadInEXT Answer answer;
+hitAttributeEXT vec2 barycentrics;
+
+void main() {
+    answer = Answer(gl_HitTEXT, uint(gl_PrimitiveID), barycentrics);
+}

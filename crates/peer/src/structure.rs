@@ -1,0 +1,179 @@
+//! The driver's acceleration structures: built for fast tracing, and compacted.
+
+use crate::context::Context;
+use occlude_vk::ash::{self, vk};
+use occlude_vk::pack::Triangles;
+use occlude_vk::{Buffer, Error};
+use std::sync::Arc;
+use std::time::Duration;
+
+type Level = vk::AccelerationStructureTypeKHR;
+type Preference = vk::BuildAccelerationStructureFlagsKHR;
+const INPUT: vk::BufferUsageFlags =
+    vk::BufferUsageFlags::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR;
+
+/// One acceleration structure and its memory.
+pub(crate) struct Structure {
+    pub raw: vk::AccelerationStructureKHR,
+    pub bytes: u64,
+    /// The device's time for building it, and for compacting it.
+    pub build_time: Duration,
+    context: Arc<Context>,
+    _buffer: Buffer,
+}
+
+impl Drop for Structure {
+    fn drop(&mut self) {
+        // SAFETY: every submission that uses a structure is waited for while it is borrowed.
+        unsafe { self.context.structures.destroy_acceleration_structure(self.raw, None) };
+    }
+}
+
+impl Structure {
+    /// The bottom level, which holds the triangles.
+    pub fn of_triangles(context: &Arc<Context>, mesh: &Triangles<'_>) -> Result<Self, Error> {
+        let (size, limit) = (mesh.len() as u64, context.max_triangles.min(u32::MAX.into()));
+        if size > limit {
+            return Err(Error::TooLarge { what: "triangles for its ray tracing", size, limit });
+        }
+        let vertices = context.upload(INPUT, bytemuck::cast_slice(mesh.vertices()), 4)?;
+        let corners = context.upload(INPUT, bytemuck::cast_slice(mesh.corners()), 4)?;
+        let triangles = vk::AccelerationStructureGeometryTrianglesDataKHR::default()
+            .vertex_format(vk::Format::R32G32B32_SFLOAT)
+            .vertex_data(vk::DeviceOrHostAddressConstKHR { device_address: vertices.address })
+            .vertex_stride(size_of::<[f32; 3]>() as u64)
+            .max_vertex(mesh.vertices().len().saturating_sub(1) as u32)
+            .index_type(vk::IndexType::UINT32)
+            .index_data(vk::DeviceOrHostAddressConstKHR { device_address: corners.address });
+        let geometry = vk::AccelerationStructureGeometryKHR::default()
+            .geometry_type(vk::GeometryTypeKHR::TRIANGLES)
+            .geometry(vk::AccelerationStructureGeometryDataKHR { triangles });
+        // SAFETY: `Triangles` has checked each index, and the buffers outlive the call.
+        unsafe { Self::build(context, Level::BOTTOM_LEVEL, geometry, size as u32) }?.compacted()
+    }
+
+    /// A top level that holds this structure once, unmoved. It must not outlive `self`.
+    pub fn instanced(&self) -> Result<Self, Error> {
+        let context = &self.context;
+        let info = vk::AccelerationStructureDeviceAddressInfoKHR::default()
+            .acceleration_structure(self.raw);
+        // SAFETY: the structure is alive.
+        let device_handle =
+            unsafe { context.structures.get_acceleration_structure_device_address(&info) };
+        let both_sides = vk::GeometryInstanceFlagsKHR::TRIANGLE_FACING_CULL_DISABLE.as_raw() as u8;
+        let instance = vk::AccelerationStructureInstanceKHR {
+            transform: vk::TransformMatrixKHR {
+                matrix: [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0],
+            },
+            instance_custom_index_and_mask: vk::Packed24_8::new(0, 0xff),
+            instance_shader_binding_table_record_offset_and_flags: vk::Packed24_8::new(
+                0, both_sides,
+            ),
+            acceleration_structure_reference: vk::AccelerationStructureReferenceKHR {
+                device_handle,
+            },
+        };
+        // SAFETY: the structure is 64 bytes without padding, and its union is filled.
+        let bytes: [u8; 64] = unsafe { std::mem::transmute(instance) };
+        let uploaded = context.upload(INPUT, &bytes, 16)?;
+        let instances = vk::AccelerationStructureGeometryInstancesDataKHR::default()
+            .data(vk::DeviceOrHostAddressConstKHR { device_address: uploaded.address });
+        let geometry = vk::AccelerationStructureGeometryKHR::default()
+            .geometry_type(vk::GeometryTypeKHR::INSTANCES)
+            .geometry(vk::AccelerationStructureGeometryDataKHR { instances });
+        // SAFETY: the buffer holds one valid instance, and outlives the call.
+        unsafe { Self::build(context, Level::TOP_LEVEL, geometry, 1) }
+    }
+
+    fn empty(context: &Arc<Context>, level: Level, bytes: u64) -> Result<Self, Error> {
+        let usage = vk::BufferUsageFlags::ACCELERATION_STRUCTURE_STORAGE_KHR;
+        let buffer = context.buffer(usage, bytes, 1)?.buffer;
+        let info = vk::AccelerationStructureCreateInfoKHR::default()
+            .buffer(buffer.raw())
+            .size(bytes)
+            .ty(level);
+        // SAFETY: the buffer is large enough, and the result keeps it.
+        let raw = unsafe { context.structures.create_acceleration_structure(&info, None) }
+            .map_err(Error::of("vkCreateAccelerationStructureKHR"))?;
+        let context = context.clone();
+        Ok(Self { raw, bytes, build_time: Duration::ZERO, context, _buffer: buffer })
+    }
+
+    /// # Safety
+    /// `geometry` suits `level`, and points to `count` valid primitives.
+    unsafe fn build(
+        context: &Arc<Context>,
+        level: Level,
+        geometry: vk::AccelerationStructureGeometryKHR<'_>,
+        count: u32,
+    ) -> Result<Self, Error> {
+        let api = &context.structures;
+        let geometries = [geometry.flags(vk::GeometryFlagsKHR::OPAQUE)];
+        let info = vk::AccelerationStructureBuildGeometryInfoKHR::default()
+            .ty(level)
+            .flags(Preference::PREFER_FAST_TRACE | Preference::ALLOW_COMPACTION)
+            .mode(vk::BuildAccelerationStructureModeKHR::BUILD)
+            .geometries(&geometries);
+        let mut sizes = vk::AccelerationStructureBuildSizesInfoKHR::default();
+        let on_device = vk::AccelerationStructureBuildTypeKHR::DEVICE;
+        // SAFETY: there is one count for the one geometry.
+        unsafe {
+            api.get_acceleration_structure_build_sizes(on_device, &info, &[count], &mut sizes)
+        };
+        let mut built = Self::empty(context, level, sizes.acceleration_structure_size)?;
+        let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
+        let scratch = context.buffer(usage, sizes.build_scratch_size, context.scratch_alignment)?;
+        let info = info
+            .dst_acceleration_structure(built.raw)
+            .scratch_data(vk::DeviceOrHostAddressKHR { device_address: scratch.address });
+        let range = [vk::AccelerationStructureBuildRangeInfoKHR::default().primitive_count(count)];
+        built.build_time = context.device.time(|commands| {
+            // SAFETY: the structure and the scratch have the sizes that the driver asked for.
+            unsafe {
+                api.cmd_build_acceleration_structures(commands.next_raw(), &[info], &[&range])
+            };
+            Ok(())
+        })?;
+        Ok(built)
+    }
+
+    fn compacted(self) -> Result<Self, Error> {
+        let Context { device, structures, .. } = &*self.context;
+        let mut compact = Self::empty(&self.context, Level::BOTTOM_LEVEL, self.compacted_size()?)?;
+        let copy = vk::CopyAccelerationStructureInfoKHR::default()
+            .src(self.raw)
+            .dst(compact.raw)
+            .mode(vk::CopyAccelerationStructureModeKHR::COMPACT);
+        let copy_time = device.time(|commands| {
+            // SAFETY: the source allows compaction, and the target has the size that it needs.
+            unsafe { structures.cmd_copy_acceleration_structure(commands.next_raw(), &copy) };
+            Ok(())
+        })?;
+        compact.build_time = self.build_time + copy_time;
+        Ok(compact)
+    }
+
+    fn compacted_size(&self) -> Result<u64, Error> {
+        let Context { device, structures: api, .. } = &*self.context;
+        let raw = device.raw().2;
+        let kind = vk::QueryType::ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR;
+        let info = vk::QueryPoolCreateInfo::default().query_type(kind).query_count(1);
+        let mut size = [0u64];
+        // SAFETY: the structure is built, the query is reset before use, and `run` waits.
+        unsafe {
+            let pool =
+                raw.create_query_pool(&info, None).map_err(Error::of("vkCreateQueryPool"))?;
+            let _owner = device.own(pool, ash::Device::destroy_query_pool);
+            device.run(|commands| {
+                raw.cmd_reset_query_pool(commands.next_raw(), pool, 0, 1);
+                let next = commands.next_raw();
+                api.cmd_write_acceleration_structures_properties(next, &[self.raw], kind, pool, 0);
+                Ok(())
+            })?;
+            let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
+            raw.get_query_pool_results(pool, 0, &mut size, flags)
+                .map_err(Error::of("vkGetQueryPoolResults"))?;
+        }
+        Ok(size[0])
+    }
+}

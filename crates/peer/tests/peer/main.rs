@@ -1,0 +1,89 @@
+//! The driver's ray tracing, where the driver has it.
+
+use occlude_peer::Peer;
+use occlude_vk::pack::{Ray, Triangles};
+use occlude_vk::testing::{with_device, with_options};
+use occlude_vk::{Answer, Device, DeviceOptions, Error, GpuRays, Job, Limits};
+use std::io::Write;
+
+/// Two triangles over the same half of the unit square, at z = 2 and z = 1.
+const VERTICES: [[f32; 3]; 6] =
+    [[0., 0., 2.], [1., 0., 2.], [0., 1., 2.], [0., 0., 1.], [1., 0., 1.], [0., 1., 1.]];
+const UP: [f32; 3] = [0.0, 0.0, 1.0];
+
+fn with_peer(corners: &[[u32; 3]], test: impl FnOnce(&Device, &Peer)) {
+    // Low enough to cut the rays into several pieces.
+    let limits = Limits { storage_bytes: 4096, ..Default::default() };
+    with_options(DeviceOptions { ray_tracing: true, limits, ..Default::default() }, |device| {
+        if !device.info().ray_tracing {
+            // Unlike `eprintln!`, this is not captured.
+            let name = &device.info().name;
+            return writeln!(std::io::stderr(), "skipped: {name} has no ray tracing").unwrap();
+        }
+        let triangles = Triangles::indexed(&VERTICES, corners).unwrap();
+        test(device, &Peer::build(device, &triangles).unwrap());
+    });
+}
+
+fn answers<A: Answer>(job: Result<impl Job<Answer = A>, Error>) -> Vec<A> {
+    let job = job.unwrap();
+    job.time().unwrap();
+    job.answers().unwrap()
+}
+
+#[test]
+fn rays_are_answered_in_order_whatever_their_number() {
+    with_peer(&[[0, 1, 2], [3, 4, 5]], |device, peer| {
+        assert!(peer.bytes() > 0 && !peer.build_time().is_zero());
+        for count in [0, 1, 7, 9, 301] {
+            let blocked: Vec<_> = (0..count).map(|i| i % 3 == 0).collect();
+            let ray = |&blocked| Ray::new([if blocked { 0.25 } else { 0.9 }, 0.25, 0.0], UP);
+            let rays = GpuRays::upload(device, &blocked.iter().map(ray).collect::<Vec<_>>());
+            assert_eq!(answers(peer.occlusion_job(&rays.unwrap())), blocked);
+        }
+    });
+}
+
+#[test]
+fn the_closest_hit_has_its_distance_triangle_and_weights() {
+    with_peer(&[[0, 1, 2], [3, 4, 5]], |device, peer| {
+        let ray = Ray::new([0.5, 0.25, 0.0], UP);
+        let rays = [ray, ray.with_range(1.5, 9.0), ray.with_range(0.0, 0.5)];
+        let hits = answers(peer.closest_job(&GpuRays::upload(device, &rays).unwrap()));
+        let hits: Vec<_> =
+            hits.iter().map(|hit| hit.map(|h| (h.t, h.triangle, h.barycentrics))).collect();
+        assert_eq!(hits, [Some((1.0, 1, [0.5, 0.25])), Some((2.0, 0, [0.5, 0.25])), None]);
+    });
+}
+
+#[test]
+fn rays_that_vulkan_forbids_get_the_answers_of_a_query() {
+    with_peer(&[[3, 4, 5]], |device, peer| {
+        let ray = Ray::new([0.25, 0.25, 0.0], UP);
+        let rays = [
+            ray.with_range(-1.0, 2.0),
+            Ray::new([0.25, 0.25, 1.5], UP).with_range(-1.0, 2.0),
+            ray.with_range(2.0, 0.0),
+            ray.with_range(0.0, f32::NAN),
+            Ray::new([f32::INFINITY; 3], UP),
+        ];
+        let job = peer.occlusion_job(&GpuRays::upload(device, &rays).unwrap());
+        assert_eq!(answers(job), [true, false, false, false, false]);
+    });
+}
+
+#[test]
+fn an_empty_mesh_blocks_nothing() {
+    with_peer(&[], |device, peer| {
+        let rays = GpuRays::upload(device, &[Ray::new([0.25, 0.25, 0.0], UP)]).unwrap();
+        assert_eq!(answers(peer.occlusion_job(&rays)), [false]);
+    });
+}
+
+#[test]
+fn a_device_without_ray_tracing_is_refused() {
+    let triangles = Triangles::indexed(&VERTICES, &[[0, 1, 2]]).unwrap();
+    with_device(|device| {
+        assert!(matches!(Peer::build(device, &triangles), Err(Error::Unsupported(_))));
+    });
+}

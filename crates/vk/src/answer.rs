@@ -1,0 +1,32 @@
+//! The answers of the two queries, as kernels write them and as callers get them.
+
+use bytemuck::Pod;
+use occlude_pack::Hit;
+
+/// Words of this value are no answer to either query.
+pub(crate) const UNFINISHED: u32 = u32::MAX - 1;
+
+/// What a query gives for a ray: `bool` for occlusion, and `Option<Hit>` for the closest hit.
+pub trait Answer: Copy + Default + Send + Sync + 'static {
+    /// What the kernel writes.
+    type Raw: Pod + Send + Sync;
+
+    /// The answer, or `None` where the kernel did not finish.
+    fn from_raw(raw: Self::Raw) -> Option<Self>;
+}
+
+impl Answer for bool {
+    type Raw = u32;
+
+    fn from_raw(raw: u32) -> Option<Self> {
+        (raw <= 1).then_some(raw == 1)
+    }
+}
+
+impl Answer for Option<Hit> {
+    type Raw = Hit;
+
+    fn from_raw(hit: Hit) -> Option<Self> {
+        (hit.triangle != UNFINISHED).then_some((hit.triangle != Hit::NO_TRIANGLE).then_some(hit))
+    }
+}
