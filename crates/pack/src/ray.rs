@@ -33,10 +33,10 @@ impl Ray {
     }
 
     /// Whether anything could block this ray: it has no NaN, a finite origin,
-    /// a finite direction that is not zero, and a range that is not empty.
+    /// a finite direction that is not zero or subnormal, and a range that is not empty.
     pub fn is_traceable(&self) -> bool {
         self.origin.iter().chain(&self.direction).all(|x| x.is_finite())
-            && self.direction != [0.0; 3]
+            && self.direction.iter().any(|x| x.is_normal())
             && self.tmin < self.tmax
             && self.tmax > 0.0
     }

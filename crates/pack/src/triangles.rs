@@ -95,7 +95,11 @@ impl<'a> Triangles<'a> {
 
     /// Each triangle's vertices.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = [[f32; 3]; 3]> {
-        self.corners.iter().map(|corners| corners.map(|i| self.vertices[i as usize]))
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub(crate) fn get(&self, index: usize) -> [[f32; 3]; 3] {
+        self.corners[index].map(|i| self.vertices[i as usize])
     }
 
     /// The least and greatest corner of the triangles' box, or `None` if there are none.
