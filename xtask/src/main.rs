@@ -1,8 +1,11 @@
 //! Development commands for occlude, one module to a command.
 
 mod bench;
+mod compiler;
 mod process;
 mod setup;
+mod shaders;
+mod sources;
 mod test;
 
 use clap::Parser;
@@ -13,12 +16,14 @@ use std::process::ExitCode;
 #[command(bin_name = "cargo xtask")]
 enum Command {
     Bench(bench::Args),
+    Shaders(shaders::Args),
     Test(test::Args),
 }
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Bench(args) => bench::run(args),
+        Command::Shaders(args) => shaders::run(args),
         Command::Test(args) => test::run(args),
     };
     match result {

@@ -1,0 +1,26 @@
+// The choices that make a flat layout, and the limits of the kernels that walk one.
+#ifndef OCCLUDE_FLAT_LAYOUT_HLSLI
+#define OCCLUDE_FLAT_LAYOUT_HLSLI
+
+// Values of OCCLUDE_RECORD.
+#define OCCLUDE_EDGES 1
+#define OCCLUDE_PLANES 2
+#define OCCLUDE_VERTICES 3
+
+// Values of OCCLUDE_PRECISION.
+#define OCCLUDE_F32 1
+#define OCCLUDE_F16 2
+#define OCCLUDE_Q16 3
+#define OCCLUDE_Q10 4
+
+/// A flat kernel's workgroup is a square with this side.
+#define OCCLUDE_FLAT_GROUP_SIDE 8
+
+/// The 16-byte rows that a flat kernel's cbuffer declares: 64 KiB, as in Direct3D.
+#define OCCLUDE_FLAT_CBUFFER_ROWS 4096
+
+/// The most packets for one walk. Older lavapipe ends all loops after 65,535 iterations,
+/// and a watertight packet can take six.
+#define OCCLUDE_FLAT_MAX_PACKETS 8192
+
+#endif

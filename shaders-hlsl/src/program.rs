@@ -1,0 +1,67 @@
+//! The list of programs that are compiled to SPIR-V.
+
+use crate::{Kernel, Layout};
+
+/// Every program but the flat kernels: name, stage, file in this crate, and defines.
+#[rustfmt::skip]
+const PROGRAMS: &[(&str, Stage, &str, &[&str])] = &[
+];
+
+/// A program's place in a pipeline. The ray-tracing stages are GLSL, and the others HLSL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Stage {
+    Compute,
+    Vertex,
+    Fragment,
+    RayGeneration,
+    Miss,
+    ClosestHit,
+}
+
+/// How to compile one shader, whose entry point is `main`.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// The name by which its SPIR-V is found.
+    pub name: String,
+    /// Its place in a pipeline.
+    pub stage: Stage,
+    /// Its files, compiled as if joined. A relative path starts at this crate's folder.
+    pub files: Vec<String>,
+    /// Macros, as `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+}
+
+impl Program {
+    /// Every program whose SPIR-V is embedded.
+    pub fn all() -> Vec<Self> {
+        let listed = PROGRAMS.iter().map(|&(name, stage, file, defines)| Self {
+            name: name.into(),
+            stage,
+            files: vec![file.into()],
+            defines: defines.iter().map(|&define| define.into()).collect(),
+        });
+        listed.chain(Kernel::all().iter().map(Self::built_in).take(0)).collect()
+    }
+
+    /// The program of a built-in flat kernel.
+    pub fn built_in(kernel: &Kernel) -> Self {
+        let test = kernel.test.replace('-', "_");
+        let file = format!("include/occlude/flat/{test}.hlsli");
+        Self::flat(kernel, &file, &format!("occlude_flat_{test}"))
+    }
+
+    /// The program of a flat kernel whose test is `function` in `file`.
+    pub fn flat(kernel: &Kernel, file: &str, function: &str) -> Self {
+        let Layout { record, lanes, precision, fetch } = kernel.layout;
+        let defines = vec![
+            format!("OCCLUDE_TEST={function}"),
+            format!("OCCLUDE_LANES={}", lanes as u32),
+            format!("OCCLUDE_RECORD=OCCLUDE_{record}").to_uppercase(),
+            format!("OCCLUDE_PRECISION=OCCLUDE_{precision}").to_uppercase(),
+            format!("FROM_{fetch}").to_uppercase(),
+        ];
+        let files = vec![file.into(), "entry/flat.hlsl".into()];
+        Self { name: kernel.to_string(), stage: Stage::Compute, files, defines }
+    }
+}

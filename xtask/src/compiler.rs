@@ -1,0 +1,110 @@
+//! The two shader compilers, behind one call.
+
+#[cfg(feature = "compile")]
+mod dxc;
+#[cfg(feature = "shaderc")]
+mod shaderc;
+
+use crate::process::{cargo, root};
+use crate::setup;
+use crate::sources::{self, Sources};
+use anyhow::{Context, Result, bail};
+use occlude_shaders::{Program, Stage};
+use std::{fmt, fs};
+
+/// Part of every program's hash. Raise it when either compiler's options change.
+pub const OPTIONS_VERSION: u32 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Compiler {
+    Shaderc,
+    Dxc,
+}
+
+#[derive(clap::Args)]
+pub struct CompilerArgs {
+    /// The HLSL compiler. DXC's library must be on the library path or in the Vulkan SDK
+    #[arg(long, default_value = "shaderc")]
+    compiler: Compiler,
+    /// Install missing system packages first (Debian and Ubuntu)
+    #[arg(long)]
+    pub setup: bool,
+}
+
+impl CompilerArgs {
+    /// Returns the compiler if this build of xtask has it. Otherwise it runs the whole command
+    /// again in a build that does, and exits.
+    pub fn ready(&self) -> Result<Compiler> {
+        let (feature, built_in) = match self.compiler {
+            Compiler::Shaderc => ("shaderc", cfg!(feature = "shaderc")),
+            Compiler::Dxc => ("compile", cfg!(feature = "compile")),
+        };
+        if built_in {
+            return Ok(self.compiler);
+        }
+        if self.compiler == Compiler::Shaderc {
+            setup::require(&[&setup::SHADERC], self.setup)?;
+        }
+        let mut again = cargo(&format!("run --quiet --package xtask --features {feature} --"));
+        std::process::exit(again.args(std::env::args_os().skip(1)).status()?.code().unwrap_or(1))
+    }
+}
+
+impl Compiler {
+    /// Only shaderc reads GLSL.
+    pub fn for_program(self, program: &Program) -> Self {
+        if is_glsl(program) { Self::Shaderc } else { self }
+    }
+
+    /// Each program's stamped SPIR-V.
+    pub fn compile_all(self, programs: &[Program]) -> Result<Vec<Vec<u8>>> {
+        programs.iter().map(|program| self.for_program(program).compile(program)).collect()
+    }
+
+    /// Stamped SPIR-V, from a cache in `target/` where the same sources were compiled before.
+    fn compile(self, program: &Program) -> Result<Vec<u8>> {
+        let sources = Sources::read(program)?;
+        let cache = root().join("target/spirv");
+        let cached = cache.join(sources.stamp(Some(self)));
+        if let Ok(spirv) = fs::read(&cached) {
+            return Ok(spirv);
+        }
+        let spirv = self.run(program).with_context(|| format!("{self} on {}", program.name))?;
+        let spirv = sources.stamped(&spirv, self);
+        fs::create_dir_all(cache)?;
+        let partial = cached.with_extension(std::process::id().to_string());
+        fs::write(&partial, &spirv)?;
+        fs::rename(partial, cached)?;
+        Ok(spirv)
+    }
+
+    #[allow(unreachable_patterns)]
+    fn run(self, program: &Program) -> Result<Vec<u8>> {
+        match (self, &main_file(program)?) {
+            #[cfg(feature = "shaderc")]
+            (Self::Shaderc, text) => shaderc::compile(program, text),
+            #[cfg(feature = "compile")]
+            (Self::Dxc, text) => dxc::compile(program, text),
+            _ => bail!("it needs `cargo xtask shaders --compiler {self}`"),
+        }
+    }
+}
+
+impl fmt::Display for Compiler {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+fn is_glsl(program: &Program) -> bool {
+    !matches!(program.stage, Stage::Compute | Stage::Vertex | Stage::Fragment)
+}
+
+/// The text to compile. HLSL files are included, so that errors name them.
+fn main_file(program: &Program) -> Result<String> {
+    let files = program.files.iter().map(|file| sources::folder().join(file));
+    if is_glsl(program) {
+        return files.map(|file| Ok(fs::read_to_string(file)?)).collect();
+    }
+    Ok(files.map(|file| format!("#include \"{}\"\n", file.display())).collect())
+}

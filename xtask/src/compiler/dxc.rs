@@ -1,0 +1,55 @@
+//! HLSL to SPIR-V, with DXC's library.
+
+use crate::sources;
+use anyhow::{Context, Result, anyhow};
+use hassle_rs::{Dxc, DxcBlob, DxcIncludeHandler};
+use occlude_shaders::{Program, Stage};
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::path::Path;
+use std::sync::LazyLock;
+
+/// The library, loaded once: from the Vulkan SDK, or else from the system's library path.
+fn library() -> Result<&'static Dxc> {
+    static DXC: LazyLock<Option<Dxc>> = LazyLock::new(|| {
+        let file = format!("{DLL_PREFIX}dxcompiler{DLL_SUFFIX}");
+        let folder = if cfg!(windows) { "Bin" } else { "lib" };
+        let in_sdk =
+            std::env::var_os("VULKAN_SDK").map(|sdk| Path::new(&sdk).join(folder).join(file));
+        Dxc::new(in_sdk.filter(|file| file.exists())).ok()
+    });
+    DXC.as_ref().context(
+        "DXC was not found: install the Vulkan SDK and set VULKAN_SDK, or put the dxcompiler \
+         library of Microsoft's DirectXShaderCompiler releases on the library path",
+    )
+}
+
+pub fn compile(program: &Program, text: &str) -> Result<Vec<u8>> {
+    Ok(run(program, text, &["-spirv", "-fspv-target-env=vulkan1.1"])?.to_vec())
+}
+
+fn run(program: &Program, text: &str, target: &[&str]) -> Result<DxcBlob> {
+    struct Files;
+    impl DxcIncludeHandler for Files {
+        fn load_source(&mut self, file: String) -> Option<String> {
+            std::fs::read_to_string(file).ok()
+        }
+    }
+    let (compiler, blobs) = (library()?.create_compiler()?, library()?.create_library()?);
+    let profile = match program.stage {
+        Stage::Vertex => "vs_6_0",
+        Stage::Fragment => "ps_6_0",
+        _ => "cs_6_0",
+    };
+    // DXC's own default language version, so that what users compile without flags is tried.
+    let mut options = vec![format!("-I{}", sources::folder().join("include").display())];
+    options.extend(program.defines.iter().map(|define| format!("-D{define}")));
+    let options: Vec<_> =
+        options.iter().map(String::as_str).chain(target.iter().copied()).collect();
+    let text = blobs.create_blob_with_encoding_from_str(text)?;
+    match compiler.compile(&text, &program.name, "main", profile, &options, Some(&mut Files), &[]) {
+        Ok(compiled) => Ok(compiled.get_result()?),
+        Err((failed, _)) => {
+            Err(anyhow!(blobs.get_blob_as_string(&failed.get_error_buffer()?.into())?))
+        }
+    }
+}

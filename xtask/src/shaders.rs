@@ -1,0 +1,88 @@
+//! `cargo xtask shaders`: keeps the committed SPIR-V in step with its sources.
+
+use crate::compiler::{Compiler, CompilerArgs};
+use crate::sources::{self, Sources};
+use anyhow::{Context, Result, ensure};
+use occlude_shaders::{Program, SpirvSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Compile the shaders whose committed SPIR-V is stale
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only fail if any is stale. This needs no compiler
+    #[arg(long, conflicts_with_all = ["compiler", "out"])]
+    check: bool,
+    /// Write a folder for `occlude bench --kernels`, and leave the committed SPIR-V alone
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    compile: CompilerArgs,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    if args.check {
+        return check();
+    }
+    let compiler = args.compile.ready()?;
+    match args.out {
+        Some(folder) => write_folder(compiler, &folder),
+        None => update(compiler),
+    }
+}
+
+fn committed(program: &Program) -> PathBuf {
+    sources::folder().join(format!("spirv/{}.spv", program.name))
+}
+
+/// The programs whose SPIR-V is not from today's sources, or not from `compiler` if one is given.
+fn stale(compiler: Option<Compiler>) -> Result<Vec<Program>> {
+    let mut stale = Vec::new();
+    for program in Program::all() {
+        let compiler = compiler.map(|compiler| compiler.for_program(&program));
+        let spirv = fs::read(committed(&program)).unwrap_or_default();
+        if !Sources::read(&program)?.made(&spirv, compiler) {
+            stale.push(program);
+        }
+    }
+    Ok(stale)
+}
+
+/// Committed SPIR-V that no program makes any more.
+fn orphans() -> Result<Vec<PathBuf>> {
+    let wanted: Vec<_> = Program::all().iter().map(committed).collect();
+    let files = fs::read_dir(sources::folder().join("spirv"))?.map(|file| Ok(file?.path()));
+    let mut files = files.collect::<Result<Vec<_>>>()?;
+    files.retain(|file| file.extension().is_some_and(|e| e == "spv") && !wanted.contains(file));
+    Ok(files)
+}
+
+fn check() -> Result<()> {
+    let mut files: Vec<_> = stale(None)?.iter().map(committed).collect();
+    files.extend(orphans()?);
+    files.iter().for_each(|file| eprintln!("stale: {}", file.display()));
+    ensure!(files.is_empty(), "the committed SPIR-V is stale: run `cargo xtask shaders`");
+    Ok(())
+}
+
+fn update(compiler: Compiler) -> Result<()> {
+    let stale = stale(Some(compiler))?;
+    for (program, spirv) in stale.iter().zip(compiler.compile_all(&stale)?) {
+        fs::write(committed(program), spirv)?;
+    }
+    orphans()?.iter().try_for_each(fs::remove_file)?;
+    eprintln!("Compiled {} stale programs of {}.", stale.len(), Program::all().len());
+    Ok(())
+}
+
+fn write_folder(compiler: Compiler, folder: &Path) -> Result<()> {
+    let mut programs = Program::all();
+    programs.retain(|program| compiler.for_program(program) == compiler);
+    let spirv = compiler.compile_all(&programs)?;
+    let set = SpirvSet {
+        compiler: Some(compiler.to_string()),
+        custom_tests: Vec::new(),
+        programs: programs.into_iter().map(|program| program.name).zip(spirv).collect(),
+    };
+    set.save(folder).with_context(|| format!("cannot write {}", folder.display()))
+}
