@@ -13,8 +13,10 @@ mod formats;
 mod mesh;
 mod output;
 mod polygons;
+mod tables;
 mod text;
 
 pub use error::Error;
 pub use mesh::Mesh;
 pub use output::{check_output, write_whole};
+pub use tables::{Directions, TableFormat, read_directions, read_points, read_rays};

@@ -1,6 +1,6 @@
 //! A triangle mesh and its measures.
 
-use crate::{Error, formats};
+use crate::{Error, formats, write_whole};
 use glam::DVec3;
 use std::path::Path;
 
@@ -26,6 +26,17 @@ impl Mesh {
     /// Reads a mesh file, in the format that its extension names.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         formats::read(path.as_ref())
+    }
+
+    /// Writes a binary PLY file in which each vertex has one of `values`: as `quality`, and as
+    /// a grey that runs from black at 0 to white at `white`.
+    pub fn write_shaded(
+        &self,
+        path: impl AsRef<Path>,
+        values: &[f64],
+        white: f64,
+    ) -> Result<(), Error> {
+        write_whole(path, |out| formats::write_shaded_ply(out, self, values, white))
     }
 
     /// The sum of the triangles' areas.

@@ -21,13 +21,6 @@ impl Polygons {
         self.sizes.push(corners.len());
     }
 
-    /// Adds a triangle strip, in which every other triangle is stored reversed.
-    pub fn add_strip(&mut self, corners: &[u32]) {
-        for (i, &[a, b, c]) in corners.array_windows().enumerate() {
-            self.add_face(&if i % 2 == 0 { [a, b, c] } else { [a, c, b] });
-        }
-    }
-
     /// Gives n - 2 triangles for a face of n corners, in the faces' order.
     pub fn triangulate(self) -> Parsed<Mesh> {
         let Self { positions, corners, sizes } = self;
@@ -61,6 +54,12 @@ impl Polygons {
         }
         Ok(Mesh { positions, triangles })
     }
+}
+
+/// The triangles of a strip, in which every other one is stored reversed.
+pub(crate) fn strip(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
+    let wind = |(i, &[a, b, c]): (usize, &[u32; 3])| if i % 2 == 0 { [a, b, c] } else { [a, c, b] };
+    corners.array_windows::<3>().enumerate().map(wind)
 }
 
 /// Refuses a mesh beyond the limits. Readers call it on what a header claims, before the work.

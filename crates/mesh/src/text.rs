@@ -51,3 +51,10 @@ pub(crate) fn quote(text: &str) -> String {
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
+
+/// A library's message, which may quote the file, made short and safe to print.
+pub(crate) fn one_line(error: impl ToString) -> String {
+    let message = error.to_string();
+    let words = message.split(|c: char| c.is_whitespace() || c.is_control());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").chars().take(200).collect()
+}

@@ -1,8 +1,8 @@
 //! PLY, text and binary, in either byte order.
 
 use crate::error::Parsed;
-use crate::polygons::{Polygons, check_size};
-use crate::text::{self, at_line, quote};
+use crate::polygons::{Polygons, check_size, strip};
+use crate::text::{self, at_line, one_line, quote};
 use ply_rs_bw::parser::{Parser, Reader};
 use ply_rs_bw::ply::{
     ElementDef, Encoding, Header, Property, PropertyAccess, PropertyAccessResult, PropertyType,
@@ -91,12 +91,6 @@ fn is_corners(property: &str) -> bool {
     matches!(property, "vertex_indices" | "vertex_index")
 }
 
-fn one_line(error: impl ToString) -> String {
-    let message = error.to_string();
-    let words = message.split(|c: char| c.is_whitespace() || c.is_control());
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").chars().take(200).collect()
-}
-
 fn read_elements(
     header: &Header,
     mut next: impl FnMut(&ElementDef) -> Parsed<Record>,
@@ -111,7 +105,8 @@ fn read_elements(
                 "vertex" => polygons.positions.push(record.position),
                 "face" => polygons.add_face(&record.corners),
                 "tristrips" => {
-                    record.corners.split(|&v| v == u32::MAX).for_each(|s| polygons.add_strip(s));
+                    let strips = record.corners.split(|&vertex| vertex == u32::MAX);
+                    strips.flat_map(strip).for_each(|face| polygons.add_face(&face));
                 }
                 _ => {}
             }

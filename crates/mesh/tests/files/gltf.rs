@@ -1,0 +1,88 @@
+use crate::{assert_refused, through};
+use occlude_mesh::{Error, Mesh};
+use serde_json::{Value, json};
+
+/// Reads one triangle's file after `change`. Accessor 0 holds the unit vectors.
+fn read(change: Value) -> Result<Mesh, Error> {
+    let mut document = json!({
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "buffers": [{"uri": "my%20data.bin", "byteLength": 72}],
+        "bufferViews": [{"buffer": 0, "byteLength": 72}],
+        "accessors": [
+            {"bufferView": 0, "count": 3, "type": "VEC3", "componentType": 5126},
+            {"bufferView": 0, "count": 3, "type": "VEC4", "componentType": 5121, "byteOffset": 36},
+            {"bufferView": 0, "count": 3, "type": "VEC4", "componentType": 5121, "byteOffset": 48,
+             "normalized": true},
+        ],
+    });
+    document.as_object_mut().unwrap().extend(change.as_object().unwrap().clone());
+    let mut data = glam::Mat3::IDENTITY.to_cols_array().map(f32::to_le_bytes).concat();
+    data.extend([[0; 12], [255, 0, 0, 0, 255, 0, 0, 0, 255, 0, 0, 0], [0; 12]].as_flattened());
+    through("a.gltf", document.to_string(), |path| {
+        std::fs::write(path.with_file_name("my data.bin"), data).unwrap();
+        Mesh::read(path)
+    })
+}
+
+#[test]
+fn a_translation_keeps_the_precision_of_map_coordinates() {
+    let mesh = read(json!({"nodes": [{"mesh": 0, "translation": [0, 5712345.01, 0]}]})).unwrap();
+    assert_eq!(mesh.positions[0], [1.0, 5712345.01, 0.0]);
+}
+
+#[test]
+fn a_mirrored_node_stays_wound_outward() {
+    let mesh = read(json!({"nodes": [{"mesh": 0, "scale": [-1, 1, 1]}]})).unwrap();
+    assert_eq!(mesh.triangles, [[0, 2, 1]]);
+}
+
+#[test]
+fn gpu_instances_are_placed() {
+    let copies = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0}}});
+    let mesh = read(json!({"nodes": [{"mesh": 0, "extensions": copies}]})).unwrap();
+    assert_eq!((mesh.triangles.len(), mesh.bounds()), (3, Some([[0.0; 3], [2.0; 3]])));
+}
+
+#[test]
+fn morph_weights_and_joints_pose_the_mesh() {
+    let attributes = json!({"POSITION": 0, "JOINTS_0": 1, "WEIGHTS_0": 2});
+    let primitive = json!({"attributes": attributes, "targets": [{"POSITION": 0}]});
+    let mesh = read(json!({
+        "meshes": [{"primitives": [primitive], "weights": [0.5]}],
+        "skins": [{"joints": [1]}],
+        "scenes": [{"nodes": [0, 1]}],
+        "nodes": [{"mesh": 0, "skin": 0, "scale": [9, 9, 9]}, {"translation": [0, 0, 4]}],
+    }));
+    assert_eq!(mesh.unwrap().positions[0], [1.5, 0.0, 4.0]);
+}
+
+#[test]
+fn hostile_files_are_refused() {
+    let buffer = |uri: &str| json!({"buffers": [{"uri": uri, "byteLength": 72}]});
+    let accessor = |count: u64| json!([{"bufferView": 0, "count": count, "type": "VEC3", "componentType": 5126}]);
+    let doubling: Vec<_> =
+        (1..64).map(|next| json!({"children": [next % 63, next % 63]})).collect();
+    let copies = json!({"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": 0}}});
+    for (change, cause) in [
+        (json!({"nodes": [{"children": [1]}, {"children": [0]}]}), "cycle"),
+        (json!({"nodes": doubling}), "cycle or has two parents"),
+        (json!({"nodes": [{"mesh": 7}]}), "mesh 7, which does not exist"),
+        (json!({"accessors": accessor(7)}), "cut short"),
+        (json!({"accessors": accessor(u64::MAX)}), "the limit is"),
+        (
+            json!({"accessors": accessor(300_000), "nodes": [{"mesh": 0, "extensions": copies}]}),
+            "the limit is",
+        ),
+        (json!({"extensionsRequired": ["KHR_meshopt_compression"]}), "KHR_meshopt_compression"),
+        (buffer("https://models.invalid/a.bin"), "only a relative path"),
+        (buffer("\\\\models.invalid\\a.bin"), "only a relative path"),
+        (buffer("."), "not a plain file"),
+        (buffer("absent.bin"), "absent.bin"),
+    ] {
+        assert_refused(read(change), cause);
+    }
+    assert_refused(crate::mesh("a.glb", b"glTF\x02\0\0\0\x03\0\0\0"), "cut short");
+}

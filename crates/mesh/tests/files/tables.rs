@@ -1,0 +1,103 @@
+use crate::{assert_refused, respellings, through};
+use occlude_mesh::{Directions, Error, TableFormat, read_directions, read_points, read_rays};
+
+const POINTS: [[f64; 6]; 2] = [[1.5, -2.0, 3.0, 0.0, 0.0, 0.0], [4.0, 5.25, 6.0, 0.0, 0.0, 0.0]];
+
+fn points(bytes: impl AsRef<[u8]>) -> Result<Vec<[f64; 6]>, Error> {
+    through("points", bytes, |path| read_points(path))
+}
+
+fn npy(element: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
+    let header =
+        format!("{{'descr': '{element}', 'fortran_order': {fortran}, 'shape': {shape}, }}\n");
+    [b"\x93NUMPY\x01\0", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data].concat()
+}
+
+#[test]
+fn text_tables_are_read_as_people_save_them() {
+    for text in [
+        "1.5,-2,3\n4,5.25,6\n",
+        "x,y,z\n1.5,-2,3\n,,\n4,5.25,6\n",
+        "Z;name;X (m);y\n3;\"a;b\";1,5;\u{2212}2\n6;c;4;5,25\n",
+        "sep=;\nSurvey of 2 May\n1,5;-2;3;\n4;5,25;6;\n",
+        "# z y x\n3.0e+00,-2,1.5\n# a note\n6,5.25,4\n",
+        "# x y z of each point\n  1.5  -2\t3\n  4  5.25  6\n",
+        ",x,y,z\n0,1.5,-2,3\n1,4,5.25,6\n",
+        "id|x|y|z\n#1|1.5|-2|3\n#2|4|5.25|6\n",
+        "\"1,5\",\"-2\", \"3\"\n\"4\",\"5,25\",\"6\"\n",
+        "x\ty\tz\n1.5\t-2\t3\n4\t5.25\t6\n",
+    ] {
+        for bytes in respellings(text) {
+            let read = points(&bytes).unwrap_or_else(|e| panic!("{}: {e}", bytes.escape_ascii()));
+            assert_eq!(read, POINTS, "{}", bytes.escape_ascii());
+        }
+    }
+}
+
+#[test]
+fn a_bad_or_ambiguous_table_is_refused_with_the_place() {
+    for (text, cause) in [
+        ("x,y,z\n\n1,2,3\r\n4,five,6\n", "row 4, column 2 (y): \"five\""),
+        ("1,2,x\n4,5,6\n", "row 1, column 3 (z)"),
+        ("x,y,z\n1,,3\n", "row 2, column 2 (y): the cell is empty"),
+        ("x,y,z\n#N/A,2,3\n", "row 2, column 1 (x)"),
+        ("x,y,z\n1,5,2,3\n", "row 2, column 4"),
+        ("x;y;z\n1;2,500;3\n", "row 2, column 2 (y): \"2,500\" can be read two ways"),
+        ("x;y;z\n1.234;2,5;3\n", "both points and commas"),
+        ("x,y,z\n1,2,inf\n", "row 2: inf is not a finite number"),
+        ("x,y,z,nx\n1,2,3,4\n", "all of the columns"),
+        ("x,y,z,X\n1,2,3,4\n", "two columns are named x"),
+        ("north,east,up\n1,2,3\n", "x y z [nx ny nz]"),
+        ("1,2,3\nx,y,z\n4,5,6\n", "above the header"),
+        ("0,1,2\n1.0,2.0,3.0\n", "column numbers"),
+        ("1,2,3,4\n", "4 columns"),
+        ("x,y,z,name\n1,2,3,\"a\n4,5,6,b\n", "never closed"),
+    ] {
+        assert_refused(points(text), cause);
+    }
+}
+
+#[test]
+fn npy_is_read_in_either_order_and_width() {
+    let by_row = [1.5f32, -2.0, 3.0, 4.0, 5.25, 6.0].map(f32::to_le_bytes).concat();
+    let by_column = [1.5, 4.0, -2.0, 5.25, 3.0, 6.0].map(f64::to_be_bytes).concat();
+    assert_eq!(points(npy("<f4", "False", "(2, 3)", &by_row)).unwrap(), POINTS);
+    assert_eq!(points(npy(">f8", "True", "(2, 3)", &by_column)).unwrap(), POINTS);
+    for (element, shape, cause) in [
+        ("<f4", "(3, 2)", "2 columns"),
+        ("<f4", "(3, 3)", "cut short"),
+        ("<f4", "(4000000000, 3)", "cut short"),
+        ("<f4", "(9999999999999, 9999999999999)", "corrupt"),
+        ("<c8", "(1, 3)", "float32 or float64"),
+    ] {
+        assert_refused(points(npy(element, "False", shape, &by_row)), cause);
+    }
+}
+
+#[test]
+fn optional_columns_have_defaults() {
+    let rays = |text: &str| through("rays", text, |path| read_rays(path)).unwrap();
+    assert_eq!(rays("1 2 3 4 5 6"), [[1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 0.0, f64::INFINITY]]);
+    let shuffled = "t_max,dx,dy,dz,ox,oy,oz\n9,4,5,6,1,2,3";
+    assert_eq!(rays(shuffled), [[1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 0.0, 9.0]]);
+    assert!(rays("ox,oy,oz,dx,dy,dz\n").is_empty());
+
+    let directions = |text: &str| through("sun", text, |path| read_directions(path));
+    let weighted = Directions { vectors: vec![[0.0, 1.0, 2.0]], weights: Some(vec![0.5]) };
+    assert_eq!(directions("Hours,x,y,z\n0.5,0,1,2").unwrap(), weighted);
+    assert_eq!(directions("0,1,2").unwrap().weights, None);
+    assert_refused(directions("0,0,0"), "row 1: the direction is zero");
+    assert_refused(directions("0,0,1,-1"), "negative");
+}
+
+#[test]
+fn what_is_written_reads_back() {
+    for name in ["a.NPY", "a.csv"] {
+        let read = through(name, "", |path| {
+            let names = ["x", "y", "z", "nx", "ny", "nz"];
+            TableFormat::of(path).unwrap().write_numbers(path, names, &POINTS).unwrap();
+            read_points(path)
+        });
+        assert_eq!(read.unwrap(), POINTS);
+    }
+}
