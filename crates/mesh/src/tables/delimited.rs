@@ -47,6 +47,9 @@ pub(super) fn parse<const N: usize>(schema: &Schema<N>, bytes: &[u8]) -> Parsed<
         // Counting lines takes a pass over the text, so only a message does it.
         let end = text.len() - layout.body.len() + end;
         let row = || text::lines(&text[..end]).last().map_or(1, |line| line.0);
+        if let Some(label) = cells.iter().find(|cell| !cell.is_empty()).filter(|c| is_summary(c)) {
+            return Err(format!("row {}: {} sums up other rows; remove it", row(), quote(label)));
+        }
         let mut values = schema.defaults;
         for (column, place) in layout.places.iter().enumerate() {
             let Some(place) = *place else { continue };
@@ -218,6 +221,11 @@ fn plain_name(cell: &str) -> String {
 fn is_comment(line: &str) -> bool {
     let word = line.trim_start().split(|c| SEPARATORS.map(char::from).contains(&c)).next();
     word.is_some_and(|word| word.starts_with('#') && word != "#N/A" && !word.ends_with(['!', '?']))
+}
+
+fn is_summary(label: &str) -> bool {
+    let words = ["total", "totals", "subtotal", "grandtotal", "sum", "average", "mean"];
+    label.starts_with(char::is_alphabetic) && words.contains(&plain_name(label).as_str())
 }
 
 /// Where a slice of `text` starts.
