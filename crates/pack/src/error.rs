@@ -46,4 +46,20 @@ pub enum Error {
         /// The stride in bytes.
         stride: usize,
     },
+    /// A bake has no directions, or too many.
+    #[error("a bake takes from 1 to {limit} directions, not {count}")]
+    DirectionCount {
+        /// How many were given.
+        count: usize,
+        /// The most allowed.
+        limit: usize,
+    },
+    /// One of a bake's directions, or its weight, cannot be used.
+    #[error(
+        "direction {index} (counting from 0) must be finite and not zero, and its weight finite and not negative"
+    )]
+    BadDirection {
+        /// The direction's index.
+        index: usize,
+    },
 }

@@ -1,7 +1,10 @@
 //! Packs triangles into GPU-ready bytes for occlusion queries.
 
+pub mod bake;
 mod error;
 mod grid;
+#[doc(hidden)]
+pub mod hierarchy;
 mod lift;
 mod ray;
 mod rounding;

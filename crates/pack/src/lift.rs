@@ -21,10 +21,18 @@ impl Ray {
             // A triangle without a plane is left along the ray.
             None => (direction.normalize_or_zero(), 0.0),
         };
-        let reach = [a, b, c].map(|vertex| (vertex - origin).abs().max_element());
-        let reach = DVec3::from(reach).max_element();
-        let error = reach * 2f64.powi(-19) + origin.abs() * 2f64.powi(-22);
-        let height = to_plane + normal.abs().dot(error) + f64::from(displacement);
+        let clearance = clearance(origin, normal, reach(origin, [a, b, c]));
+        let height = to_plane + clearance + f64::from(displacement);
         Self { origin: (origin + height * normal).as_vec3().into(), ..self }
     }
+}
+
+/// How far along `normal` an origin near `position` must lie to be clear of a surface.
+pub(crate) fn clearance(position: DVec3, normal: DVec3, reach: f64) -> f64 {
+    normal.abs().dot(reach * 2f64.powi(-19) + position.abs() * 2f64.powi(-22))
+}
+
+/// The largest coordinate difference between a position and any of `points`.
+pub(crate) fn reach<const N: usize>(position: DVec3, points: [DVec3; N]) -> f64 {
+    points.into_iter().fold(0.0, |most, point| most.max((point - position).abs().max_element()))
 }

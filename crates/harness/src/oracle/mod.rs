@@ -1,6 +1,5 @@
 //! The right answers, from code that shares nothing with the kernels or the packer.
 
-mod hierarchy;
 mod number;
 mod segment;
 mod verdict;
@@ -9,7 +8,7 @@ pub use verdict::Verdict;
 
 use crate::model::widen;
 use glam::DVec3;
-use hierarchy::Node;
+use occlude_pack::hierarchy::Node;
 use occlude_pack::{Hit, Ray, Triangles};
 use rayon::prelude::*;
 use segment::{Edges, Segment};

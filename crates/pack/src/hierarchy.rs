@@ -1,4 +1,5 @@
-//! A plain median-split tree, so that the oracle need not test every triangle.
+//! A plain median-split tree, for finding triangles on the CPU. No kernel's answer rests on it,
+//! so the oracle uses it too.
 
 use glam::DVec3;
 
