@@ -1,8 +1,12 @@
 //! Answers whether rays are blocked, on any Vulkan GPU.
 
+mod devices;
+mod global;
 mod info;
+mod progress;
 
 use clap::{Parser, Subcommand};
+use global::Global;
 use std::process::ExitCode;
 
 /// Answers whether rays are blocked, on any Vulkan GPU.
@@ -15,22 +19,16 @@ struct Cli {
     command: Command,
 }
 
-/// The options that every command takes.
-#[derive(clap::Args)]
-struct Global {
-    /// A device's number or a part of its name, from `occlude devices` [default: the best GPU]
-    #[arg(long, global = true, value_name = "DEVICE")]
-    device: Option<String>,
-}
-
 #[derive(Subcommand)]
 enum Command {
+    Devices(devices::Args),
     Info(info::Args),
 }
 
 fn main() -> ExitCode {
     let Cli { global, command } = Cli::parse();
     let result = match command {
+        Command::Devices(args) => devices::run(args, &global),
         Command::Info(args) => info::run(args, &global),
     };
     match result {

@@ -1,0 +1,12 @@
+//! A progress bar on standard error, shown only on a terminal.
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// A bar for `total` steps of work, which clears itself when dropped.
+pub fn bar(doing: &'static str, total: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%, {eta} left");
+    ProgressBar::new(total as u64)
+        .with_style(style.expect("the template is valid"))
+        .with_message(doing)
+        .with_finish(ProgressFinish::AndClear)
+}
