@@ -6,6 +6,9 @@ use earcut::Earcut;
 use glam::{DVec2, DVec3};
 use std::collections::BTreeSet;
 
+/// The time to cut a face that crosses itself grows faster than its size.
+const MAX_CORNERS: usize = 1 << 17;
+
 /// What every reader fills. Faces may come before the vertices that they use.
 #[derive(Default)]
 pub(crate) struct Polygons {
@@ -46,6 +49,11 @@ impl Polygons {
                 // Some exporters save loose points and edges as faces.
                 [] | [_] | [_, _] => {}
                 [a, b, c] => triangles.push([a, b, c]),
+                _ if size > MAX_CORNERS => {
+                    return Err(format!(
+                        "face {number} has {size} corners, and the limit is {MAX_CORNERS}; export triangles"
+                    ));
+                }
                 _ => {
                     let cut = cutter.cut(face.iter().map(|&v| positions[v as usize].into()));
                     triangles.extend(cut.iter().map(|t| t.map(|corner| face[corner as usize])));

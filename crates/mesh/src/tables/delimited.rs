@@ -87,7 +87,8 @@ fn find_header<'a, const N: usize>(
     text: &'a str,
     top: &[&'a str],
 ) -> Parsed<Option<Layout<'a, N>>> {
-    for (above, &line) in top.iter().enumerate() {
+    let is_above_data = |line: &&&str| !Row::of(line).is_some_and(|row| row.is_all_numbers);
+    for (above, &line) in top.iter().take_while(is_above_data).enumerate() {
         for mut separator in SEPARATORS {
             // NumPy writes its header as a comment, separated in any way.
             let cells = split(line.trim_start_matches(['#', '%', '/']), separator);
@@ -107,9 +108,6 @@ fn find_header<'a, const N: usize>(
                     continue;
                 }
                 separator = row.separator;
-            }
-            if top[..above].iter().any(|line| Row::of(line).is_some_and(|row| row.is_all_numbers)) {
-                return Err(format!("there are rows of numbers above the header {}", quote(line)));
             }
             let count = |name: &str| names.iter().filter(|n| *n == name).count();
             if let Some(name) = found.into_iter().flatten().find(|name| count(name) > 1) {

@@ -118,6 +118,7 @@ fn damage_is_refused_with_its_cause() {
         ("a.obj", OBJ.replace("2 3", "2 -4"), "line 4: a face uses vertex -4"),
         ("a.obj", OBJ.replace("2 3", "2 0"), "counts from 1"),
         ("a.obj", OBJ.replace("2 3\n", "2"), "cut short"),
+        ("a.obj", OBJ.replace(" 2 3", &" 2 3".repeat(70_000)), "140001 corners"),
         ("a.obj", "version https://git-lfs.github.com/spec/v1\n".into(), "not an OBJ file"),
         ("a.stl", STL.replace("endsolid a", ""), "cut short"),
         ("a.stl", STL.replace("vertex 412345.03", "vertx 1"), "line 5"),
