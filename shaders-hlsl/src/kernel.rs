@@ -44,7 +44,7 @@ pub enum Precision {
     F16,
     /// A 16-bit step on a grid that all vertices share.
     Q16,
-    /// A 10-bit step on such a grid, with a vertex in 32 bits.
+    /// A vertex on such a grid in 32 bits: 10 for x, and 11 each for y and z.
     Q10,
 }
 
@@ -57,6 +57,17 @@ pub enum Fetch {
     Tbuffer,
     /// A storage buffer.
     Storage,
+}
+
+/// The format of a tbuffer's view. Every Vulkan device has all of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Texel {
+    Rgba32Float,
+    Rgba16Float,
+    Rgba16Uint,
+    Rgba32Uint,
+    R32Uint,
 }
 
 /// Everything that decides the packed bytes.
@@ -91,18 +102,18 @@ impl Record {
     }
 }
 
-impl Precision {
-    /// The bits of a grid coordinate, or `None` for a float.
-    pub fn grid_bits(self) -> Option<u32> {
-        match self {
-            Self::F32 | Self::F16 => None,
-            Self::Q16 => Some(16),
-            Self::Q10 => Some(10),
+impl Layout {
+    /// The format to view the bytes in, where they are read from a tbuffer.
+    pub fn texel(&self) -> Texel {
+        match (self.precision, self.lanes) {
+            (Precision::F32, _) => Texel::Rgba32Float,
+            (Precision::F16, _) => Texel::Rgba16Float,
+            (Precision::Q16, _) => Texel::Rgba16Uint,
+            (Precision::Q10, Lanes::X4) => Texel::Rgba32Uint,
+            (Precision::Q10, Lanes::X1) => Texel::R32Uint,
         }
     }
-}
 
-impl Layout {
     /// The size of what one fetch reads, which is a tbuffer's texel.
     pub fn element_bytes(&self) -> usize {
         match self.precision {

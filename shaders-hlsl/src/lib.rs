@@ -4,7 +4,7 @@ mod kernel;
 mod program;
 mod spirv;
 
-pub use kernel::{Fetch, Kernel, Lanes, Layout, Precision, Record};
+pub use kernel::{Fetch, Kernel, Lanes, Layout, Precision, Record, Texel};
 pub use program::{Program, Stage};
 pub use spirv::{SpirvSet, spirv};
 

@@ -5,6 +5,12 @@ use crate::{Kernel, Layout};
 /// Every program but the flat kernels: name, stage, file in this crate, and defines.
 #[rustfmt::skip]
 const PROGRAMS: &[(&str, Stage, &str, &[&str])] = &[
+    ("example-flat", Stage::Fragment, "examples/flat_shadow.hlsl", &[]),
+    ("peer-occlusion-rgen", Stage::RayGeneration, "entry/peer/trace.rgen", &["CLOSEST=0"]),
+    ("peer-occlusion-rmiss", Stage::Miss, "entry/peer/trace.rmiss", &["CLOSEST=0"]),
+    ("peer-closest-rgen", Stage::RayGeneration, "entry/peer/trace.rgen", &["CLOSEST=1"]),
+    ("peer-closest-rmiss", Stage::Miss, "entry/peer/trace.rmiss", &["CLOSEST=1"]),
+    ("peer-closest-rchit", Stage::ClosestHit, "entry/peer/trace.rchit", &["CLOSEST=1"]),
 ];
 
 /// A program's place in a pipeline. The ray-tracing stages are GLSL, and the others HLSL.
@@ -41,7 +47,7 @@ impl Program {
             files: vec![file.into()],
             defines: defines.iter().map(|&define| define.into()).collect(),
         });
-        listed.chain(Kernel::all().iter().map(Self::built_in).take(0)).collect()
+        listed.chain(Kernel::all().iter().map(Self::built_in)).collect()
     }
 
     /// The program of a built-in flat kernel.

@@ -62,4 +62,14 @@ pub enum Error {
         /// The direction's index.
         index: usize,
     },
+    /// No flat kernel reads this record in this precision.
+    #[error(
+        "{record} cannot be packed as {precision}: edges and planes take f32 or f16, and vertices f32, q16 or q10"
+    )]
+    NoSuchLayout {
+        /// What was to be stored.
+        record: crate::flat::Record,
+        /// How it was to be stored.
+        precision: crate::flat::Precision,
+    },
 }

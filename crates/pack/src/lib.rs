@@ -2,6 +2,7 @@
 
 pub mod bake;
 mod error;
+pub mod flat;
 mod grid;
 #[doc(hidden)]
 pub mod hierarchy;
@@ -12,5 +13,6 @@ mod triangles;
 
 pub use error::Error;
 pub use grid::Quantization;
+pub use occlude_shaders::INCLUDES;
 pub use ray::{Hit, Ray};
 pub use triangles::{Indices, Positions, Triangles};

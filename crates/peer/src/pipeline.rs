@@ -5,23 +5,20 @@ use occlude_vk::ash::{self, vk};
 use occlude_vk::{Buffer, Commands, Error, Layout, Owned};
 use std::sync::Arc;
 
-/// The SPIR-V of one query.
+/// The programs of one query.
 pub(crate) struct Shaders {
-    generate: &'static [u8],
-    miss: &'static [u8],
-    closest_hit: Option<&'static [u8]>,
+    generate: &'static str,
+    miss: &'static str,
+    closest_hit: Option<&'static str>,
 }
 
-pub(crate) const OCCLUSION: Shaders = Shaders {
-    generate: include_bytes!("../spirv/occlusion-rgen.spv"),
-    miss: include_bytes!("../spirv/occlusion-rmiss.spv"),
-    closest_hit: None,
-};
+pub(crate) const OCCLUSION: Shaders =
+    Shaders { generate: "peer-occlusion-rgen", miss: "peer-occlusion-rmiss", closest_hit: None };
 
 pub(crate) const CLOSEST: Shaders = Shaders {
-    generate: include_bytes!("../spirv/closest-rgen.spv"),
-    miss: include_bytes!("../spirv/closest-rmiss.spv"),
-    closest_hit: Some(include_bytes!("../spirv/closest-rchit.spv")),
+    generate: "peer-closest-rgen",
+    miss: "peer-closest-rmiss",
+    closest_hit: Some("peer-closest-rchit"),
 };
 
 type Stage = vk::ShaderStageFlags;
@@ -139,7 +136,8 @@ fn compile(
     type Kind = vk::RayTracingShaderGroupTypeKHR;
     const UNUSED: u32 = vk::SHADER_UNUSED_KHR;
     let device = &context.device;
-    let code = [shaders.generate, shaders.miss].into_iter().chain(shaders.closest_hit);
+    let names = [shaders.generate, shaders.miss].into_iter().chain(shaders.closest_hit);
+    let code = names.map(|name| occlude_shaders::spirv(name).expect("it is a listed program"));
     // SAFETY: these are this crate's own shaders, and the device has ray tracing.
     let modules = code.map(|code| unsafe { device.shader_module(code) });
     let modules = modules.collect::<Result<Vec<_>, _>>()?;

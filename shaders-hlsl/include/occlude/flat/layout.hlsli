@@ -13,6 +13,9 @@
 #define OCCLUDE_Q16 3
 #define OCCLUDE_Q10 4
 
+/// A `q10` vertex holds y in this many low bits, then z in as many, then x in the rest.
+#define OCCLUDE_Q10_YZ_BITS 11
+
 /// A flat kernel's workgroup is a square with this side.
 #define OCCLUDE_FLAT_GROUP_SIDE 8
 
