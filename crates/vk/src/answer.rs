@@ -1,5 +1,6 @@
 //! The answers of the two queries, as kernels write them and as callers get them.
 
+use crate::Error;
 use bytemuck::Pod;
 use occlude_pack::Hit;
 
@@ -29,4 +30,23 @@ impl Answer for Option<Hit> {
     fn from_raw(hit: Hit) -> Option<Self> {
         (hit.triangle != UNFINISHED).then_some((hit.triangle != Hit::NO_TRIANGLE).then_some(hit))
     }
+}
+
+/// Turns what a kernel wrote into answers. `first` is the number of the first ray, for errors.
+pub(crate) fn read_answers<A: Answer>(
+    raw: &[A::Raw],
+    answers: &mut [A],
+    first: usize,
+) -> Result<(), Error> {
+    // With no early exit, this loop is vectorized.
+    let mut finished = true;
+    for (answer, &raw) in answers.iter_mut().zip(raw) {
+        finished &= A::from_raw(raw).is_some();
+        *answer = A::from_raw(raw).unwrap_or_default();
+    }
+    if finished {
+        return Ok(());
+    }
+    let answered = raw.iter().take_while(|&&raw| A::from_raw(raw).is_some()).count();
+    Err(Error::Unfinished { ray: first + answered })
 }

@@ -8,9 +8,10 @@ use bytemuck::Pod;
 use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 use std::sync::Arc;
+use std::time::Duration;
 
 /// Kernels read whole `uint4`s, and Vulkan has no empty buffers.
-const GRANULE: u64 = 16;
+pub(crate) const GRANULE: u64 = 16;
 /// The most host memory that one upload or download borrows.
 const STAGING_BYTES: u64 = 32 << 20;
 
@@ -52,7 +53,10 @@ impl Buffer {
             | Usage::UNIFORM_TEXEL_BUFFER
             | Usage::TRANSFER_SRC
             | Usage::TRANSFER_DST;
-        let info = vk::BufferCreateInfo::default().size(padded(size)).usage(usage | more_usage);
+        let mut info = vk::BufferCreateInfo::default().size(padded(size)).usage(usage | more_usage);
+        if let families @ [_, _, ..] = core.families() {
+            info = info.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(families);
+        }
         // SAFETY: the size is not zero, and commands borrow a buffer until they have run.
         let (raw, mut requirements) = unsafe {
             let raw = core.raw.create_buffer(&info, None).map_err(Error::of("vkCreateBuffer"))?;
@@ -178,6 +182,24 @@ impl Device {
         Ok(data)
     }
 
+    /// Measures the bytes a second that the device copies from the host memory that suits it best.
+    /// No transfer of rays can be faster. It takes a fraction of a second.
+    pub fn upload_rate(&self) -> Result<f64, Error> {
+        const COPIES: u32 = 8;
+        const ROUNDS: usize = 4;
+        let (mut staging, size) = self.staging(usize::MAX)?;
+        // SAFETY: the buffer is new. Pages that were never written might all be one page.
+        unsafe { staging.bytes() }.fill(1);
+        let (from, to) = (staging.buffer(), self.buffer(size as u64)?);
+        let mut best = Duration::MAX;
+        for queue in [self.compute_queue()?, self.copy_queue()?].repeat(ROUNDS) {
+            best = best.min(queue.run(self, |commands| {
+                (0..COPIES).try_for_each(|_| commands.copy(from, 0, &to, 0, to.size()))
+            })?);
+        }
+        Ok(size as f64 * f64::from(COPIES) / best.as_secs_f64())
+    }
+
     /// A buffer through which `bytes` can pass, and its size.
     fn staging(&self, bytes: usize) -> Result<(HostBuffer, usize), Error> {
         let largest = STAGING_BYTES.min(self.info().limits.allocation_bytes / GRANULE * GRANULE);
@@ -188,5 +210,5 @@ impl Device {
 
 /// Like `vec![0; len]`, but running out of memory is an error.
 pub(crate) fn zeroed_vec<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>, Error> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory("the host's heap"))
+    bytemuck::try_zeroed_vec(len).map_err(|()| Error::OUT_OF_HEAP)
 }

@@ -2,7 +2,7 @@
 
 use crate::instance::{Instance, has_extension};
 use crate::physical::{Physical, RAY_TRACING_EXTENSIONS, choose};
-use crate::submit::{Queue, Submission};
+use crate::submit::Queue;
 use crate::{DeviceInfo, Error, Limits};
 use ash::{khr, vk};
 use gpu_allocator::AllocationSizes;
@@ -31,8 +31,8 @@ pub struct DeviceOptions {
 #[derive(Clone)]
 pub struct Device {
     pub(crate) core: Arc<Core>,
-    /// Kept between calls of [`Device::run`], since making one costs more than a small trace.
-    pub(crate) spare: Arc<Mutex<Vec<Submission>>>,
+    /// One for each of [`Core::families`].
+    pub(crate) queues: Arc<[Queue]>,
 }
 
 /// What every object needs in order to be used and freed. Fields drop in this order.
@@ -47,7 +47,7 @@ pub(crate) struct Core {
 
 /// The parts that exist only where this crate made the device.
 pub(crate) struct Opened {
-    pub queue: Queue,
+    families: Vec<u32>,
     pub executables: bool,
     pub instance: Instance,
     raw: ash::Device,
@@ -55,7 +55,7 @@ pub(crate) struct Opened {
 
 impl Drop for Opened {
     fn drop(&mut self) {
-        // SAFETY: every object holds the `Core`, so all are gone, and submissions wait on drop.
+        // SAFETY: every object holds the `Core`, so all are gone, and no work is pending.
         unsafe { self.raw.destroy_device(None) };
     }
 }
@@ -124,7 +124,9 @@ impl Device {
             }
         };
         let core = Arc::new(Core { allocator, raw, instance, physical, opened });
-        Ok(Self { core, spare: Arc::default() })
+        // SAFETY: the device was made with one queue of each of these families.
+        let queues = core.families().iter().map(|&family| unsafe { Queue::new(&core, family) });
+        Ok(Self { queues: queues.collect(), core })
     }
 
     /// What the device is. Its limits and `ray_tracing` are those in force, after the options.
@@ -151,10 +153,14 @@ impl Core {
         &self.physical.info.limits
     }
 
-    pub fn opened(&self) -> Result<&Opened, Error> {
-        self.opened.as_ref().ok_or_else(|| {
-            Error::InvalidArgument("this call submits work, which a lent device forbids".into())
-        })
+    /// The families of the queues in use: none if the device is lent, and else the one that
+    /// computes and perhaps one that only copies.
+    pub fn families(&self) -> &[u32] {
+        self.opened.as_ref().map_or(&[], |opened| &opened.families)
+    }
+
+    pub fn check_validation(&self) -> Result<(), Error> {
+        self.opened.as_ref().map_or(Ok(()), |opened| opened.instance.messages.check())
     }
 
     pub fn check_same(&self, other: &Self) -> Result<(), Error> {
@@ -163,9 +169,10 @@ impl Core {
 }
 
 fn create(instance: Instance, physical: &Physical) -> Result<Opened, Error> {
-    let family = physical.compute_family().map_err(|reason| Error::Unsupported(reason.into()))?;
-    let queues =
-        [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
+    let compute = physical.compute_family().map_err(|reason| Error::Unsupported(reason.into()))?;
+    let families: Vec<_> = [compute].into_iter().chain(physical.copy_family()).collect();
+    let queue = vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0]);
+    let queues: Vec<_> = families.iter().map(|&family| queue.queue_family_index(family)).collect();
     let mut info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
     let mut extensions = vec![];
     let mut enable_if_offered = |name| {
@@ -198,9 +205,7 @@ fn create(instance: Instance, physical: &Physical) -> Result<Opened, Error> {
     // SAFETY: the device offers all that `info` asks for.
     let raw = unsafe { instance.raw.create_device(physical.raw, &info, None) }
         .map_err(Error::of("vkCreateDevice"))?;
-    // SAFETY: the device was made with this queue.
-    let queue = Queue::new(unsafe { raw.get_device_queue(family, 0) }, family);
-    Ok(Opened { queue, executables, instance, raw })
+    Ok(Opened { families, executables, instance, raw })
 }
 
 /// One of ash's `destroy_*` methods, such as [`ash::Device::destroy_pipeline`].

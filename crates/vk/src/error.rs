@@ -77,6 +77,8 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) const OUT_OF_HEAP: Self = Self::OutOfMemory("the host's heap");
+
     /// For `map_err`: the error for a failure of the Vulkan function `call`.
     pub fn of(call: &'static str) -> impl Fn(vk::Result) -> Self {
         move |result| match result {

@@ -1,6 +1,7 @@
 //! Traces over rays that already lie on the device, for timing.
 
-use crate::{Answer, Buffer, Device, Error};
+use crate::answer::{UNFINISHED, read_answers};
+use crate::{Answer, Binding, Buffer, Device, Error};
 use occlude_pack::Ray;
 use std::time::Duration;
 
@@ -50,15 +51,13 @@ impl GpuRays {
 impl Device {
     /// The most rays that one storage buffer holds, and at least 1.
     pub(crate) fn rays_in_a_buffer(&self) -> u32 {
-        let limits = self.info().limits;
-        let bytes = limits.allocation_bytes.min(limits.storage_bytes.into());
-        (bytes / size_of::<Ray>() as u64).max(1) as u32
+        (Binding::Storage.max_bytes(self) / size_of::<Ray>() as u64).max(1) as u32
     }
 
     /// A buffer for `count` answers. Reading one that no kernel wrote is an error.
     pub fn answer_buffer<A: Answer>(&self, count: u32) -> Result<Buffer, Error> {
         let buffer = self.buffer(u64::from(count) * size_of::<A::Raw>() as u64)?;
-        self.run(|commands| commands.fill(&buffer, crate::answer::UNFINISHED))?;
+        self.run(|commands| commands.fill(&buffer, UNFINISHED))?;
         Ok(buffer)
     }
 
@@ -69,9 +68,9 @@ impl Device {
     ) -> Result<Vec<A>, Error> {
         let mut answers = vec![];
         for buffer in buffers {
-            for raw in self.download::<A::Raw>(buffer)? {
-                answers.push(A::from_raw(raw).ok_or(Error::Unfinished { ray: answers.len() })?);
-            }
+            let (raw, first) = (self.download::<A::Raw>(buffer)?, answers.len());
+            answers.resize(first + raw.len(), A::default());
+            read_answers(&raw, &mut answers[first..], first)?;
         }
         Ok(answers)
     }

@@ -8,6 +8,7 @@ mod commands;
 mod device;
 mod error;
 mod executable;
+mod flat;
 mod instance;
 mod job;
 mod layout;
@@ -22,11 +23,12 @@ pub use commands::Commands;
 pub use device::{Destroy, Device, DeviceOptions, Owned};
 pub use error::Error;
 pub use executable::Executable;
+pub use flat::{FlatJob, FlatRays};
 pub use job::{GpuRays, Job};
 pub use layout::Layout;
 pub use physical::{DeviceInfo, DeviceKind, Limits, devices};
 pub use pipeline::{Binding, Bound, Pipeline, Shader};
-pub use {ash, gpu_allocator, occlude_pack as pack};
+pub use {ash, gpu_allocator, occlude_pack as pack, occlude_shaders as shaders};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

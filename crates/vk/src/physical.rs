@@ -218,6 +218,14 @@ impl Physical {
             .map(|(index, _)| index)
             .ok_or("it has no compute queue")
     }
+
+    /// The first queue family that does nothing but copy.
+    pub fn copy_family(&self) -> Option<u32> {
+        type Can = vk::QueueFlags;
+        let others = Can::GRAPHICS | Can::COMPUTE | Can::VIDEO_DECODE_KHR | Can::VIDEO_ENCODE_KHR;
+        let only_copies = |can: Can| can.contains(Can::TRANSFER) && !can.intersects(others);
+        self.families.iter().position(|family| only_copies(family.queue_flags)).map(|at| at as u32)
+    }
 }
 
 /// The place of the best usable device among those that `wanted` numbers or names.

@@ -1,5 +1,6 @@
 //! Compute pipelines, and the buffers that are bound to them.
 
+use crate::buffer::GRANULE;
 use crate::error::{require, within};
 use crate::{Buffer, Device, Error, Layout, Owned};
 use ash::vk;
@@ -30,24 +31,31 @@ impl Binding {
         }
     }
 
+    /// The size of the largest [`Buffer`] that the device can make and bind in this way.
+    pub(crate) fn max_bytes(self, device: &Device) -> u64 {
+        self.max_range(device).min(device.info().limits.allocation_bytes) / GRANULE * GRANULE
+    }
+
+    fn max_range(self, device: &Device) -> u64 {
+        let limits = device.info().limits;
+        match self {
+            Self::Storage => limits.storage_bytes.into(),
+            Self::Uniform => limits.uniform_bytes.into(),
+            Self::Texel { bytes, .. } => u64::from(limits.texels) * u64::from(bytes),
+        }
+    }
+
     /// Refuses a range that the device cannot bind in this way.
     fn check(self, device: &Device, range: &vk::DescriptorBufferInfo) -> Result<(), Error> {
-        let (limits, own) = (device.core.limits(), &device.core.physical.limits);
-        let (what, size, limit, alignment) = match self {
-            Self::Storage => {
-                let alignment = own.min_storage_buffer_offset_alignment;
-                ("bytes in a storage buffer", range.range, limits.storage_bytes, alignment)
-            }
-            Self::Uniform => {
-                let alignment = own.min_uniform_buffer_offset_alignment;
-                ("bytes in a uniform buffer", range.range, limits.uniform_bytes, alignment)
-            }
-            Self::Texel { bytes, .. } => {
-                let alignment = own.min_texel_buffer_offset_alignment;
-                ("texels in a buffer", range.range / u64::from(bytes), limits.texels, alignment)
+        let own = &device.core.physical.limits;
+        let (what, alignment) = match self {
+            Self::Storage => ("bytes in a storage buffer", own.min_storage_buffer_offset_alignment),
+            Self::Uniform => ("bytes in a uniform buffer", own.min_uniform_buffer_offset_alignment),
+            Self::Texel { .. } => {
+                ("bytes in a texel buffer", own.min_texel_buffer_offset_alignment)
             }
         };
-        within(what, size, limit)?;
+        within(what, range.range, self.max_range(device))?;
         require(range.offset.is_multiple_of(alignment), || {
             format!("the offset {} is not a multiple of the device's {alignment}", range.offset)
         })

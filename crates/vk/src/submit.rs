@@ -5,19 +5,10 @@ use crate::device::Core;
 use crate::{Commands, Device, Error, Owned, lock};
 use ash::vk;
 use std::sync::Mutex;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-/// A queue, behind the lock that Vulkan demands for it.
-pub(crate) struct Queue {
-    raw: Mutex<vk::Queue>,
-    family: u32,
-}
-
-impl Queue {
-    pub fn new(raw: vk::Queue, family: u32) -> Self {
-        Self { raw: Mutex::new(raw), family }
-    }
-}
+/// What a submission's last command writes.
+const RECEIPT: u32 = u32::MAX;
 
 impl Device {
     /// Submits what `record` records, and waits until it has run.
@@ -25,7 +16,7 @@ impl Device {
         &'a self,
         record: impl FnOnce(&mut Commands<'a>) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        self.submit_and_wait(record).map(drop)
+        self.compute_queue()?.run(self, record).map(drop)
     }
 
     /// The same, and returns how long the commands took by the device's timestamps.
@@ -33,45 +24,110 @@ impl Device {
         &'a self,
         record: impl FnOnce(&mut Commands<'a>) -> Result<(), Error>,
     ) -> Result<Duration, Error> {
-        self.submit_and_wait(record)?.ok_or_else(|| Error::Unsupported("timestamps".into()))
+        match self.compute_queue()? {
+            Queue { timestamp_bits: 0, .. } => Err(Error::Unsupported("timestamps".into())),
+            queue => queue.run(self, record),
+        }
     }
 
-    pub(crate) fn submit_and_wait<'a>(
-        &'a self,
+    pub(crate) fn compute_queue(&self) -> Result<&Queue, Error> {
+        self.queues.first().ok_or_else(|| {
+            Error::InvalidArgument("this call submits work, which a lent device forbids".into())
+        })
+    }
+
+    /// The queue of the device's copy engine if it has one, which works beside the kernels.
+    pub(crate) fn copy_queue(&self) -> Result<&Queue, Error> {
+        self.queues.get(1).map_or_else(|| self.compute_queue(), Ok)
+    }
+}
+
+/// A queue that any number of threads can use.
+pub(crate) struct Queue {
+    raw: Mutex<vk::Queue>,
+    family: u32,
+    /// 0 where submissions are not timed on the device.
+    timestamp_bits: u32,
+    /// Kept between calls, since making one costs more than a small trace.
+    spare: Mutex<Vec<Submission>>,
+}
+
+impl Queue {
+    /// # Safety
+    /// The device was made with a queue of this family, and this is its only user.
+    pub unsafe fn new(core: &Core, family: u32) -> Self {
+        let properties = core.physical.families[family as usize];
+        // A queue that only copies cannot reset queries.
+        let computes = properties.queue_flags.contains(vk::QueueFlags::COMPUTE);
+        let timestamp_bits = if computes { properties.timestamp_valid_bits } else { 0 };
+        // SAFETY: the caller's promise.
+        let raw = Mutex::new(unsafe { core.raw.get_device_queue(family, 0) });
+        Self { raw, family, timestamp_bits, spare: Mutex::default() }
+    }
+
+    /// Runs what `record` records, and returns its time: by timestamps if there are any, and else
+    /// by the host's clock. Nothing is left running on return, also after an error.
+    pub fn run<'a>(
+        &self,
+        device: &'a Device,
         record: impl FnOnce(&mut Commands<'a>) -> Result<(), Error>,
-    ) -> Result<Option<Duration>, Error> {
+    ) -> Result<Duration, Error> {
+        let core = &*device.core;
         let spare = lock(&self.spare).pop();
-        let mut submission = spare.map_or_else(|| Submission::new(self), Ok)?;
-        // SAFETY: `'a` outlasts this function, which waits on every path.
-        unsafe { submission.submit(&self.core, record) }?;
-        let time = submission.wait()?;
+        let mut submission = spare.map_or_else(|| Submission::new(device, self), Ok)?;
+        submission.record(core, record)?;
+        core.check_validation()?;
+        let start = Instant::now();
+        self.submit_and_wait(core, &mut submission)?;
+        core.check_validation()?;
+        let time = submission.time(core, self.timestamp_bits)?.unwrap_or_else(|| start.elapsed());
         lock(&self.spare).push(submission);
         Ok(time)
     }
+
+    fn submit_and_wait(&self, core: &Core, submission: &mut Submission) -> Result<(), Error> {
+        // Ten seconds in all, by when a system has reset a device that is still at work.
+        const TRIES: u32 = 1000;
+        const PAUSE: Duration = Duration::from_millis(10);
+        let (fence, commands) = (submission.fence.raw(), [submission.raw]);
+        let info = vk::SubmitInfo::default().command_buffers(&commands);
+        // SAFETY: the commands are recorded, the fence is reset, and the lock guards the queue.
+        unsafe { core.raw.queue_submit(*lock(&self.raw), &[info], fence) }
+            .map_err(Error::of("vkQueueSubmit"))?;
+        for _ in 0..TRIES {
+            // SAFETY: the fence was submitted.
+            match unsafe { core.raw.wait_for_fences(&[fence], true, u64::MAX) } {
+                // SAFETY: the commands have ended.
+                Ok(()) if unsafe { submission.receipt.bytes() } == RECEIPT.to_ne_bytes() => {
+                    return Ok(());
+                }
+                Ok(()) | Err(vk::Result::ERROR_DEVICE_LOST) => break,
+                // The wait itself ran out of memory. The work goes on, so nothing may be freed yet.
+                Err(_) => std::thread::sleep(PAUSE),
+            }
+        }
+        Err(Error::DeviceLost)
+    }
 }
 
-/// A reusable command buffer with all that it takes to wait for it. Dropping it waits.
-pub(crate) struct Submission {
+/// A reusable command buffer, with all that it takes to wait for it. It is never pending outside
+/// [`Queue::submit_and_wait`].
+struct Submission {
     pool: Owned<vk::CommandPool>,
     raw: vk::CommandBuffer,
     fence: Owned<vk::Fence>,
-    /// `None` where the queue has no timestamps.
     timestamps: Option<Owned<vk::QueryPool>>,
-    /// The last command writes here. A wait on a lost device may succeed, and only this tells.
+    /// A wait on a lost device may succeed, and only a missing receipt tells.
     receipt: HostBuffer,
-    pending: bool,
 }
 
-const RECEIPT: u32 = u32::MAX;
-
 impl Submission {
-    pub fn new(device: &Device) -> Result<Self, Error> {
-        let (core, raw) = (&device.core, &device.core.raw);
-        let family = core.opened()?.queue.family;
+    fn new(device: &Device, queue: &Queue) -> Result<Self, Error> {
+        let raw = &device.core.raw;
         let receipt = HostBuffer::new(device, size_of_val(&RECEIPT) as u64)?;
-        // SAFETY: the arguments are valid, and `drop` waits before the objects are destroyed.
+        // SAFETY: the arguments are valid, and nothing is pending when the objects are dropped.
         unsafe {
-            let info = vk::CommandPoolCreateInfo::default().queue_family_index(family);
+            let info = vk::CommandPoolCreateInfo::default().queue_family_index(queue.family);
             let pool = raw.create_command_pool(&info, None);
             let pool = pool.map_err(Error::of("vkCreateCommandPool"))?;
             let pool = device.own(pool, ash::Device::destroy_command_pool);
@@ -87,7 +143,7 @@ impl Submission {
             let fence = device.own(fence, ash::Device::destroy_fence);
 
             let mut timestamps = None;
-            if timestamp_bits(core)? > 0 {
+            if queue.timestamp_bits > 0 {
                 let info = vk::QueryPoolCreateInfo::default()
                     .query_type(vk::QueryType::TIMESTAMP)
                     .query_count(2);
@@ -95,16 +151,11 @@ impl Submission {
                 let queries = queries.map_err(Error::of("vkCreateQueryPool"))?;
                 timestamps = Some(device.own(queries, ash::Device::destroy_query_pool));
             }
-            Ok(Self { pool, raw: buffers[0], fence, timestamps, receipt, pending: false })
+            Ok(Self { pool, raw: buffers[0], fence, timestamps, receipt })
         }
     }
 
-    /// Records and submits, without waiting. After an error the submission is fit only to drop.
-    ///
-    /// # Safety
-    /// `core` is the submission's own. What the commands are given stays alive until `wait`
-    /// returns or the submission is dropped, and the last submission was waited for.
-    pub unsafe fn submit<'a>(
+    fn record<'a>(
         &mut self,
         core: &'a Core,
         record: impl FnOnce(&mut Commands<'a>) -> Result<(), Error>,
@@ -112,9 +163,8 @@ impl Submission {
         type Stage = vk::PipelineStageFlags;
         type Access = vk::AccessFlags;
         let (device, raw) = (&core.raw, self.raw);
-        let opened = core.opened()?;
         let timestamps = self.timestamps.as_ref().map(Owned::raw);
-        // SAFETY: nothing is pending, `&mut self` guards the pool, and the lock guards the queue.
+        // SAFETY: nothing is pending, `&mut self` guards the pool, and `'a` outlasts `Queue::run`.
         unsafe {
             self.receipt.bytes().fill(0);
             device.reset_fences(&[self.fence.raw()]).map_err(Error::of("vkResetFences"))?;
@@ -139,69 +189,21 @@ impl Submission {
             let receipt = self.receipt.buffer();
             device.cmd_fill_buffer(commands.next_raw(), receipt.raw(), 0, receipt.size(), RECEIPT);
             commands.barrier(Stage::HOST, Access::HOST_READ);
-            device.end_command_buffer(raw).map_err(Error::of("vkEndCommandBuffer"))?;
-
-            opened.instance.messages.check()?;
-            let info = vk::SubmitInfo::default().command_buffers(std::slice::from_ref(&raw));
-            device
-                .queue_submit(*lock(&opened.queue.raw), &[info], self.fence.raw())
-                .map_err(Error::of("vkQueueSubmit"))?;
+            device.end_command_buffer(raw).map_err(Error::of("vkEndCommandBuffer"))
         }
-        self.pending = true;
-        Ok(())
     }
 
-    /// Waits for the last `submit`, and returns its time on the device where that can be told.
-    /// Nothing is pending afterwards, also after an error.
-    pub fn wait(&mut self) -> Result<Option<Duration>, Error> {
-        self.wait_for_fence()?;
-        let core = &self.pool.core;
-        core.opened()?.instance.messages.check()?;
-        // SAFETY: nothing is pending.
-        if unsafe { self.receipt.bytes() } != RECEIPT.to_ne_bytes() {
-            return Err(Error::DeviceLost);
-        }
+    /// The time between the timestamps, once the commands have run.
+    fn time(&self, core: &Core, bits: u32) -> Result<Option<Duration>, Error> {
         let Some(queries) = &self.timestamps else { return Ok(None) };
         let mut ticks = [0u64; 2];
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
         // SAFETY: the commands that wrote both queries have run.
         unsafe { core.raw.get_query_pool_results(queries.raw(), 0, &mut ticks, flags) }
             .map_err(Error::of("vkGetQueryPoolResults"))?;
-        let ticks = elapsed_ticks(ticks, timestamp_bits(core)?);
-        let nanoseconds = ticks as f64 * f64::from(core.physical.limits.timestamp_period);
-        Ok(Some(Duration::from_nanos(nanoseconds as u64)))
+        let period = f64::from(core.physical.limits.timestamp_period);
+        Ok(Some(Duration::from_nanos((elapsed_ticks(ticks, bits) as f64 * period) as u64)))
     }
-
-    fn wait_for_fence(&mut self) -> Result<(), Error> {
-        // Ten seconds, by when a system has reset a device that is still at work.
-        const TRIES: u32 = 1000;
-        const PAUSE: Duration = Duration::from_millis(10);
-        if !std::mem::take(&mut self.pending) {
-            return Ok(());
-        }
-        let device = &self.pool.core.raw;
-        for _ in 0..TRIES {
-            // SAFETY: the fence was submitted.
-            match unsafe { device.wait_for_fences(&[self.fence.raw()], true, u64::MAX) } {
-                Ok(()) => return Ok(()),
-                Err(vk::Result::ERROR_DEVICE_LOST) => break,
-                // The wait itself ran out of memory. The work goes on, so nothing may be freed yet.
-                Err(_) => std::thread::sleep(PAUSE),
-            }
-        }
-        Err(Error::DeviceLost)
-    }
-}
-
-impl Drop for Submission {
-    fn drop(&mut self) {
-        // A lost device uses nothing any more, so an error is as good as success.
-        let _ = self.wait_for_fence();
-    }
-}
-
-fn timestamp_bits(core: &Core) -> Result<u32, Error> {
-    Ok(core.physical.families[core.opened()?.queue.family as usize].timestamp_valid_bits)
 }
 
 /// The counter has only `bits` bits, and may wrap between the two readings.

@@ -3,3 +3,7 @@
 #![allow(unsafe_code, reason = "the tests make Vulkan calls of their own")]
 
 mod device;
+mod faults;
+mod flat;
+mod injector;
+mod slats;
