@@ -30,7 +30,8 @@ fn main() -> Result<()> {
 /// The files at any depth, sorted.
 fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
-    for entry in fs::read_dir(folder)? {
+    // xtask must still build where the SPIR-V was deleted, to make it again.
+    for entry in fs::read_dir(folder).into_iter().flatten() {
         let path = entry?.path();
         if path.is_dir() {
             found.extend(files(&path, extension)?);

@@ -53,12 +53,12 @@ bool occluded(OccludeRay ray) {
     // For counting instructions: one more packet adds its loads, its test and its exit.
     OCCLUDE_TEST_RAY prepared;
     occlude_prepare(ray, frame, prepared);
-    bool blocked = false;
-    [unroll] for (uint k = 0; k < UNROLLED_PACKETS; k++) {
-        [branch] if (!blocked) {
-            blocked = OCCLUDE_TEST(prepared, occlude_packet(launch.packet_range.x + k));
-        }
-    }
+    uint first = launch.packet_range.x;
+    bool blocked = OCCLUDE_TEST(prepared, occlude_packet(first));
+    [branch] if (!blocked) blocked = OCCLUDE_TEST(prepared, occlude_packet(first + 1));
+#if UNROLLED_PACKETS == 3
+    [branch] if (!blocked) blocked = OCCLUDE_TEST(prepared, occlude_packet(first + 2));
+#endif
     return blocked;
 #else
     return occlude_flat_occluded(ray, frame, launch.packet_range.x, launch.packet_range.y);

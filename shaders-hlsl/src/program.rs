@@ -67,7 +67,8 @@ impl Program {
             format!("OCCLUDE_PRECISION=OCCLUDE_{precision}").to_uppercase(),
             format!("FROM_{fetch}").to_uppercase(),
         ];
-        let files = vec![file.into(), "entry/flat.hlsl".into()];
+        let files =
+            ["include/occlude/flat/packet.hlsli", file, "entry/flat.hlsl"].map(Into::into).into();
         Self { name: kernel.to_string(), stage: Stage::Compute, files, defines }
     }
 }

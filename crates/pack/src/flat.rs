@@ -165,3 +165,64 @@ fn encode(layout: Layout, records: &[Rows]) -> Vec<u8> {
     }
     bytes
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pack(kernel: &str, triangles: &[[[f32; 3]; 3]]) -> Packets {
+        let positions = crate::Positions::F32(triangles.as_flattened());
+        let triangles = Triangles::new(positions, crate::Indices::None).unwrap();
+        Packets::pack(&triangles, Kernel::named(kernel).unwrap().layout).unwrap()
+    }
+
+    const LARGE: [[f32; 3]; 3] = [[0.0, 0.0, 0.0], [1.0, 0.25, 0.0], [0.5, 1.0, 0.75]];
+
+    #[test]
+    fn what_a_record_cannot_describe_is_counted_and_left_out() {
+        let point = [[0.5; 3]; 3];
+        let collinear = [[0.0; 3], [0.25; 3], [0.5; 3]];
+        let sliver = [[0.0; 3], [1.0, 0.5, 0.0], [0.5, 0.25, 1e-6]];
+        for (kernel, dropped) in [
+            ("planes-x1-f16-storage", 3),
+            ("planes-x1-f32-storage", 2),
+            ("barycentric-x1-f16-storage", 2),
+            ("watertight-x1-q10-storage", 0),
+        ] {
+            let packets = pack(kernel, &[LARGE, point, collinear, sliver]);
+            assert_eq!((packets.dropped(), packets.len()), (dropped, 4 - dropped), "{kernel}");
+        }
+    }
+
+    #[test]
+    fn halves_do_not_depend_on_the_meshs_size_or_place() {
+        for kernel in ["barycentric-x4-f16-tbuffer", "unit-x4-f16-tbuffer"] {
+            for scale in [2f32.powi(-40), 2f32.powi(40)] {
+                let moved = LARGE.map(|vertex| vertex.map(|x| (x + 4096.0) * scale));
+                assert_eq!(pack(kernel, &[moved]).bytes(), pack(kernel, &[LARGE]).bytes());
+            }
+        }
+    }
+
+    #[test]
+    fn a_grid_reports_what_it_moved_and_collapsed() {
+        let speck = [[0.0; 3], [1e-4, 0.0, 0.0], [0.0, 1e-4, 0.0]];
+        for (kernel, bytes, step, collapsed) in [
+            ("watertight-x4-q16-tbuffer", 4 * 18, 1.0 / 65535.0, 0),
+            ("watertight-x4-q10-tbuffer", 4 * 12, 1.0 / 1023.0, 1),
+        ] {
+            let packets = pack(kernel, &[LARGE, speck]);
+            let report = packets.quantization().unwrap();
+            assert_eq!((packets.bytes().len(), report.collapsed), (bytes, collapsed), "{kernel}");
+            assert!(0.0 < report.displacement && report.displacement < step, "{kernel}");
+        }
+    }
+
+    #[test]
+    fn no_triangles_pack_to_nothing_and_a_senseless_layout_is_refused() {
+        let none = Triangles::indexed(&[], &[]).unwrap();
+        assert!(Kernel::all().iter().all(|it| Packets::pack(&none, it.layout).unwrap().is_empty()));
+        let layout = Layout { precision: Precision::Q16, ..Kernel::all()[0].layout };
+        assert!(matches!(Packets::pack(&none, layout), Err(Error::NoSuchLayout { .. })));
+    }
+}

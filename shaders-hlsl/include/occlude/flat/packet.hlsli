@@ -61,13 +61,13 @@ struct OccludeScaledHit {
 
 // Whether any lane's hit is inside its triangle and the range, judged by sign bits alone.
 //
-// Where the ray lies in the plane, every term is zero. As x - x is +0, `over` then rejects
-// a +0 and `left` a -0, which is why the two subtractions face opposite ways.
+// Where the ray lies in the plane, every term is zero. The two subtractions face opposite
+// ways so that, with x - x being +0, no mixture of +0 and -0 passes both.
 bool occlude_any_inside(OccludeScaledHit hit, float range) {
     OccludeBits u = asuint(hit.u);
     OccludeBits over = asuint(hit.u + hit.v - hit.scale);
     OccludeBits left = asuint(hit.scale * range - hit.t);
-    return !occlude_all_negative(((u ^ asuint(hit.v)) | (u ^ asuint(hit.t))) | ((u ^ left) | ~(u ^ over)));
+    return !occlude_all_negative(((u ^ asuint(hit.v)) | ~(u ^ over)) | (asuint(hit.t) ^ left));
 }
 
 #endif
