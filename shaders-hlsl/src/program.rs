@@ -11,6 +11,12 @@ const PROGRAMS: &[(&str, Stage, &str, &[&str])] = &[
     ("peer-closest-rgen", Stage::RayGeneration, "entry/peer/trace.rgen", &["CLOSEST=1"]),
     ("peer-closest-rmiss", Stage::Miss, "entry/peer/trace.rmiss", &["CLOSEST=1"]),
     ("peer-closest-rchit", Stage::ClosestHit, "entry/peer/trace.rchit", &["CLOSEST=1"]),
+    ("tree", Stage::Compute, "entry/tree.hlsl", &["OCCLUDE_TAG=OCCLUDE_TAG_EXACT"]),
+    ("tree-compact", Stage::Compute, "entry/tree.hlsl", &["OCCLUDE_TAG=OCCLUDE_TAG_COMPACT"]),
+    ("tree-closest", Stage::Compute, "entry/tree.hlsl", &["OCCLUDE_TAG=OCCLUDE_TAG_EXACT", "CLOSEST"]),
+    ("tree-compact-closest", Stage::Compute, "entry/tree.hlsl", &["OCCLUDE_TAG=OCCLUDE_TAG_COMPACT", "CLOSEST"]),
+    ("tree-include", Stage::Compute, "entry/tree.hlsl", &[]),
+    ("tree-counters", Stage::Compute, "entry/tree.hlsl", &["COUNTERS"]),
 ];
 
 /// A program's place in a pipeline. The ray-tracing stages are GLSL, and the others HLSL.

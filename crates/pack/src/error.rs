@@ -40,6 +40,14 @@ pub enum Error {
         /// The number of indices, or of vertices where there are no indices.
         corners: usize,
     },
+    /// The packed scene would not fit the 4 GiB that a shader can address.
+    #[error(
+        "{triangles} triangles would pack to more than 4 GiB; split the mesh or use compact storage"
+    )]
+    SceneTooLarge {
+        /// The number of triangles.
+        triangles: usize,
+    },
     /// A stride leaves no room for a position.
     #[error("a stride of {stride} bytes is too short for three f32 coordinates")]
     StrideTooShort {

@@ -9,10 +9,12 @@ pub mod hierarchy;
 mod lift;
 mod ray;
 mod rounding;
+mod tree;
 mod triangles;
 
 pub use error::Error;
 pub use grid::Quantization;
 pub use occlude_shaders::INCLUDES;
 pub use ray::{Hit, Ray};
+pub use tree::{Scene, SceneOptions, Storage};
 pub use triangles::{Indices, Positions, Triangles};

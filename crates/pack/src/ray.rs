@@ -56,5 +56,5 @@ pub struct Hit {
 
 impl Hit {
     /// What a kernel writes to [`Hit::triangle`] when the ray meets nothing.
-    pub const NO_TRIANGLE: u32 = u32::MAX;
+    pub const NO_TRIANGLE: u32 = occlude_shaders::layout::NO_TRIANGLE;
 }

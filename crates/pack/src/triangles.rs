@@ -102,6 +102,12 @@ impl<'a> Triangles<'a> {
         self.corners[index].map(|i| self.vertices[i as usize])
     }
 
+    /// The same triangles with every vertex moved.
+    pub(crate) fn moved(&self, to: impl Fn([f32; 3]) -> [f32; 3]) -> Triangles<'_> {
+        let vertices = self.vertices.iter().map(|&vertex| to(vertex)).collect();
+        Triangles { vertices, corners: Cow::Borrowed(&self.corners), origin: self.origin }
+    }
+
     /// The least and greatest corner of the triangles' box, or `None` if there are none.
     pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
         let boxes = self.iter().flatten().map(|v| [Vec3::from(v); 2]);

@@ -5,7 +5,7 @@ use bytemuck::Pod;
 use occlude_pack::Hit;
 
 /// Words of this value are no answer to either query.
-pub(crate) const UNFINISHED: u32 = u32::MAX - 1;
+pub(crate) const UNFINISHED: u32 = occlude_shaders::layout::UNFINISHED;
 
 /// What a query gives for a ray: `bool` for occlusion, and `Option<Hit>` for the closest hit.
 pub trait Answer: Copy + Default + Send + Sync + 'static {

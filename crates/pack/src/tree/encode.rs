@@ -1,0 +1,151 @@
+//! Writes the wide tree as the bytes that `tree/layout.hlsli` describes.
+
+use super::node;
+use super::quads::Quad;
+use super::wide::{Child, Kind, bounds_of};
+use crate::grid::Grid;
+use crate::{Quantization, Triangles};
+use occlude_shaders::layout::*;
+
+/// What a shader loads at once, and what addresses count.
+pub(super) type Unit = [u32; 4];
+
+/// What the tree's leaves refer to.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub triangles: &'a Triangles<'a>,
+    pub quads: &'a [Quad],
+    pub grid: Option<(Grid, Quantization)>,
+}
+
+/// The scene, and how many of its units occlusion reads. `None` if addresses cannot reach it all.
+pub(super) fn scene(root: &[Child], source: Source, with_map: bool) -> Option<(Vec<Unit>, usize)> {
+    let bounds = bounds_of(root);
+    let largest =
+        if root.is_empty() { 0.0 } else { bounds.min.abs().max(bounds.max.abs()).max_element() };
+    let mut writer = Writer {
+        source,
+        // Twice the least step that the box test gives a ray along an axis.
+        floor: 2.0 * (largest / 2f32.powi(STEP_RANGE as i32)).max(2f32.powi(-(LEAST_STEP as i32))),
+        units: vec![[0; 4]; (ROOT + NODE_UNITS) as usize],
+        map: with_map.then(Vec::new),
+        steps: 1,
+    };
+    writer.node(ROOT as usize, root);
+
+    let Writer { mut units, map, steps, .. } = writer;
+    let occlusion_units = units.len();
+    let map_address = if with_map { occlusion_units as u32 } else { 0 };
+    let tag = if source.grid.is_some() { TAG_COMPACT } else { TAG_EXACT };
+    units[0] = [tag, steps, largest.to_bits(), map_address];
+    if let Some((grid, Quantization { displacement, .. })) = source.grid {
+        for axis in 0..3 {
+            let fields = [grid.base[axis], grid.step[axis], displacement, 0.0];
+            units[GRID as usize + axis] = fields.map(f32::to_bits);
+        }
+    }
+    if let Some(mut map) = map {
+        map.resize(map.len().next_multiple_of(4), 0);
+        units.extend_from_slice(map.as_chunks().0);
+    }
+    (units.len() < 1 << (32 - LINK_SHIFT)).then_some((units, occlusion_units))
+}
+
+struct Writer<'a> {
+    source: Source<'a>,
+    floor: f32,
+    units: Vec<Unit>,
+    map: Option<Vec<u32>>,
+    /// A bound on the turns of the traversal's loop.
+    steps: u32,
+}
+
+impl Writer<'_> {
+    /// Fills in the node at `address`, and appends everything below it.
+    fn node(&mut self, address: usize, children: &[Child]) {
+        // The walk takes the highest slot first. Nodes fill the slots from the top, leaves from the bottom.
+        let nodes = children.iter().filter_map(|child| match &child.kind {
+            Kind::Node(below) => Some((child, below)),
+            Kind::Leaf(_) => None,
+        });
+        let leaves = children.iter().rev().filter_map(|child| match &child.kind {
+            Kind::Leaf(quads) => Some((child, quads)),
+            Kind::Node(_) => None,
+        });
+        let mut slots = [None; 4];
+        let (mut node_mask, mut quad_mask) = (0u32, 0u32);
+        let mut quads = [0; 4 * COMPACT_LEAF_QUADS as usize];
+        for (slot, (child, _)) in (0..4).rev().zip(nodes.clone()) {
+            slots[slot] = Some(child);
+            node_mask |= 1 << slot;
+        }
+        for (slot, (child, leaf)) in leaves.enumerate() {
+            slots[slot] = Some(child);
+            for (rank, &quad) in leaf.iter().enumerate() {
+                quads[4 * rank + slot] = quad;
+                quad_mask |= 1 << (4 * rank + slot);
+            }
+        }
+        let present = (0..quads.len()).filter(|bit| quad_mask >> bit & 1 != 0);
+        let link = self.leaves(present.map(|bit| quads[bit]), quad_mask.count_ones() as usize);
+        self.units.resize(link + nodes.clone().count() * NODE_UNITS as usize, [0; 4]);
+        self.steps += 1 + quad_mask.count_ones();
+
+        let mut origin = bounds_of(children).center().to_array();
+        let flag_bits = 4 * if self.source.grid.is_some() { COMPACT_LEAF_QUADS } else { 1 };
+        origin[0] = node::with_flags(origin[0], (1 << flag_bits) - 1, quad_mask);
+        for (axis, origin) in origin.iter_mut().enumerate() {
+            *origin = node::with_flags(*origin, 0, 0);
+            self.units[address + axis] = slots.map(|slot| {
+                slot.map_or(0, |Child { bounds, .. }| {
+                    node::interval(bounds.min[axis], bounds.max[axis], *origin, self.floor)
+                })
+            });
+        }
+        let [x, y, z] = origin.map(f32::to_bits);
+        self.units[address + 3] = [x, y, z, (link as u32) << LINK_SHIFT | node_mask];
+
+        for (rank, (_, below)) in nodes.enumerate() {
+            self.node(link + rank * NODE_UNITS as usize, below);
+        }
+    }
+
+    /// Appends a node's quads, last first, and returns the address after them.
+    fn leaves(&mut self, quads: impl Iterator<Item = u32>, count: usize) -> usize {
+        let per_record = if self.source.grid.is_some() { 2 } else { 1 };
+        let link = self.units.len() + count.div_ceil(per_record) * RECORD_UNITS as usize;
+        self.units.resize(link, [0; 4]);
+        for (rank, quad) in quads.enumerate() {
+            let quad = &self.source.quads[quad as usize];
+            let (record, half) = (rank / per_record, rank % per_record);
+            let address = link - (record + 1) * RECORD_UNITS as usize;
+            for (corner, vertex) in quad.vertices.into_iter().enumerate() {
+                let words = match self.source.grid {
+                    Some((grid, _)) => grid.cell(vertex).map(|cell| cell << (16 * half)),
+                    None => vertex.map(f32::to_bits),
+                };
+                for (axis, word) in words.into_iter().enumerate() {
+                    self.units[address + axis][corner] |= word;
+                }
+            }
+            if let Some(map) = &mut self.map {
+                let at = 2 * (address / RECORD_UNITS as usize * per_record + half);
+                map.resize(map.len().max(at + 2), 0);
+                map[at..at + 2].copy_from_slice(&map_entries(quad, self.source.triangles));
+            }
+        }
+        link
+    }
+}
+
+/// For each triangle of a quad, its index and where its second and third vertex went.
+fn map_entries(quad: &Quad, triangles: &Triangles) -> [u32; 2] {
+    let [a, b, c, d] = quad.vertices;
+    let entry = |index: u32, stored: [[f32; 3]; 3]| {
+        let original = triangles.get(index as usize);
+        let place =
+            |corner: usize| stored.iter().position(|&v| v == original[corner]).unwrap_or(0) as u32;
+        index | (place(1) | place(2) << 2) << MAP_TRIANGLE_BITS
+    };
+    [entry(quad.triangles[0], [a, b, c]), entry(quad.triangles[1], [d, b, c])]
+}
