@@ -6,6 +6,9 @@ use crate::{Kernel, Layout};
 #[rustfmt::skip]
 const PROGRAMS: &[(&str, Stage, &str, &[&str])] = &[
     ("example-flat", Stage::Fragment, "examples/flat_shadow.hlsl", &[]),
+    ("example-sunlight", Stage::Compute, "examples/sunlight.hlsl", &[]),
+    ("example-raster-vertex", Stage::Vertex, "examples/raster.hlsl", &["VERTEX"]),
+    ("example-raster-fragment", Stage::Fragment, "examples/raster.hlsl", &[]),
     ("peer-occlusion-rgen", Stage::RayGeneration, "entry/peer/trace.rgen", &["CLOSEST=0"]),
     ("peer-occlusion-rmiss", Stage::Miss, "entry/peer/trace.rmiss", &["CLOSEST=0"]),
     ("peer-closest-rgen", Stage::RayGeneration, "entry/peer/trace.rgen", &["CLOSEST=1"]),

@@ -32,6 +32,27 @@ impl Answer for Option<Hit> {
     }
 }
 
+/// The work of one ray's walk through the tree.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counters {
+    /// Whether the ray is blocked.
+    pub blocked: bool,
+    /// The nodes whose children it tested.
+    pub nodes: u32,
+    /// The pairs of triangles that it tested.
+    pub quads: u32,
+    /// The turns of the walk's loop.
+    pub steps: u32,
+}
+
+impl Answer for Counters {
+    type Raw = [u32; 4];
+
+    fn from_raw([answer, nodes, quads, steps]: [u32; 4]) -> Option<Self> {
+        Some(Self { blocked: bool::from_raw(answer)?, nodes, quads, steps })
+    }
+}
+
 /// Turns what a kernel wrote into answers. `first` is the number of the first ray, for errors.
 pub(crate) fn read_answers<A: Answer>(
     raw: &[A::Raw],

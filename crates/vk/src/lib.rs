@@ -12,12 +12,14 @@ mod flat;
 mod instance;
 mod job;
 mod layout;
+mod pace;
 mod physical;
 mod pipeline;
 mod submit;
 pub mod testing;
+mod tree;
 
-pub use answer::Answer;
+pub use answer::{Answer, Counters};
 pub use buffer::Buffer;
 pub use commands::Commands;
 pub use device::{Destroy, Device, DeviceOptions, Owned};
@@ -28,9 +30,16 @@ pub use job::{GpuRays, Job};
 pub use layout::Layout;
 pub use physical::{DeviceInfo, DeviceKind, Limits, devices};
 pub use pipeline::{Binding, Bound, Pipeline, Shader};
+pub use tree::{GpuScene, Staging, Trace, Tracer, TreeJob};
 pub use {ash, gpu_allocator, occlude_pack as pack, occlude_shaders as shaders};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+#[doc = include_str!("../../../docs/embedding-device.md")]
+#[doc = include_str!("../../../docs/embedding-shader.md")]
+struct TheManualCompiles;
 
 /// Nothing that this crate guards is left half-changed by a panic, so poison means nothing.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -3,8 +3,9 @@
 use crate::injector::{Fault, Injector};
 use crate::{flat, slats::Slats};
 use occlude_vk::ash::vk;
+use occlude_vk::pack::Storage;
 use occlude_vk::testing::with_options;
-use occlude_vk::{Device, Error, GpuRays};
+use occlude_vk::{Device, Error, GpuRays, Tracer};
 use std::fmt::Debug;
 
 const FAULTS: [Fault; 4] = [
@@ -86,4 +87,18 @@ fn a_flat_kernel_can_fail_at_any_call() {
     survives(upload, expected, |device, rays| {
         flat::run(device, "unit-x1-f32-tbuffer", &slats, rays)
     });
+}
+
+#[test]
+fn loading_a_scene_and_tracing_can_fail_at_any_call() {
+    let (scene, (rays, expected)) = (Slats::new(3).scene(Storage::Exact), Slats::new(3).rays(9));
+    survives(|_| (), expected, |device, ()| Tracer::new(device, &scene)?.occluded(&rays));
+}
+
+#[test]
+fn a_long_trace_can_fail_at_any_call_and_the_tracer_still_works() {
+    let slats = Slats::new(1);
+    let (rays, expected) = slats.rays(33_000);
+    let load = |device: &Device| Tracer::new(device, &slats.scene(Storage::Exact)).unwrap();
+    survives(load, true, |_, tracer| Ok(tracer.occluded(&rays)? == expected));
 }

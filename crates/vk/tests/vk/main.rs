@@ -5,5 +5,8 @@
 mod device;
 mod faults;
 mod flat;
+mod fragment;
 mod injector;
+mod lent;
 mod slats;
+mod tracer;

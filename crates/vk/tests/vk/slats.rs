@@ -1,6 +1,6 @@
 //! A mesh in which each ray has one triangle that alone can block it.
 
-use occlude_vk::pack::{Indices, Positions, Ray, Triangles};
+use occlude_vk::pack::{Indices, Positions, Ray, Scene, SceneOptions, Storage, Triangles};
 
 /// Triangle `i` has its right angle at `(i, 0, 1)` and sides of 1 along X and Y.
 pub struct Slats(Vec<[f32; 3]>);
@@ -13,6 +13,10 @@ impl Slats {
 
     pub fn triangles(&self) -> Triangles<'_> {
         Triangles::new(Positions::F32(&self.0), Indices::None).unwrap()
+    }
+
+    pub fn scene(&self, storage: Storage) -> Scene {
+        Scene::pack(&self.triangles(), SceneOptions { storage, triangle_map: true }).unwrap()
     }
 
     /// The triangle that ray `i` meets: the last ones first, and none for two rays of every seven.
