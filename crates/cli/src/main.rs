@@ -1,5 +1,6 @@
 //! Answers whether rays are blocked, on any Vulkan GPU.
 
+mod bench;
 mod devices;
 mod global;
 mod info;
@@ -22,6 +23,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Devices(devices::Args),
+    Bench(Box<bench::Args>),
     Info(info::Args),
 }
 
@@ -29,6 +31,7 @@ fn main() -> ExitCode {
     let Cli { global, command } = Cli::parse();
     let result = match command {
         Command::Devices(args) => devices::run(args, &global),
+        Command::Bench(args) => bench::run(*args, &global),
         Command::Info(args) => info::run(args, &global),
     };
     match result {

@@ -7,6 +7,35 @@ pub enum Error {
     /// The triangles could not be packed.
     #[error(transparent)]
     Pack(#[from] occlude_pack::Error),
+    /// The device could not do the work.
+    #[error(transparent)]
+    Device(#[from] occlude_vk::Error),
+    /// A glob names no kernel of the benchmark that was asked for.
+    #[error("no kernel of this benchmark matches {glob:?}; it has names such as {examples}")]
+    NoKernel {
+        /// The glob.
+        glob: String,
+        /// Some names that there are.
+        examples: String,
+    },
+    /// A folder of kernels declares a test and lacks one of its programs.
+    #[error("the compiled kernels lack {0}; compile them again")]
+    NoProgram(String),
+    /// A user's set of rays is empty.
+    #[error("{0} holds no rays, so there is nothing to time")]
+    NoRays(String),
+    /// A text is no report.
+    #[error("this is not a report that `occlude bench --json` wrote: {0}")]
+    Json(#[from] serde_json::Error),
+    /// A report is in another version of the format.
+    #[error("this report has schema {0}, and this release reads schema 1; use a newer release")]
+    Schema(u32),
+    /// A picture could not be encoded.
+    #[error("cannot encode a picture: {0}")]
+    Png(#[from] png::EncodingError),
+    /// The chart could not be drawn.
+    #[error("cannot draw the chart: {0}")]
+    Chart(String),
     /// Rays start on a surface, and there is none.
     #[error("{0} has no triangle with an area, so there is nothing to aim rays at")]
     NoSurface(String),

@@ -6,7 +6,7 @@ use occlude_pack::Triangles;
 use std::f64::consts::{PI, TAU};
 
 /// A named mesh in `f32`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Model {
     /// What reports call it.
     pub name: String,
@@ -14,13 +14,15 @@ pub struct Model {
     pub vertices: Vec<[f32; 3]>,
     /// Each triangle's indices into `vertices`.
     pub corners: Vec<[u32; 3]>,
+    /// What was subtracted from the positions, and is from a user's rays.
+    pub origin: [f64; 3],
 }
 
 impl Model {
     /// A copy of a checked mesh, relative to [`Triangles::origin`].
     pub fn new(name: impl Into<String>, triangles: &Triangles) -> Self {
         let (vertices, corners) = (triangles.vertices().into(), triangles.corners().into());
-        Self { name: name.into(), vertices, corners }
+        Self { name: name.into(), vertices, corners, origin: triangles.origin() }
     }
 
     /// The mesh as the packers take it.
@@ -53,7 +55,7 @@ impl Model {
 
     /// An interior: rows of small objects under a gallery, among a few large walls.
     pub fn hall() -> Self {
-        let mut hall = Self { name: "hall".into(), vertices: vec![], corners: vec![] };
+        let mut hall = Self { name: "hall".into(), ..Self::default() };
         // A square ring of square section: a floor, walls and a roof with an opening.
         let shell = Self::wrapped_grid("", [4, 4], |ring, tube| {
             let (ring, tube) = (ring + PI / 4.0, tube + PI / 4.0);
@@ -87,7 +89,7 @@ impl Model {
             .ok_or_else(|| Error::TooManyCopies(self.name.clone()))?;
         let [min, max] = self.bounds()?;
         let name = format!("{}×{copies}", self.name);
-        let mut grid = Self { name, vertices: vec![], corners: vec![] };
+        let mut grid = Self { name, origin: self.origin, ..Self::default() };
         for copy in 0..copies {
             let cell = glam::uvec3(copy / (side * side), copy / side % side, copy % side);
             grid.append(self, DAffine3::from_translation(cell.as_dvec3() * 0.9 * (max - min)));
@@ -115,7 +117,7 @@ impl Model {
     }
 
     fn transformed(&self, name: String, transform: DAffine3) -> Self {
-        let mut copy = Self { name, vertices: vec![], corners: vec![] };
+        let mut copy = Self { name, origin: self.origin, ..Self::default() };
         copy.append(self, transform);
         copy
     }
@@ -141,6 +143,7 @@ impl Model {
             name: name.into(),
             vertices: cells().map(|(i, j)| narrow(at(angle(i, rows), angle(j, columns)))).collect(),
             corners: cells().flat_map(quad).collect(),
+            origin: [0.0; 3],
         }
     }
 }

@@ -15,7 +15,7 @@ use segment::{Edges, Segment};
 
 /// Answers queries exactly: in `f64` where its error bound allows, and otherwise in integers.
 pub struct Oracle {
-    vertices: Vec<DVec3>,
+    vertices: Vec<[f32; 3]>,
     corners: Vec<[u32; 3]>,
     root: Option<Node>,
 }
@@ -29,12 +29,12 @@ impl Oracle {
 
     /// An oracle for a mesh.
     pub fn new(triangles: &Triangles) -> Self {
-        Self::moved(triangles, |vertex| vertex.map(f64::from))
+        Self::moved(triangles, |vertex| vertex)
     }
 
     /// An oracle for a mesh whose vertices a lossy storage has moved to finite places.
-    pub fn moved(triangles: &Triangles, to: impl Fn([f32; 3]) -> [f64; 3] + Sync) -> Self {
-        let vertices = triangles.vertices().par_iter().map(|&vertex| to(vertex).into()).collect();
+    pub fn moved(triangles: &Triangles, to: impl Fn([f32; 3]) -> [f32; 3] + Sync) -> Self {
+        let vertices = triangles.vertices().par_iter().map(|&vertex| to(vertex)).collect();
         let mut oracle = Self { vertices, corners: triangles.corners().into(), root: None };
         let item = |index: usize| {
             let [a, b, c] = oracle.triangle(index);
@@ -63,6 +63,13 @@ impl Oracle {
         Some(Hit { t: t as f32, triangle, barycentrics: weights.map(|weight| weight as f32) })
     }
 
+    /// The least index of a triangle that the ray passes through: where a flat loop stops.
+    pub(crate) fn first_listed(&self, ray: &Ray) -> Option<u32> {
+        let segment = Segment::new(ray)?;
+        let crossed = self.select(&segment, |triangle| segment.crosses(triangle, Edges::Closed));
+        crossed.into_iter().map(|(index, _)| index).min()
+    }
+
     /// Whether a point that is not on a closed mesh's surface lies inside it.
     pub(crate) fn contains(&self, point: [f32; 3]) -> bool {
         let segment =
@@ -86,6 +93,10 @@ impl Oracle {
         all.chunk_by(|a, b| a == b).all(|same| same.len() % 2 == 0)
     }
 
+    pub(crate) fn has_vertices(&self, vertices: &[[f32; 3]]) -> bool {
+        self.vertices == vertices
+    }
+
     pub(crate) fn bounds(&self) -> Option<[DVec3; 2]> {
         self.root.as_ref().map(|root| root.bounds)
     }
@@ -95,7 +106,7 @@ impl Oracle {
     }
 
     pub(crate) fn triangle(&self, index: usize) -> [DVec3; 3] {
-        self.corners[index].map(|corner| self.vertices[corner as usize])
+        self.corners[index].map(|corner| widen(self.vertices[corner as usize]))
     }
 
     /// Offers `found` every triangle that rounding could bring onto the segment, and some more.

@@ -2,9 +2,11 @@
 
 mod leak;
 mod sets;
+mod view;
 
 pub use leak::LeakRays;
 pub use sets::RaySet;
+pub use view::{to_light, view};
 
 use fastrand::Rng;
 use glam::DVec3;

@@ -6,7 +6,7 @@ use occlude_harness::{Error, LeakRays, Model, Oracle, RaySet};
 fn floor() -> Model {
     // Two triangles that face +Y, the second with three times the area of the first.
     let vertices = vec![[0.0; 3], [0.0, 0.0, 3.0], [-1.0, 0.0, 0.0], [3.0, 0.0, 0.0]];
-    Model { name: "floor".into(), vertices, corners: vec![[0, 2, 1], [0, 1, 3]] }
+    Model { name: "floor".into(), vertices, corners: vec![[0, 2, 1], [0, 1, 3]], origin: [0.0; 3] }
 }
 
 #[test]

@@ -1,0 +1,96 @@
+//! What all benchmarks share: the device, the choice of kernels and the effort.
+
+use crate::contender::Contender;
+use crate::timing::Schedule;
+use crate::{Error, Report};
+use occlude_shaders::SpirvSet;
+use occlude_vk::{Device, DeviceKind};
+use std::time::Duration;
+use wildmatch::WildMatch;
+
+/// Every ray set and every sample follows from this.
+pub(crate) const SEED: u64 = 1;
+
+/// Runs benchmarks on a device: [`Bench::flat`], [`Bench::suite`] and [`Bench::leaks`].
+pub struct Bench<'a> {
+    /// Trades precision for time, with fewer rays and fewer repeats.
+    pub quick: bool,
+    /// The kernels to run, as globs in which `*` and `?` are wild. Empty means the usual ones.
+    pub kernels: Vec<String>,
+    /// Is told what is happening, for a progress display.
+    pub progress: &'a (dyn Fn(&str) + Sync),
+    pub(crate) device: &'a Device,
+    pub(crate) programs: SpirvSet,
+}
+
+impl<'a> Bench<'a> {
+    /// Benchmarks of the embedded kernels. The driver's ray tracing takes part if the device was
+    /// opened with [`ray_tracing`](occlude_vk::DeviceOptions::ray_tracing).
+    pub fn new(device: &'a Device) -> Self {
+        Self {
+            quick: false,
+            kernels: vec![],
+            progress: &|_| (),
+            device,
+            programs: SpirvSet::default(),
+        }
+    }
+
+    /// Benchmarks of freshly compiled kernels.
+    ///
+    /// # Safety
+    /// `programs` was compiled from this release's entry points, and any custom test in it is
+    /// valid and stays within its buffers.
+    #[allow(unsafe_code, reason = "runs the caller's SPIR-V")]
+    pub unsafe fn with_programs(device: &'a Device, programs: SpirvSet) -> Self {
+        Self { programs, ..Self::new(device) }
+    }
+
+    pub(crate) fn on_software(&self) -> bool {
+        self.device.info().kind == DeviceKind::Software
+    }
+
+    pub(crate) fn flat_kernels(&self) -> impl Iterator<Item = Contender> {
+        self.programs.kernels().into_iter().map(Contender::Flat)
+    }
+
+    pub(crate) fn is_available(&self, contender: &Contender) -> bool {
+        self.device.info().ray_tracing || !matches!(contender, Contender::Driver(_))
+    }
+
+    pub(crate) fn report(&self) -> Report {
+        let mut report = Report::new(self.device.info());
+        report
+            .notes
+            .extend(self.programs.compiler.iter().map(|name| format!("Compiled by {name}.")));
+        report
+    }
+
+    /// A schedule that gives a GPU `budget`. A software driver gets the fewest rounds that its
+    /// speed allows, and has no clock to raise.
+    pub(crate) fn schedule(&self, budget: Duration) -> Schedule {
+        let budget = if self.quick { budget / 4 } else { budget };
+        Schedule { warm_up: if self.on_software() { Duration::ZERO } else { budget / 2 }, budget }
+    }
+
+    /// Those of `known` that the globs name, or that are `usual` if there are no globs.
+    pub(crate) fn choose(
+        &self,
+        mut known: Vec<Contender>,
+        usual: impl Fn(&Contender) -> bool,
+    ) -> Result<Vec<Contender>, Error> {
+        let matches = |glob: &str, it: &Contender| WildMatch::new(glob).matches(&it.name());
+        if let Some(glob) =
+            self.kernels.iter().find(|glob| !known.iter().any(|it| matches(glob, it)))
+        {
+            known.dedup_by(|a, b| matches!((a, b), (Contender::Flat(a), Contender::Flat(b)) if a.test == b.test));
+            let examples: Vec<String> = known.iter().map(Contender::name).collect();
+            return Err(Error::NoKernel { glob: glob.clone(), examples: examples.join(", ") });
+        }
+        known.retain(|it| match &self.kernels[..] {
+            [] => usual(it),
+            globs => globs.iter().any(|glob| matches(glob, it)),
+        });
+        Ok(known)
+    }
+}

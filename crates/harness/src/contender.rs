@@ -1,0 +1,82 @@
+//! The kernels that a benchmark can choose from.
+
+use occlude_pack::Storage;
+use occlude_shaders::Kernel;
+
+/// Something that a benchmark can run.
+#[derive(Clone, PartialEq)]
+pub enum Contender {
+    Flat(Kernel),
+    Tree(Storage, Query),
+    /// The tree's include, called from a plain shader with one ray to a thread.
+    Include,
+    Driver(Query),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Query {
+    Occlusion,
+    Closest,
+}
+
+impl Contender {
+    pub const TREE: Self = Self::Tree(Storage::Exact, Query::Occlusion);
+    pub const COMPACT: Self = Self::Tree(Storage::Compact, Query::Occlusion);
+
+    /// Everything but the flat kernels.
+    pub const SUITE: [Self; 7] = [
+        Self::TREE,
+        Self::COMPACT,
+        Self::Include,
+        Self::Driver(Query::Occlusion),
+        Self::Tree(Storage::Exact, Query::Closest),
+        Self::Tree(Storage::Compact, Query::Closest),
+        Self::Driver(Query::Closest),
+    ];
+
+    pub fn name(&self) -> String {
+        let stem = match self {
+            Self::Flat(kernel) => return kernel.to_string(),
+            Self::Tree(Storage::Exact, _) => "tree",
+            Self::Tree(Storage::Compact, _) => "tree-compact",
+            Self::Include => "tree-include",
+            Self::Driver(_) => "driver",
+        };
+        format!("{stem}{}", if self.query() == Query::Closest { "-closest" } else { "" })
+    }
+
+    pub fn query(&self) -> Query {
+        match self {
+            Self::Tree(_, query) | Self::Driver(query) => *query,
+            Self::Flat(_) | Self::Include => Query::Occlusion,
+        }
+    }
+
+    pub fn is_flat(&self) -> bool {
+        matches!(self, Self::Flat(_))
+    }
+
+    /// Whether an answer beyond the rounding bound is a fault of occlude's.
+    pub fn promises_the_bound(&self) -> bool {
+        match self {
+            Self::Flat(kernel) => kernel.test == "watertight",
+            Self::Tree(..) | Self::Include => true,
+            Self::Driver(_) => false,
+        }
+    }
+
+    /// The driver's form of the same query, unless this is it.
+    pub fn rival(&self) -> Option<Self> {
+        Some(Self::Driver(self.query())).filter(|rival| rival != self)
+    }
+
+    /// Contenders with the same key read the same bytes.
+    pub fn storage_key(&self) -> Self {
+        match self {
+            Self::Flat(kernel) => Self::Flat(Kernel { test: String::new(), ..*kernel }),
+            Self::Tree(storage, _) => Self::Tree(*storage, Query::Occlusion),
+            Self::Include => Self::TREE,
+            Self::Driver(_) => Self::Driver(Query::Occlusion),
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! The suite's tables.
+
+use super::markdown::{count, figure, optional, table};
+use super::{HostTrip, Measurement, Report, Work, distinct, named};
+use crate::RaySet;
+use crate::contender::Contender;
+use std::fmt::{self, Formatter};
+
+pub fn write(f: &mut Formatter, report: &Report) -> fmt::Result {
+    if !report.results.is_empty() {
+        let kernels = distinct(report.results.iter().map(|result| result.kernel.as_str()));
+        let rivalled = |kernel: &&str| report.cells().any(|cell| ratio(cell, kernel).is_some());
+        let rivalled: Vec<&str> = kernels.iter().copied().filter(rivalled).collect();
+        write_rates(f, report, &kernels)?;
+        write_means(f, report, &rivalled)?;
+        write_scenes(f, report)?;
+    }
+    write_host(f, &report.host)?;
+    write_counters(f, &report.counters)
+}
+
+/// A kernel's speed over the driver's, for the same query.
+fn ratio(cell: &[Measurement], kernel: &str) -> Option<f64> {
+    let rival = Contender::SUITE.iter().find(|known| known.name() == kernel)?.rival()?;
+    Some(named(cell, kernel)?.mrays_per_s / named(cell, &rival.name())?.mrays_per_s)
+}
+
+fn write_rates(f: &mut Formatter, report: &Report, kernels: &[&str]) -> fmt::Result {
+    writeln!(f, "## Millions of rays a second, with the ratio to the driver where it ran\n")?;
+    let row = |cell: &[Measurement]| {
+        let rate = |&kernel: &&str| {
+            let ratio = ratio(cell, kernel).map(|ratio| format!(" ({ratio:.2}×)"));
+            optional(named(cell, kernel), |r| figure(r.mrays_per_s) + &ratio.unwrap_or_default())
+        };
+        let spread = cell.iter().map(|result| result.timing.spread()).fold(0.0, f64::max);
+        let mut row = vec![cell[0].scene.clone(), cell[0].rays.clone()];
+        row.extend(kernels.iter().map(rate).chain([format!("±{:.1}%", 100.0 * spread)]));
+        row
+    };
+    table(f, [&["scene", "rays"], kernels, &["widest spread"]].concat(), report.cells().map(row))
+}
+
+fn write_means(f: &mut Formatter, report: &Report, kernels: &[&str]) -> fmt::Result {
+    if kernels.is_empty() {
+        return Ok(());
+    }
+    writeln!(f, "## Geometric mean of the ratio to the driver\n")?;
+    let row = |label: String, wanted: &dyn Fn(&Measurement) -> bool| {
+        let mean = |&kernel: &&str| {
+            let cells = report.cells().filter(|cell| wanted(&cell[0]));
+            let logs: Vec<f64> =
+                cells.filter_map(|cell| ratio(cell, kernel)).map(f64::ln).collect();
+            let mean = (!logs.is_empty()).then(|| logs.iter().sum::<f64>() / logs.len() as f64);
+            optional(mean, |log| format!("{:.2}×", log.exp()))
+        };
+        [label].into_iter().chain(kernels.iter().map(mean)).collect::<Vec<_>>()
+    };
+    let in_suite = |result: &Measurement| RaySet::SUITE.iter().any(|set| set.name() == result.rays);
+    let scenes =
+        distinct(report.results.iter().filter(|r| in_suite(r)).map(|result| &result.scene));
+    let mut rows =
+        Vec::from_iter((!scenes.is_empty()).then(|| row("sun, ao and segments".into(), &in_suite)));
+    for &scene in scenes.iter().filter(|_| scenes.len() > 1) {
+        rows.push(row(format!("the same without {scene}"), &|r| in_suite(r) && &r.scene != scene));
+    }
+    for set in distinct(report.results.iter().map(|result| &result.rays)) {
+        rows.push(row(format!("{set} alone"), &|result| &result.rays == set));
+    }
+    table(f, [&["cells"], kernels].concat(), rows)
+}
+
+fn write_scenes(f: &mut Formatter, report: &Report) -> fmt::Result {
+    writeln!(f, "## Size, build time, and answers against the oracle\n")?;
+    let mut rows = vec![];
+    for kernel in distinct(report.results.iter().map(|result| &result.kernel)) {
+        let results: Vec<_> = report.results.iter().filter(|r| &r.kernel == kernel).collect();
+        let scenes: Vec<_> = results.chunk_by(|a, b| a.scene == b.scene).collect();
+        for sets in &scenes {
+            let total = |of: fn(&Measurement) -> u64| count(sets.iter().map(|set| of(set)).sum());
+            rows.push(vec![
+                kernel.clone(),
+                sets[0].scene.clone(),
+                count(sets[0].triangles),
+                figure(sets[0].bytes_per_triangle),
+                optional(sets[0].build_ms, figure),
+                total(|set| set.errors.checked),
+                total(|set| set.errors.false_hits),
+                total(|set| set.errors.false_misses),
+                total(|set| set.errors.beyond_bound),
+            ]);
+        }
+        if scenes.len() > 1 {
+            let bytes: f64 = scenes.iter().map(|sets| sets[0].bytes_per_triangle).sum();
+            let mut mean = vec![kernel.clone(), "mean".into(), String::new()];
+            mean.push(figure(bytes / scenes.len() as f64));
+            mean.resize(rows[0].len(), String::new());
+            rows.push(mean);
+        }
+    }
+    let header = "kernel,scene,triangles,bytes/triangle,build ms,checked,false hits,false misses,beyond bound";
+    table(f, header.split(','), rows)
+}
+
+fn write_host(f: &mut Formatter, trips: &[HostTrip]) -> fmt::Result {
+    if trips.is_empty() {
+        return Ok(());
+    }
+    writeln!(f, "## From a slice of rays on the host to answers on the host\n")?;
+    let row = |trip: &HostTrip| {
+        vec![
+            trip.scene.clone(),
+            trip.rays.clone(),
+            count(trip.ray_count),
+            figure(trip.timing.median_ms),
+            figure(trip.mrays_per_s),
+            figure(trip.upload_mrays_per_s),
+            format!("{:.0}%", 100.0 * trip.mrays_per_s / trip.upload_mrays_per_s),
+            count(trip.errors.beyond_bound),
+        ]
+    };
+    let header =
+        ["scene", "rays", "count", "ms", "Mrays/s", "upload allows", "share", "beyond bound"];
+    table(f, header, trips.iter().map(row))
+}
+
+fn write_counters(f: &mut Formatter, counters: &[Work]) -> fmt::Result {
+    if counters.is_empty() {
+        return Ok(());
+    }
+    writeln!(f, "## The tree's work for each ray\n")?;
+    let row = |work: &Work| {
+        let lanes = format!("{:.0}%", 100.0 * work.active_lanes);
+        vec![work.scene.clone(), work.rays.clone(), figure(work.nodes), figure(work.quads), lanes]
+    };
+    table(f, ["scene", "rays", "nodes", "quads", "active lanes"], counters.iter().map(row))
+}

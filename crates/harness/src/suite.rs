@@ -1,0 +1,170 @@
+//! The suite: the tree beside the driver's ray tracing, on whole scenes.
+
+use crate::bench::SEED;
+use crate::check::{Trial, check, sample};
+use crate::contender::{Contender, Query};
+use crate::entrant::{Answers, Field};
+use crate::rays::to_light;
+use crate::{Bench, Error, HostTrip, Model, RaySet, Report};
+use occlude_pack::{Ray, Scene};
+use occlude_vk::{GpuRays, Tracer};
+use std::time::{Duration, Instant};
+
+/// Where one set of the suite's rays comes from.
+#[derive(Clone, Debug)]
+pub enum Rays {
+    /// A seeded set.
+    Set(RaySet),
+    /// From what each pixel of a camera in the scene sees, to a point light.
+    Light,
+    /// The caller's own, each as `ox oy oz dx dy dz tmin tmax` in the frame of the mesh's file.
+    Own {
+        /// What reports call them.
+        name: String,
+        /// The rays.
+        rays: Vec<[f64; 8]>,
+    },
+}
+
+/// What [`Bench::suite`] runs on each scene. The default is the three sets of [`RaySet::SUITE`].
+#[derive(Clone, Debug)]
+pub struct SuiteOptions {
+    /// The sets of rays.
+    pub rays: Vec<Rays>,
+    /// Also counts the tree's work for each ray, and draws a heat map of each scene.
+    pub counters: bool,
+    /// Also times this many rays from host to host on the first scene, by repeating its first set.
+    pub host_rays: Option<usize>,
+}
+
+impl Default for SuiteOptions {
+    fn default() -> Self {
+        Self { rays: RaySet::SUITE.map(Rays::Set).into(), counters: false, host_rays: None }
+    }
+}
+
+impl Bench<'_> {
+    /// Times the tree and the driver on each scene and set of rays, and checks a sample of each.
+    pub fn suite(&self, models: &[Model], options: &SuiteOptions) -> Result<Report, Error> {
+        let usual = [Contender::TREE, Contender::COMPACT, Contender::Driver(Query::Occlusion)];
+        let chosen = self.choose(Contender::SUITE.into(), |it| usual.contains(it))?;
+        let is_rival =
+            |it: &Contender| chosen.iter().any(|chosen| chosen.rival().as_ref() == Some(it));
+        let wanted = |it: &Contender| chosen.contains(it) || is_rival(it);
+        let (contenders, absent): (Vec<_>, Vec<_>) =
+            Contender::SUITE.into_iter().filter(wanted).partition(|it| self.is_available(it));
+
+        let mut report = self.report();
+        if !absent.is_empty() {
+            report.notes.push(
+                "This device has no ray-tracing pipeline, so the driver does not run.".into(),
+            );
+        }
+        let upload_rate = self.device.upload_rate()?;
+        for (scene_number, model) in models.iter().enumerate() {
+            (self.progress)(&format!("{}: packing", model.name));
+            model.bounds()?;
+            let field = self.enter(model, &contenders, &mut report)?;
+            for (set_number, source) in options.rays.iter().enumerate() {
+                let trial = self.trial(&field, source)?;
+                let schedule = self.schedule(Duration::from_millis(200));
+                let results = self.race(&field, &trial, schedule, &mut report, |_, _| ())?;
+                report.results.extend(results.into_iter().map(|(_, result)| result));
+                if options.counters {
+                    report.counters.extend(self.count_work(&field, &trial)?);
+                }
+                if set_number == 0 {
+                    let mut sizes = vec![trial.rays.len()];
+                    if scene_number == 0 {
+                        sizes.extend([1, 1000].into_iter().chain(options.host_rays));
+                    }
+                    sizes.sort_unstable();
+                    sizes.dedup();
+                    for size in sizes {
+                        report.host.extend(self.host_trip(&field, &trial, size, upload_rate)?);
+                    }
+                }
+            }
+            if options.counters {
+                report.pictures.extend(self.heat_map(&field)?);
+            }
+        }
+        Ok(report)
+    }
+
+    fn trial(&self, field: &Field, source: &Rays) -> Result<Trial, Error> {
+        let (count, checked) = match (self.on_software(), self.quick) {
+            (false, false) => (RaySet::SUITE_RAYS, 1 << 14),
+            (false, true) => (1 << 20, 1 << 12),
+            (true, false) => (1 << 17, 1 << 12),
+            (true, true) => (1 << 13, 1 << 10),
+        };
+        let model = field.model;
+        let (name, rays) = match source {
+            Rays::Set(set) => (set.name(), set.rays(model, count, SEED)?),
+            Rays::Light => {
+                let own_tracer;
+                let tracer = match field.tracer() {
+                    Some(tracer) => tracer,
+                    None => {
+                        own_tracer = Tracer::new(
+                            self.device,
+                            &Scene::pack(&model.triangles()?, Default::default())?,
+                        )?;
+                        &own_tracer
+                    }
+                };
+                ("light", to_light(model, tracer, count)?)
+            }
+            Rays::Own { name, rays } => {
+                let moved = |&[x, y, z, dx, dy, dz, tmin, tmax]: &[f64; 8]| {
+                    Ray::from_f64([x, y, z], [dx, dy, dz], [tmin, tmax], model.origin)
+                };
+                (name.as_str(), rays.iter().map(moved).collect())
+            }
+        };
+        if rays.is_empty() {
+            return Err(Error::NoRays(name.into()));
+        }
+        let (on_device, expected) =
+            (GpuRays::upload(self.device, &rays)?, sample(&field.oracle, &rays, checked));
+        Ok(Trial { name: name.into(), rays, on_device, camera: None, expected })
+    }
+
+    /// Times the default tracer on `size` rays: the trial's, repeated or cut short.
+    fn host_trip(
+        &self,
+        field: &Field,
+        trial: &Trial,
+        size: usize,
+        upload_rate: f64,
+    ) -> Result<Option<HostTrip>, Error> {
+        let Some(tracer) = field.tracer() else { return Ok(None) };
+        (self.progress)(&format!("{}: {size} rays from host to host", field.model.name));
+        let mut rays = vec![];
+        rays.try_reserve_exact(size)
+            .map_err(|_| occlude_vk::Error::OutOfMemory("the host's heap"))?;
+        while rays.len() < size {
+            rays.extend_from_slice(&trial.rays[..trial.rays.len().min(size - rays.len())]);
+        }
+        let mut blocked = tracer.occluded(&rays)?;
+        let answers = Answers::Occlusion(blocked.clone());
+        let (errors, _) =
+            check(&rays, &sample(&field.oracle, &rays, 1024), &answers, &field.oracle);
+        let trip = || {
+            let start = Instant::now();
+            tracer.occluded_into(&rays, &mut blocked)?;
+            Ok(start.elapsed())
+        };
+        let timing = self.schedule(Duration::from_millis(100)).measure(&mut [Box::new(trip)])?[0];
+        Ok(Some(HostTrip {
+            scene: field.model.name.clone(),
+            rays: trial.name.clone(),
+            ray_count: size as u64,
+            timing,
+            mrays_per_s: timing.millions_a_second(size as f64),
+            upload_mrays_per_s: upload_rate / size_of::<Ray>() as f64 / 1e6,
+            errors,
+        }))
+    }
+}

@@ -1,0 +1,57 @@
+//! The suite and the tree's leak test, end to end.
+
+use crate::support::*;
+use occlude_harness::{Error, Model, RaySet, Rays, SuiteOptions};
+use occlude_vk::DeviceOptions;
+use occlude_vk::testing::{with_device, with_options};
+
+#[test]
+fn every_kernel_of_the_suite_is_timed_and_checked_on_every_set() {
+    let mut options =
+        SuiteOptions { counters: true, host_rays: Some(10_000), ..Default::default() };
+    options.rays.extend([Rays::Set(RaySet::Axis), Rays::Light]);
+    let (report, has_peer) =
+        with_options(DeviceOptions { ray_tracing: true, ..Default::default() }, |device| {
+            (
+                quick_bench(device, &["*"]).suite(&[Model::blob(16, 1)], &options).unwrap(),
+                device.info().ray_tracing,
+            )
+        });
+    assert_eq!(report.results.len(), 5 * if has_peer { 7 } else { 5 });
+    for result in report.results.iter().filter(|result| result.kernel.starts_with("tree")) {
+        assert!(result.errors.checked >= 1000 && result.errors.beyond_bound == 0, "{result:?}");
+    }
+    assert_eq!(report.host.len(), 4);
+    assert!(
+        report.host.iter().all(|trip| trip.errors.checked > 0 && trip.errors.beyond_bound == 0)
+    );
+    assert_eq!(report.counters.len(), 5);
+    assert!(
+        report
+            .counters
+            .iter()
+            .all(|work| work.nodes >= 1.0 && (0.05..=1.0).contains(&work.active_lanes))
+    );
+    assert_eq!(report.pictures[0].name, "blob-heat");
+}
+
+#[test]
+fn the_tree_leaks_nothing_in_either_storage() {
+    let models = [Model::blob(24, 5), Model::torus().far().unwrap(), case("t_junction.obj")];
+    let report =
+        with_device(|device| quick_bench(device, &["tree*"]).leaks(&models, 40_000).unwrap());
+    assert_eq!(report.leaks.len(), 5 * models.len());
+    assert!(report.leaks.iter().all(|leaks| leaks.leaked == 0), "{report}");
+}
+
+#[test]
+fn an_open_mesh_is_refused_a_leak_test_and_borrows_the_torus_for_its_column() {
+    let open = [case("flat_box.obj")];
+    with_device(|device| {
+        let bench = quick_bench(device, &["barycentric-x1-f32-storage"]);
+        assert!(matches!(bench.leaks(&open, 100), Err(Error::NotClosed(_))));
+        let report = bench.flat(&open).unwrap();
+        let leaks = report.results[0].leaks.as_ref().unwrap();
+        assert!(leaks.scene == "torus" && leaks.leaked > 0, "{leaks:?}");
+    });
+}

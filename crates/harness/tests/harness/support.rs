@@ -1,0 +1,161 @@
+//! Runs kernels and holds them to the oracle.
+
+#![allow(unsafe_code, reason = "runs the SPIR-V under test")]
+
+use fastrand::Rng;
+use glam::Vec3;
+use occlude_harness::{Bench, LeakRays, Model, Oracle, Verdict};
+use occlude_mesh::Mesh;
+use occlude_pack::flat::{Kernel, Packets};
+use occlude_pack::{Hit, Indices, Positions, Ray, Scene, SceneOptions, Storage, Triangles};
+use occlude_shaders::SpirvSet;
+use occlude_vk::{Device, FlatJob, GpuRays, Job, Tracer};
+use rayon::prelude::*;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+static PROGRAMS: LazyLock<SpirvSet> = LazyLock::new(|| {
+    let folder = std::env::var_os("OCCLUDE_KERNELS");
+    folder.map(|folder| SpirvSet::load(folder.as_ref()).unwrap()).unwrap_or_default()
+});
+
+/// A file of `tests/`. Cargo runs tests in the crate, and a copied binary runs in the workspace.
+pub fn data(name: &str) -> PathBuf {
+    let folders = ["tests", "crates/harness/tests"].map(Path::new);
+    folders.into_iter().find(|folder| folder.join("cases").is_dir()).unwrap().join(name)
+}
+
+pub fn try_case(name: &str) -> Result<Model, Box<dyn std::error::Error>> {
+    let mesh = Mesh::read(data("cases").join(name))?;
+    let indices = Indices::U32(mesh.triangles.as_flattened());
+    Ok(Model::new(name, &Triangles::new(Positions::F64(&mesh.positions), indices)?))
+}
+
+pub fn case(name: &str) -> Model {
+    try_case(name).unwrap()
+}
+
+pub fn soup(triangles: impl IntoIterator<Item = [Vec3; 3]>) -> Model {
+    let vertices: Vec<[f32; 3]> = triangles.into_iter().flatten().map(Into::into).collect();
+    Model::new("soup", &Triangles::new(Positions::F32(&vertices), Indices::None).unwrap())
+}
+
+pub fn moved(model: &Model, to: impl Fn(Vec3) -> Vec3) -> Model {
+    Model {
+        vertices: model.vertices.iter().map(|&v| to(v.into()).into()).collect(),
+        ..model.clone()
+    }
+}
+
+pub fn ray(origin: Vec3, direction: Vec3) -> Ray {
+    Ray::new(origin.into(), direction.into())
+}
+
+/// Uniform in the cube from -1 to 1.
+pub fn random_vector(rng: &mut Rng) -> Vec3 {
+    Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0
+}
+
+pub fn seeded<T>(count: usize, mut make: impl FnMut(&mut Rng) -> T) -> Vec<T> {
+    let mut rng = Rng::with_seed(count as u64);
+    (0..count).map(|_| make(&mut rng)).collect()
+}
+
+pub fn leak_rays(model: &Model, count: usize) -> Vec<Ray> {
+    let oracle = Oracle::new(&model.triangles().unwrap());
+    LeakRays::new(&model.name, &oracle, 1).unwrap().batch(0..count)
+}
+
+pub fn quick_bench<'a>(device: &'a Device, globs: &[&str]) -> Bench<'a> {
+    // SAFETY: whoever runs the tests names the folder.
+    let mut bench = unsafe { Bench::with_programs(device, PROGRAMS.clone()) };
+    (bench.quick, bench.kernels) = (true, globs.iter().map(|&glob| glob.into()).collect());
+    bench
+}
+
+pub fn run<J: Job>(job: Result<J, occlude_vk::Error>) -> Vec<J::Answer> {
+    let job = job.unwrap();
+    job.time().unwrap();
+    job.answers().unwrap()
+}
+
+/// A flat kernel's answers, and the oracle for the mesh as it stores it.
+pub fn flat(device: &Device, kernel: &Kernel, model: &Model, rays: &[Ray]) -> (Vec<bool>, Oracle) {
+    let triangles = model.triangles().unwrap();
+    let packets = Packets::pack(&triangles, kernel.layout).unwrap();
+    let (spirv, rays) =
+        (PROGRAMS.get(&kernel.to_string()).unwrap(), GpuRays::upload(device, rays).unwrap());
+    // SAFETY: as in `quick_bench`.
+    let answers = run(unsafe { FlatJob::with_spirv(device, spirv, &packets, &rays) });
+    (answers, Oracle::moved(&triangles, |vertex| packets.snap(vertex)))
+}
+
+/// The tracer, and the oracle for the mesh as it stores it.
+pub fn tree(device: &Device, model: &Model, storage: Storage) -> (Tracer, Oracle) {
+    let triangles = model.triangles().unwrap();
+    let scene = Scene::pack(&triangles, SceneOptions { storage, triangle_map: true }).unwrap();
+    // SAFETY: as in `quick_bench`.
+    let tracer = unsafe { Tracer::with_programs(device, &scene, &PROGRAMS) }.unwrap();
+    (tracer, Oracle::moved(&triangles, |vertex| scene.stored(vertex)))
+}
+
+#[track_caller]
+pub fn assert_within_bound(who: &str, oracle: &Oracle, rays: &[Ray], answers: &[bool]) {
+    assert_none_wrong(who, rays, answers, |ray, blocked| oracle.judge(ray, blocked));
+}
+
+#[track_caller]
+fn assert_none_wrong<A: Copy + Send + Sync + std::fmt::Debug>(
+    who: &str,
+    rays: &[Ray],
+    answers: &[A],
+    judge: impl Fn(&Ray, A) -> Verdict + Sync,
+) {
+    assert_eq!(rays.len(), answers.len(), "{who}");
+    let all = rays.par_iter().zip(answers);
+    let wrong: Vec<_> =
+        all.filter(|&(ray, &answer)| judge(ray, answer) == Verdict::Wrong).collect();
+    assert!(
+        wrong.is_empty(),
+        "{who} is wrong on {} of {} rays, such as {:?}",
+        wrong.len(),
+        rays.len(),
+        wrong[0]
+    );
+}
+
+/// Holds both of the tree's queries to the rounding bound, and has them agree.
+#[track_caller]
+pub fn check_tree(
+    device: &Device,
+    model: &Model,
+    storage: Storage,
+    rays: &[Ray],
+) -> Vec<Option<Hit>> {
+    let (tracer, oracle) = tree(device, model, storage);
+    let who = format!("the {storage:?} tree of {}", model.name);
+    let (blocked, hits) = (tracer.occluded(rays).unwrap(), tracer.closest(rays).unwrap());
+    assert_within_bound(&who, &oracle, rays, &blocked);
+    assert_none_wrong(&who, rays, &hits, |ray, hit| oracle.judge_closest(ray, hit));
+    let differs = blocked.iter().zip(&hits).position(|(&blocked, hit)| blocked != hit.is_some());
+    assert_eq!(differs.map(|number| rays[number]), None, "the queries of {who} disagree");
+    hits
+}
+
+/// Holds all that promises the meaning of a query to it: the tree in both storages, and the
+/// watertight flat test. Returns the answers of the default.
+#[track_caller]
+pub fn check(device: &Device, model: &Model, rays: &[Ray]) -> Vec<bool> {
+    let hits = check_tree(device, model, Storage::Exact, rays);
+    check_tree(device, model, Storage::Compact, rays);
+    for name in ["watertight-x1-f32-storage", "watertight-x4-f32-storage"] {
+        let (answers, oracle) = flat(device, &Kernel::named(name).unwrap(), model, rays);
+        assert_within_bound(&format!("{name} on {}", model.name), &oracle, rays, &answers);
+    }
+    hits.iter().map(Option::is_some).collect()
+}
+
+/// The share of rays that are blocked, to show that a test asks for both answers.
+pub fn share(answers: &[bool]) -> f64 {
+    answers.iter().filter(|&&blocked| blocked).count() as f64 / answers.len() as f64
+}
