@@ -20,6 +20,7 @@ const PROGRAMS: &[(&str, Stage, &str, &[&str])] = &[
     ("tree-compact-closest", Stage::Compute, "entry/tree.hlsl", &["OCCLUDE_TAG=OCCLUDE_TAG_COMPACT", "CLOSEST"]),
     ("tree-include", Stage::Compute, "entry/tree.hlsl", &[]),
     ("tree-counters", Stage::Compute, "entry/tree.hlsl", &["COUNTERS"]),
+    ("bake", Stage::Compute, "entry/bake.hlsl", &["OCCLUDE_TAG=OCCLUDE_TAG_EXACT"]),
 ];
 
 /// A program's place in a pipeline. The ray-tracing stages are GLSL, and the others HLSL.

@@ -18,5 +18,5 @@ mod text;
 
 pub use error::Error;
 pub use mesh::Mesh;
-pub use output::{check_output, write_whole};
+pub use output::{check_output, write_png, write_whole};
 pub use tables::{Directions, TableFormat, read_directions, read_points, read_rays};

@@ -32,6 +32,21 @@ pub fn write_whole(
     write().map_err(|cause| Error::Write { path: path.into(), cause })
 }
 
+/// Writes rows of sRGB pixels, from the top, as a PNG file, whole or not at all.
+pub fn write_png(
+    path: impl AsRef<Path>,
+    [width, height]: [u32; 2],
+    pixels: &[[u8; 3]],
+) -> Result<(), Error> {
+    write_whole(path, |out| {
+        let mut encoder = png::Encoder::new(out, width, height);
+        encoder.set_color(png::ColorType::Rgb);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(pixels.as_flattened())?;
+        Ok(writer.finish()?)
+    })
+}
+
 /// Refuses an output that is one of the inputs or that cannot be written. Call it before long work.
 pub fn check_output(
     path: impl AsRef<Path>,

@@ -3,6 +3,7 @@
 #![allow(unsafe_code, reason = "this crate wraps Vulkan")]
 
 mod answer;
+mod bake;
 mod buffer;
 mod commands;
 mod device;
@@ -15,6 +16,7 @@ mod layout;
 mod pace;
 mod physical;
 mod pipeline;
+mod render;
 mod submit;
 pub mod testing;
 mod tree;
@@ -30,6 +32,7 @@ pub use job::{GpuRays, Job};
 pub use layout::Layout;
 pub use physical::{DeviceInfo, DeviceKind, Limits, devices};
 pub use pipeline::{Binding, Bound, Pipeline, Shader};
+pub use render::View;
 pub use tree::{GpuScene, Staging, Trace, Tracer, TreeJob};
 pub use {ash, gpu_allocator, occlude_pack as pack, occlude_shaders as shaders};
 

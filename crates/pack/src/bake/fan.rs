@@ -33,14 +33,16 @@ impl Fan {
     /// for a probe without one. A bake gives the share that is open.
     pub fn even(count: usize) -> Result<Self, Error> {
         check_count(count)?;
-        let turn = |i: usize| (i as f64 * GOLDEN_RATIO).fract();
+        // Both coordinates lie at the middles of equal steps, so no ray skims a floor or a wall.
+        let middle = |step: usize| (step as f64 + 0.5) / count as f64;
+        let turn = |i: usize| middle(((i as f64 * GOLDEN_RATIO).fract() * count as f64) as usize);
         let mut order: Vec<_> = (0..count).collect();
         // Rings of about six rows, each in order of azimuth, keep a wave's rays close together.
         let ring = |i: usize| (i as f64 / 12.0).sqrt() as usize;
         order.sort_by(|&a, &b| ring(a).cmp(&ring(b)).then(turn(a).total_cmp(&turn(b))));
         let spokes = order.into_iter().map(|i| {
             let (sin, cos) = (TAU * turn(i)).sin_cos();
-            let direction = [cos, sin, (i as f64 + 0.5) / count as f64].map(|x| x as f32);
+            let direction = [cos, sin, middle(i)].map(|x| x as f32);
             Spoke { direction, weight: [1, 0] }
         });
         Ok(Self { spokes: spokes.collect(), is_even: true, one: count as f64 })

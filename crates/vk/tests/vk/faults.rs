@@ -1,7 +1,9 @@
 //! A fault at any Vulkan call is an error that leaves nothing behind, and never a wrong answer.
 
+use crate::bake;
 use crate::injector::{Fault, Injector};
 use crate::{flat, slats::Slats};
+use occlude_pack::bake::Fan;
 use occlude_vk::ash::vk;
 use occlude_vk::pack::Storage;
 use occlude_vk::testing::with_options;
@@ -101,4 +103,12 @@ fn a_long_trace_can_fail_at_any_call_and_the_tracer_still_works() {
     let (rays, expected) = slats.rays(33_000);
     let load = |device: &Device| Tracer::new(device, &slats.scene(Storage::Exact)).unwrap();
     survives(load, true, |_, tracer| Ok(tracer.occluded(&rays)? == expected));
+}
+
+#[test]
+fn a_bake_can_fail_at_any_call() {
+    let (scene, probes) = bake::roof_and_points(3);
+    let fan = Fan::given(&[[0.0, 0.0, 1.0]], None).unwrap();
+    let load = |device: &Device| Tracer::new(device, &scene).unwrap();
+    survives(load, vec![0.0, 0.0, 1.0], |_, tracer| tracer.bake(&probes, &fan, 9.0, drop));
 }

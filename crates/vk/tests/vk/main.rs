@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, reason = "the tests make Vulkan calls of their own")]
 
+mod bake;
 mod device;
 mod faults;
 mod flat;
