@@ -33,10 +33,10 @@ pub fn run(args: Args, _: &Global) -> Result<()> {
         });
         return Ok(writeln!(out, "{info}")?);
     }
-    writeln!(out, "triangles  {triangles}\nvertices   {vertices}")?;
-    if let Some([min, max]) = bounds {
-        writeln!(out, "area       {area:?}\nmin        {min:?}\nmax        {max:?}")?;
-        writeln!(out, "closed     {}", if closed { "yes" } else { "no" })?;
-    }
-    Ok(())
+    let Some([min, max]) = bounds else {
+        return Ok(writeln!(out, "no triangles, {vertices} vertices")?);
+    };
+    writeln!(out, "triangles  {triangles}\nvertices   {vertices}\narea       {area:?}")?;
+    writeln!(out, "min        {min:?}\nmax        {max:?}")?;
+    Ok(writeln!(out, "closed     {}", if closed { "yes" } else { "no" })?)
 }

@@ -1,10 +1,14 @@
 //! Answers whether rays are blocked, on any Vulkan GPU.
 
+mod bake;
 mod bench;
 mod devices;
 mod global;
 mod info;
+mod input;
 mod progress;
+mod render;
+mod trace;
 
 use clap::{Parser, Subcommand};
 use global::Global;
@@ -25,6 +29,9 @@ enum Command {
     Devices(devices::Args),
     Bench(Box<bench::Args>),
     Info(info::Args),
+    Trace(trace::Args),
+    Bake(bake::Args),
+    Render(render::Args),
 }
 
 fn main() -> ExitCode {
@@ -33,6 +40,9 @@ fn main() -> ExitCode {
         Command::Devices(args) => devices::run(args, &global),
         Command::Bench(args) => bench::run(*args, &global),
         Command::Info(args) => info::run(args, &global),
+        Command::Trace(args) => trace::run(args, &global),
+        Command::Bake(args) => bake::run(args, &global),
+        Command::Render(args) => render::run(args, &global),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

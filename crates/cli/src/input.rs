@@ -1,0 +1,41 @@
+//! Arguments that several commands read alike.
+
+use anyhow::{Context, Result, ensure};
+use occlude_mesh::Mesh;
+use occlude_pack::{Indices, Positions, Scene, SceneOptions, Triangles};
+use std::path::Path;
+
+/// A mesh with something to look at.
+pub fn mesh_with_faces(path: &Path) -> Result<Mesh> {
+    let mesh = Mesh::read(path)?;
+    ensure!(
+        !mesh.triangles.is_empty(),
+        "{} has no triangles; export it with faces",
+        path.display()
+    );
+    Ok(mesh)
+}
+
+/// Parses the value of `--distance`.
+pub fn distance(text: &str) -> Result<f64> {
+    text.parse()
+        .ok()
+        .filter(|&distance: &f64| distance as f32 > 0.0)
+        .context("it must be a number above 0")
+}
+
+/// Packs the mesh that was read from `path`, which an error names.
+pub fn pack<'a>(
+    mesh: &'a Mesh,
+    path: &Path,
+    options: SceneOptions,
+) -> Result<(Triangles<'a>, Scene)> {
+    let indices = Indices::U32(mesh.triangles.as_flattened());
+    Triangles::new(Positions::F64(&mesh.positions), indices)
+        .and_then(|triangles| Scene::pack(&triangles, options).map(|scene| (triangles, scene)))
+        .with_context(|| path.display().to_string())
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
