@@ -2,6 +2,7 @@
 
 mod bench;
 mod compiler;
+mod packaging;
 mod process;
 mod setup;
 mod shaders;

@@ -36,6 +36,8 @@ pub const SHADERC: Need = Need {
     unless_set: &["SHADERC_LIB_DIR", "VULKAN_SDK"],
 };
 
+pub const GIT: Need = Need { what: "Git", packages: &["git"], unless_set: &["GIT_EXEC_PATH"] };
+
 /// Installs what is missing if `install` is set, and otherwise fails with what to install.
 ///
 /// Only Debian's packages can be looked up. Elsewhere, whatever misses a piece names it.

@@ -1,11 +1,12 @@
 //! `cargo xtask test`: every check that a change must pass.
 
 use crate::process::{self, cargo, root};
-use crate::setup;
+use crate::{packaging, setup};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-/// Run rustfmt, clippy, the stale-shader check, the tests, the examples and `cargo doc`
+/// Run rustfmt, clippy, the stale-shader check, the tests, the examples, `cargo doc` and the
+/// packaging checks
 #[derive(clap::Args)]
 pub struct Args {
     /// Install missing system packages first (Debian and Ubuntu)
@@ -14,14 +15,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let needs = [&setup::LOADER, &setup::MESA, &setup::VALIDATION, &setup::SHADERC];
+    let needs = [&setup::LOADER, &setup::MESA, &setup::VALIDATION, &setup::SHADERC, &setup::GIT];
     setup::require(&needs, args.setup)?;
     step("fmt --all --check")?;
     step("clippy --locked --workspace --all-targets --all-features -- --deny warnings")?;
     step("xtask shaders --check")?;
     step("test --locked --workspace")?;
     run_examples()?;
-    step("doc --locked --workspace --all-features --no-deps")
+    step("doc --locked --workspace --exclude xtask --no-deps")?;
+    packaging::check()
 }
 
 fn step(arguments: &str) -> Result<()> {
