@@ -138,6 +138,7 @@ impl Device {
     ///
     /// # Safety
     /// The device has enabled the features that `usage` needs.
+    #[doc(hidden)]
     pub unsafe fn buffer_for(
         &self,
         usage: vk::BufferUsageFlags,

@@ -143,6 +143,7 @@ impl Device {
     ///
     /// # Safety
     /// `destroy` is sound to call then: the handle is this device's, and no longer in use.
+    #[doc(hidden)]
     pub unsafe fn own<H: Copy>(&self, handle: H, destroy: Destroy<H>) -> Owned<H> {
         Owned { handle, destroy, core: self.core.clone() }
     }
@@ -209,7 +210,7 @@ fn create(instance: Instance, physical: &Physical) -> Result<Opened, Error> {
 }
 
 /// One of ash's `destroy_*` methods, such as [`ash::Device::destroy_pipeline`].
-pub type Destroy<H> = unsafe fn(&ash::Device, H, Option<&vk::AllocationCallbacks<'_>>);
+type Destroy<H> = unsafe fn(&ash::Device, H, Option<&vk::AllocationCallbacks<'_>>);
 
 /// A Vulkan handle that is destroyed on drop. [`Device::own`] makes one.
 pub struct Owned<H: Copy> {

@@ -80,6 +80,7 @@ impl Error {
     pub(crate) const OUT_OF_HEAP: Self = Self::OutOfMemory("the host's heap");
 
     /// For `map_err`: the error for a failure of the Vulkan function `call`.
+    #[doc(hidden)]
     pub fn of(call: &'static str) -> impl Fn(vk::Result) -> Self {
         move |result| match result {
             vk::Result::ERROR_DEVICE_LOST => Self::DeviceLost,

@@ -9,7 +9,8 @@ use occlude_shaders::layout::FLAT_GROUP_SIDE;
 use occlude_shaders::{Fetch, Kernel, Layout, Texel};
 use std::time::Duration;
 
-/// The most ray-triangle tests in one submission: a quarter of a second on a weak integrated GPU.
+/// The most ray-triangle tests in one submission. It is four times the article's picture, which
+/// a GPU of 2013 took under 4 ms for.
 const MAX_TESTS: u64 = 1 << 30;
 
 /// Where a flat kernel's rays come from. A [`Camera`] and `&`[`GpuRays`] convert to it.

@@ -25,9 +25,9 @@ pub struct GpuRays {
 }
 
 impl GpuRays {
-    /// The most rays in one piece. Every device can launch this many, and the slowest trace them
-    /// through a tree in well under a second.
-    pub const MAX_PIECE: u32 = 1 << 22;
+    /// The most rays in one piece, which is one submission: 128 MiB, the most that every device can
+    /// bind.
+    const MAX_PIECE: u32 = 1 << 22;
 
     /// Uploads any number of rays, in pieces that the device can bind.
     pub fn upload(device: &Device, rays: &[Ray]) -> Result<Self, Error> {
@@ -55,6 +55,7 @@ impl Device {
     }
 
     /// A buffer for `count` answers. Reading one that no kernel wrote is an error.
+    #[doc(hidden)]
     pub fn answer_buffer<A: Answer>(&self, count: u32) -> Result<Buffer, Error> {
         let buffer = self.buffer(u64::from(count) * size_of::<A::Raw>() as u64)?;
         self.run(|commands| commands.fill(&buffer, UNFINISHED))?;
@@ -62,6 +63,7 @@ impl Device {
     }
 
     /// The answers that kernels wrote to `buffers`, one buffer after the other.
+    #[doc(hidden)]
     pub fn download_answers<'a, A: Answer>(
         &self,
         buffers: impl IntoIterator<Item = &'a Buffer>,

@@ -85,6 +85,7 @@ impl Device {
     ///
     /// # Safety
     /// The SPIR-V is valid for this device.
+    #[doc(hidden)]
     pub unsafe fn shader_module(&self, spirv: &[u8]) -> Result<Owned<vk::ShaderModule>, Error> {
         let words = ash::util::read_spv(&mut std::io::Cursor::new(spirv))
             .map_err(|cause| Error::InvalidArgument(format!("a shader is not SPIR-V: {cause}")))?;

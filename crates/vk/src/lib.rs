@@ -1,4 +1,11 @@
 //! Runs occlude's kernels on a Vulkan device.
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Get answers for a slice of rays | [`Tracer`] |
+//! | Record a trace on your own `ash` device | [`Device::lend`] and [`GpuScene`] |
+//! | Run and time a flat kernel | [`FlatJob`] |
+//! | Run a shader of your own | [`Pipeline`] and [`Device::run`] |
 
 #![allow(unsafe_code, reason = "this crate wraps Vulkan")]
 
@@ -18,23 +25,27 @@ mod physical;
 mod pipeline;
 mod render;
 mod submit;
+#[doc(hidden)]
 pub mod testing;
 mod tree;
 
 pub use answer::{Answer, Counters};
 pub use buffer::Buffer;
 pub use commands::Commands;
-pub use device::{Destroy, Device, DeviceOptions, Owned};
+pub use device::{Device, DeviceOptions};
 pub use error::Error;
 pub use executable::Executable;
 pub use flat::{FlatJob, FlatRays};
 pub use job::{GpuRays, Job};
-pub use layout::Layout;
 pub use physical::{DeviceInfo, DeviceKind, Limits, devices};
 pub use pipeline::{Binding, Bound, Pipeline, Shader};
 pub use render::View;
 pub use tree::{GpuScene, Staging, Trace, Tracer, TreeJob};
 pub use {ash, gpu_allocator, occlude_pack as pack, occlude_shaders as shaders};
+
+// What is hidden serves the workspace's other crates, and is no promise to users.
+#[doc(hidden)]
+pub use {device::Owned, layout::Layout};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

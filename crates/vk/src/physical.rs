@@ -159,6 +159,7 @@ impl Physical {
         let (version, limits) = (properties.api_version, properties.limits);
         let mut subgroup = vk::PhysicalDeviceSubgroupProperties::default();
         let mut memory = vk::PhysicalDeviceMaintenance3Properties::default();
+        let mut buffers = vk::PhysicalDeviceMaintenance4Properties::default().max_buffer_size(!0);
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
         if version >= vk::API_VERSION_1_1 {
             let mut more = vk::PhysicalDeviceProperties2::default()
@@ -166,6 +167,9 @@ impl Physical {
                 .push_next(&mut memory);
             if has_extension(&extensions, khr::driver_properties::NAME) {
                 more = more.push_next(&mut driver);
+            }
+            if has_extension(&extensions, khr::maintenance4::NAME) {
+                more = more.push_next(&mut buffers);
             }
             // SAFETY: the device supports each structure of the chain.
             unsafe { instance.get_physical_device_properties2(raw, &mut more) };
@@ -189,7 +193,7 @@ impl Physical {
                 && RAY_TRACING_EXTENSIONS.iter().all(|name| has_extension(&extensions, name)),
             limits: Limits {
                 groups: limits.max_compute_work_group_count,
-                allocation_bytes: memory.max_memory_allocation_size,
+                allocation_bytes: memory.max_memory_allocation_size.min(buffers.max_buffer_size),
                 storage_bytes: limits.max_storage_buffer_range,
                 uniform_bytes: limits.max_uniform_buffer_range,
                 texels: limits.max_texel_buffer_elements,

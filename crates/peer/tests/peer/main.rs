@@ -17,8 +17,8 @@ fn with_peer(corners: &[[u32; 3]], test: impl FnOnce(&Device, &Peer)) {
     with_options(DeviceOptions { ray_tracing: true, limits, ..Default::default() }, |device| {
         if !device.info().ray_tracing {
             // Unlike `eprintln!`, this is not captured.
-            let name = &device.info().name;
-            return writeln!(std::io::stderr(), "skipped: {name} has no ray tracing").unwrap();
+            let note = format!("skipped: {} has no ray tracing\n", device.info().name);
+            return std::io::stderr().write_all(note.as_bytes()).unwrap();
         }
         let triangles = Triangles::indexed(&VERTICES, corners).unwrap();
         test(device, &Peer::build(device, &triangles).unwrap());

@@ -112,3 +112,20 @@ fn a_bake_can_fail_at_any_call() {
     let load = |device: &Device| Tracer::new(device, &scene).unwrap();
     survives(load, vec![0.0, 0.0, 1.0], |_, tracer| tracer.bake(&probes, &fan, 9.0, drop));
 }
+
+#[test]
+fn a_second_small_trace_makes_nothing_and_submits_once() {
+    let (injector, slats) = (Injector::new(), Slats::new(1));
+    let rays = slats.rays(1000).0;
+    with_options(injector.options(), |device| {
+        let tracer = Tracer::new(device, &slats.scene(Storage::Exact)).unwrap();
+        let calls = (0..).map_while(|at| {
+            tracer.occluded(&rays).unwrap();
+            let (result, happened) = injector.with_fault(FAULTS[0], at, || tracer.occluded(&rays));
+            happened.then(|| result.err().map(|error| error.to_string()))
+        });
+        let calls: String = calls.flatten().collect();
+        assert_eq!(calls.matches("vkQueueSubmit").count(), 1, "{calls}");
+        assert!(!calls.contains("vkCreate") && !calls.contains("vkAllocate"), "{calls}");
+    });
+}

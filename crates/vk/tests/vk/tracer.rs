@@ -145,8 +145,9 @@ fn threads_can_share_a_tracer() {
 #[test]
 fn a_walk_that_the_driver_cuts_short_is_an_error_that_names_the_ray() {
     // The ray passes through the box of every one of these, and meets none.
-    let stack =
-        (0..150_000).map(|z| z as f32).flat_map(|z| [[0., 0., z], [1., 0., z], [0., 1., z]]);
+    let stack = (0..150_000u32)
+        .map(|i| (i.wrapping_mul(2_654_435_761) >> 10) as f32)
+        .flat_map(|z| [[0., 0., z], [1., 0., z], [0., 1., z]]);
     let vertices: Vec<_> = stack.collect();
     let triangles = Triangles::new(Positions::F32(&vertices), Indices::None).unwrap();
     let scene = Scene::pack(&triangles, Default::default()).unwrap();
