@@ -1,11 +1,10 @@
 //! `occlude bench`: times kernels on this device, and checks their answers.
 
-use crate::Global;
+use crate::{Global, input};
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
 use occlude_harness::{Bench, Model, RaySet, Rays, Report, SuiteOptions};
 use occlude_mesh::{Mesh, check_output, read_rays, write_whole};
-use occlude_vk::pack::{Indices, Positions, Triangles};
 use occlude_vk::shaders::SpirvSet;
 use occlude_vk::{Device, DeviceOptions};
 use std::fs;
@@ -187,12 +186,7 @@ fn load(file: &Path) -> Result<Model> {
         Some("hall") => return Ok(Model::hall()),
         _ => {}
     }
-    let mesh = Mesh::read(file)?;
-    let triangles = Triangles::new(
-        Positions::F64(&mesh.positions),
-        Indices::U32(mesh.triangles.as_flattened()),
-    );
-    Ok(Model::new(stem(file), &triangles.with_context(|| file.display().to_string())?))
+    Ok(Model::new(stem(file), &input::triangles(&Mesh::read(file)?, file)?))
 }
 
 fn stem(file: &Path) -> String {

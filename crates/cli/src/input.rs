@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use occlude_mesh::Mesh;
-use occlude_pack::{Indices, Positions, Scene, SceneOptions, Triangles};
+use occlude_pack::{Indices, Positions, Triangles};
 use std::path::Path;
 
 /// A mesh with something to look at.
@@ -24,15 +24,10 @@ pub fn distance(text: &str) -> Result<f64> {
         .context("it must be a number above 0")
 }
 
-/// Packs the mesh that was read from `path`, which an error names.
-pub fn pack<'a>(
-    mesh: &'a Mesh,
-    path: &Path,
-    options: SceneOptions,
-) -> Result<(Triangles<'a>, Scene)> {
+/// Checks the mesh that was read from `path`, which an error names.
+pub fn triangles<'a>(mesh: &'a Mesh, path: &Path) -> Result<Triangles<'a>> {
     let indices = Indices::U32(mesh.triangles.as_flattened());
     Triangles::new(Positions::F64(&mesh.positions), indices)
-        .and_then(|triangles| Scene::pack(&triangles, options).map(|scene| (triangles, scene)))
         .with_context(|| path.display().to_string())
 }
 

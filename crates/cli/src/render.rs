@@ -3,6 +3,7 @@
 use crate::{Global, input, progress};
 use anyhow::{Context, Result, ensure};
 use occlude_mesh::{Mesh, check_output, write_png};
+use occlude_pack::Scene;
 use occlude_vk::{Tracer, View};
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -63,7 +64,9 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let mesh = &mut Mesh::default();
     let (device, (triangles, scene)) = global.open_during(|| {
         *mesh = input::mesh_with_faces(&path)?;
-        input::pack(mesh, &path, Default::default())
+        let triangles = input::triangles(mesh, &path)?;
+        let scene = Scene::pack(&triangles, Default::default())?;
+        Ok((triangles, scene))
     })?;
     let bar = progress::bar("Rendering", size[0] as usize * size[1] as usize);
     let tracer = Tracer::new(&device, &scene)?;

@@ -60,7 +60,7 @@ fn prepare(args: &Args) -> Result<(Scene, Vec<Ray>)> {
     let (mesh, rows) = (Mesh::read(&args.mesh)?, read_rays(&args.rays)?);
     let storage = if args.compact { Storage::Compact } else { Storage::Exact };
     let options = SceneOptions { storage, triangle_map: args.closest };
-    let (_, scene) = input::pack(&mesh, &args.mesh, options)?;
+    let scene = Scene::pack(&input::triangles(&mesh, &args.mesh)?, options)?;
     let ray = |[ox, oy, oz, dx, dy, dz, tmin, tmax]: [f64; 8]| {
         Ray::from_f64([ox, oy, oz], [dx, dy, dz], [tmin, tmax], scene.origin())
     };

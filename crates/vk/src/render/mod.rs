@@ -17,8 +17,8 @@ const SPOTS: [[f64; 2]; 4] = [[0.375, 0.125], [0.875, 0.375], [0.625, 0.875], [0
 const BAND: usize = 1 << 17;
 
 /// Linear colours, as a white surface returns them.
-const SUN: DVec3 = DVec3::new(0.55, 0.47, 0.35);
-const SKY: DVec3 = DVec3::new(0.38, 0.42, 0.50);
+const SUN: DVec3 = DVec3::new(0.45, 0.36, 0.22);
+const SKY: DVec3 = DVec3::new(0.55, 0.58, 0.66);
 const BACKGROUND: DVec3 = DVec3::new(0.50, 0.66, 0.88);
 
 impl Tracer {
@@ -40,17 +40,17 @@ impl Tracer {
         let [width, height] = view.size.map(|side| side as usize);
         let mut picture = vec![[0; 3]; width * height];
         for (first, band) in (0..).step_by(BAND).zip(picture.chunks_mut(BAND)) {
-            let place = |sample: usize| {
+            let pixel_of = |sample: usize| {
                 let pixel = first + sample / SPOTS.len();
-                let corner = DVec2::new((pixel % width) as f64, (pixel / width) as f64);
-                corner + DVec2::from(SPOTS[sample % SPOTS.len()])
+                DVec2::new((pixel % width) as f64, (pixel / width) as f64)
             };
-            let samples = (0..band.len() * SPOTS.len()).into_par_iter();
-            let rays: Vec<_> = samples.map(|sample| camera.ray(place(sample))).collect();
+            let ray =
+                |sample| camera.ray(pixel_of(sample) + DVec2::from(SPOTS[sample % SPOTS.len()]));
+            let rays: Vec<_> = (0..band.len() * SPOTS.len()).into_par_iter().map(ray).collect();
             let hits = self.closest(&rays)?;
             let probe = |sample: usize| {
                 let probe = probe_at(&rays[sample], hits[sample]?, triangles)?;
-                Some((sample, probe.turned(turn_at(place(sample)))))
+                Some((sample, probe.turned(turn_at(pixel_of(sample), sample % SPOTS.len()))))
             };
             let (seen, probes): (Vec<_>, Vec<_>) =
                 (0..rays.len()).into_par_iter().filter_map(probe).unzip();
@@ -76,10 +76,11 @@ fn probe_at(ray: &Ray, hit: Hit, triangles: &Triangles) -> Option<Probe> {
     Some(Probe::at_hit(ray, hit.t, corners.map(|vertex| triangles.vertices()[vertex as usize])))
 }
 
-/// An angle that differs most between neighbours: Roberts' R2 sequence, on the spots' grid.
-fn turn_at(place: DVec2) -> f32 {
-    let turns = (place * 4.0).dot(DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2));
-    (turns.fract() * std::f64::consts::TAU) as f32
+/// An angle that differs most between neighbours: even steps for a pixel's spots, after a start
+/// from Roberts' R2 sequence.
+fn turn_at(pixel: DVec2, spot: usize) -> f32 {
+    let start = pixel.dot(DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2));
+    ((start + spot as f64 / SPOTS.len() as f64).fract() * std::f64::consts::TAU) as f32
 }
 
 fn shade(camera: &Camera, probe: &Probe, open: f64, lit: f64) -> DVec3 {
