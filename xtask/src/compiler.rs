@@ -1,15 +1,16 @@
 //! The two shader compilers, behind one call.
 
 #[cfg(feature = "compile")]
-mod dxc;
+pub mod dxc;
 #[cfg(feature = "shaderc")]
 mod shaderc;
 
 use crate::process::{cargo, root};
 use crate::setup;
-use crate::sources::{self, Sources};
+use crate::sources::Sources;
 use anyhow::{Context, Result, bail};
 use occlude_shaders::{Program, Stage};
+use rayon::prelude::*;
 use std::{fmt, fs};
 
 /// Part of every program's hash. Raise it when either compiler's options change.
@@ -32,20 +33,23 @@ pub struct CompilerArgs {
 }
 
 impl CompilerArgs {
-    /// Returns the compiler if this build of xtask has it. Otherwise it runs the whole command
-    /// again in a build that does, and exits.
-    pub fn ready(&self) -> Result<Compiler> {
-        let (feature, built_in) = match self.compiler {
-            Compiler::Shaderc => ("shaderc", cfg!(feature = "shaderc")),
-            Compiler::Dxc => ("compile", cfg!(feature = "compile")),
-        };
-        if built_in {
+    /// Returns the compiler if this build of xtask has it, and the `count` feature if that is
+    /// wanted. Otherwise it runs the whole command again in a build that does, and exits.
+    pub fn ready(&self, count: bool) -> Result<Compiler> {
+        let features = [
+            ("compile", true, cfg!(feature = "compile")),
+            ("shaderc", self.compiler == Compiler::Shaderc, cfg!(feature = "shaderc")),
+            ("count", count, cfg!(feature = "count")),
+        ];
+        let wanted = features.iter().filter(|(_, wanted, _)| *wanted);
+        if wanted.clone().all(|(_, _, built_in)| *built_in) {
             return Ok(self.compiler);
         }
         if self.compiler == Compiler::Shaderc {
             setup::require(&[&setup::SHADERC], self.setup)?;
         }
-        let mut again = cargo(&format!("run --quiet --package xtask --features {feature} --"));
+        let wanted = wanted.map(|(name, ..)| *name).collect::<Vec<_>>().join(",");
+        let mut again = cargo(&format!("run --quiet --package xtask --features {wanted} --"));
         std::process::exit(again.args(std::env::args_os().skip(1)).status()?.code().unwrap_or(1))
     }
 }
@@ -58,7 +62,12 @@ impl Compiler {
 
     /// Each program's stamped SPIR-V.
     pub fn compile_all(self, programs: &[Program]) -> Result<Vec<Vec<u8>>> {
-        programs.iter().map(|program| self.for_program(program).compile(program)).collect()
+        #[cfg(feature = "compile")]
+        if self == Self::Dxc {
+            // The cache must not hide that it is absent.
+            dxc::library()?;
+        }
+        programs.par_iter().map(|program| self.for_program(program).compile(program)).collect()
     }
 
     /// Stamped SPIR-V, from a cache in `target/` where the same sources were compiled before.
@@ -72,7 +81,7 @@ impl Compiler {
         let spirv = self.run(program).with_context(|| format!("{self} on {}", program.name))?;
         let spirv = sources.stamped(&spirv, self);
         fs::create_dir_all(cache)?;
-        let partial = cached.with_extension(std::process::id().to_string());
+        let partial = cached.with_extension(format!("{}.{}", program.name, std::process::id()));
         fs::write(&partial, &spirv)?;
         fs::rename(partial, cached)?;
         Ok(spirv)
@@ -80,12 +89,12 @@ impl Compiler {
 
     #[allow(unreachable_patterns)]
     fn run(self, program: &Program) -> Result<Vec<u8>> {
-        match (self, &main_file(program)?) {
+        match self {
             #[cfg(feature = "shaderc")]
-            (Self::Shaderc, text) => shaderc::compile(program, text),
+            Self::Shaderc => shaderc::compile(program),
             #[cfg(feature = "compile")]
-            (Self::Dxc, text) => dxc::compile(program, text),
-            _ => bail!("it needs `cargo xtask shaders --compiler {self}`"),
+            Self::Dxc => dxc::spirv(program),
+            _ => bail!("{} needs `cargo xtask shaders --compiler {self}`", program.name),
         }
     }
 }
@@ -101,10 +110,11 @@ fn is_glsl(program: &Program) -> bool {
 }
 
 /// The text to compile. HLSL files are included, so that errors name them.
+#[cfg(feature = "compile")]
 fn main_file(program: &Program) -> Result<String> {
-    let files = program.files.iter().map(|file| sources::folder().join(file));
+    let files = program.files.iter().map(|file| crate::sources::folder().join(file));
     if is_glsl(program) {
-        return files.map(|file| Ok(fs::read_to_string(file)?)).collect();
+        return files.map(|file| crate::sources::text(&file)).collect();
     }
     Ok(files.map(|file| format!("#include \"{}\"\n", file.display())).collect())
 }

@@ -2,6 +2,8 @@
 
 mod bench;
 mod compiler;
+mod custom;
+mod isa_count;
 mod packaging;
 mod process;
 mod setup;
@@ -17,6 +19,7 @@ use std::process::ExitCode;
 #[command(bin_name = "cargo xtask")]
 enum Command {
     Bench(bench::Args),
+    IsaCount(isa_count::Args),
     Shaders(shaders::Args),
     Test(test::Args),
 }
@@ -24,6 +27,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Bench(args) => bench::run(args),
+        Command::IsaCount(args) => isa_count::run(args),
         Command::Shaders(args) => shaders::run(args),
         Command::Test(args) => test::run(args),
     };

@@ -1,6 +1,7 @@
 //! `cargo xtask shaders`: keeps the committed SPIR-V in step with its sources.
 
 use crate::compiler::{Compiler, CompilerArgs};
+use crate::custom::CustomTest;
 use crate::sources::{self, Sources};
 use anyhow::{Context, Result, ensure};
 use occlude_shaders::{Program, SpirvSet};
@@ -16,6 +17,9 @@ pub struct Args {
     /// Write a folder for `occlude bench --kernels`, and leave the committed SPIR-V alone
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Add the kernels of your own triangle test to that folder
+    #[arg(long, value_name = "FILE", requires = "out")]
+    custom: Vec<PathBuf>,
     #[command(flatten)]
     compile: CompilerArgs,
 }
@@ -24,9 +28,9 @@ pub fn run(args: Args) -> Result<()> {
     if args.check {
         return check();
     }
-    let compiler = args.compile.ready()?;
+    let compiler = args.compile.ready(false)?;
     match args.out {
-        Some(folder) => write_folder(compiler, &folder),
+        Some(folder) => write_folder(compiler, &CustomTest::read_all(&args.custom)?, &folder),
         None => update(compiler),
     }
 }
@@ -51,13 +55,16 @@ fn stale(compiler: Option<Compiler>) -> Result<Vec<Program>> {
 /// Committed SPIR-V that no program makes any more.
 fn orphans() -> Result<Vec<PathBuf>> {
     let wanted: Vec<_> = Program::all().iter().map(committed).collect();
-    let files = fs::read_dir(sources::folder().join("spirv"))?.map(|file| Ok(file?.path()));
+    let files = fs::read_dir(sources::folder().join("spirv"))
+        .into_iter()
+        .flatten()
+        .map(|file| Ok(file?.path()));
     let mut files = files.collect::<Result<Vec<_>>>()?;
     files.retain(|file| file.extension().is_some_and(|e| e == "spv") && !wanted.contains(file));
     Ok(files)
 }
 
-fn check() -> Result<()> {
+pub fn check() -> Result<()> {
     let mut files: Vec<_> = stale(None)?.iter().map(committed).collect();
     files.extend(orphans()?);
     files.iter().for_each(|file| eprintln!("stale: {}", file.display()));
@@ -67,6 +74,7 @@ fn check() -> Result<()> {
 
 fn update(compiler: Compiler) -> Result<()> {
     let stale = stale(Some(compiler))?;
+    fs::create_dir_all(sources::folder().join("spirv"))?;
     for (program, spirv) in stale.iter().zip(compiler.compile_all(&stale)?) {
         fs::write(committed(program), spirv)?;
     }
@@ -75,13 +83,15 @@ fn update(compiler: Compiler) -> Result<()> {
     Ok(())
 }
 
-fn write_folder(compiler: Compiler, folder: &Path) -> Result<()> {
-    let mut programs = Program::all();
+fn write_folder(compiler: Compiler, custom: &[CustomTest], folder: &Path) -> Result<()> {
+    // Users' programs come first, since their errors are the likely ones.
+    let mut programs: Vec<_> = custom.iter().flat_map(CustomTest::kernels).map(|it| it.1).collect();
+    programs.extend(Program::all());
     programs.retain(|program| compiler.for_program(program) == compiler);
     let spirv = compiler.compile_all(&programs)?;
     let set = SpirvSet {
         compiler: Some(compiler.to_string()),
-        custom_tests: Vec::new(),
+        custom_tests: custom.iter().map(|test| (test.name.clone(), test.record)).collect(),
         programs: programs.into_iter().map(|program| program.name).zip(spirv).collect(),
     };
     set.save(folder).with_context(|| format!("cannot write {}", folder.display()))

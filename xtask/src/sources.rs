@@ -19,6 +19,12 @@ pub fn resolve(name: &str, includer: &Path) -> Option<PathBuf> {
     places.iter().find_map(|place| place.canonicalize().ok())
 }
 
+/// A source file without its byte order mark. Comments may be in any 8-bit encoding.
+pub fn text(file: &Path) -> Result<String> {
+    let bytes = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
+}
+
 /// A hash of a program's options, its files and all that they include.
 pub struct Sources(u64);
 
@@ -31,11 +37,10 @@ impl Sources {
         let mut files: Vec<_> = program.files.iter().map(|file| folder().join(file)).collect();
         let mut next = 0;
         while let Some(file) = files.get(next).cloned() {
-            let text =
-                fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
-            hasher.write(&text);
+            let text = text(&file)?;
+            hasher.write(text.as_bytes());
             // An include that cannot be found is the compiler's to report, with its line.
-            for line in String::from_utf8_lossy(&text).lines() {
+            for line in text.lines() {
                 let included = included_by(line).and_then(|name| resolve(name, &file));
                 files.extend(included.filter(|included| !files.contains(included)));
             }
@@ -74,4 +79,31 @@ impl Sources {
 fn included_by(line: &str) -> Option<&str> {
     let directive = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
     directive.split(['"', '<', '>']).nth(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use occlude_shaders::Stage;
+
+    #[test]
+    fn only_a_programs_own_sources_and_options_make_it_stale() {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name, text| fs::write(folder.path().join(name), text).unwrap();
+        write("main.hlsl", "#include \"near.hlsli\"");
+        write("near.hlsli", "  # include \"far.hlsli\"");
+        write("far.hlsli", "#include \"near.hlsli\"");
+        let files = vec![folder.path().join("main.hlsl").display().to_string()];
+        let program = Program { name: "p".into(), stage: Stage::Compute, files, defines: vec![] };
+        let any_spirv = occlude_shaders::spirv("unit-x1-f32-storage").unwrap();
+        let spirv = Sources::read(&program).unwrap().stamped(any_spirv, Compiler::Dxc);
+        let is_fresh = |program: &Program, by| Sources::read(program).unwrap().made(&spirv, by);
+
+        write("other.hlsli", "unused");
+        assert!(is_fresh(&program, None) && is_fresh(&program, Some(Compiler::Dxc)));
+        assert!(!is_fresh(&program, Some(Compiler::Shaderc)));
+        assert!(!is_fresh(&Program { defines: vec!["A".into()], ..program.clone() }, None));
+        write("far.hlsli", "changed");
+        assert!(!is_fresh(&program, None));
+    }
 }

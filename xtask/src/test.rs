@@ -20,7 +20,7 @@ pub fn run(args: Args) -> Result<()> {
     step("fmt --all --check")?;
     step("clippy --locked --workspace --all-targets --all-features -- --deny warnings")?;
     step("xtask shaders --check")?;
-    step("test --locked --workspace")?;
+    step("test --locked --workspace --all-features")?;
     run_examples()?;
     step("doc --locked --workspace --exclude xtask --no-deps")?;
     packaging::check()
@@ -33,7 +33,7 @@ fn step(arguments: &str) -> Result<()> {
 
 /// Asks for the whole workspace, since one package alone would rebuild with fewer features.
 fn run_examples() -> Result<()> {
-    let build = "build --locked --workspace --examples --message-format json-render-diagnostics";
+    let build = "build --locked --workspace --all-features --examples --message-format json-render-diagnostics";
     for line in process::stdout(cargo(build).current_dir(root()))?.lines() {
         let message: Value = serde_json::from_str(line).context("cargo's message is not JSON")?;
         if let Some(example) = message["executable"].as_str() {

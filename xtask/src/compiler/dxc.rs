@@ -1,4 +1,4 @@
-//! HLSL to SPIR-V, with DXC's library.
+//! HLSL to SPIR-V and DXIL, with DXC's library.
 
 use crate::sources;
 use anyhow::{Context, Result, anyhow};
@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 /// The library, loaded once: from the Vulkan SDK, or else from the system's library path.
-fn library() -> Result<&'static Dxc> {
+pub fn library() -> Result<&'static Dxc> {
     static DXC: LazyLock<Option<Dxc>> = LazyLock::new(|| {
         let file = format!("{DLL_PREFIX}dxcompiler{DLL_SUFFIX}");
         let folder = if cfg!(windows) { "Bin" } else { "lib" };
@@ -23,15 +23,22 @@ fn library() -> Result<&'static Dxc> {
     )
 }
 
-pub fn compile(program: &Program, text: &str) -> Result<Vec<u8>> {
-    Ok(run(program, text, &["-spirv", "-fspv-target-env=vulkan1.1"])?.to_vec())
+pub fn spirv(program: &Program) -> Result<Vec<u8>> {
+    Ok(run(program, &["-spirv", "-fspv-target-env=vulkan1.1"])?.to_vec())
 }
 
-fn run(program: &Program, text: &str, target: &[&str]) -> Result<DxcBlob> {
+/// The listing of the program as Direct3D 12 would receive it.
+#[cfg(feature = "count")]
+pub fn dxil(program: &Program) -> Result<String> {
+    let listing = library()?.create_compiler()?.disassemble(&run(program, &[])?)?;
+    Ok(library()?.create_library()?.get_blob_as_string(&listing.into())?)
+}
+
+fn run(program: &Program, target: &[&str]) -> Result<DxcBlob> {
     struct Files;
     impl DxcIncludeHandler for Files {
         fn load_source(&mut self, file: String) -> Option<String> {
-            std::fs::read_to_string(file).ok()
+            sources::text(file.as_ref()).ok()
         }
     }
     let (compiler, blobs) = (library()?.create_compiler()?, library()?.create_library()?);
@@ -45,7 +52,9 @@ fn run(program: &Program, text: &str, target: &[&str]) -> Result<DxcBlob> {
     options.extend(program.defines.iter().map(|define| format!("-D{define}")));
     let options: Vec<_> =
         options.iter().map(String::as_str).chain(target.iter().copied()).collect();
-    let text = blobs.create_blob_with_encoding_from_str(text)?;
+    // The blob points into the text without borrowing it.
+    let source = super::main_file(program)?;
+    let text = blobs.create_blob_with_encoding_from_str(&source)?;
     match compiler.compile(&text, &program.name, "main", profile, &options, Some(&mut Files), &[]) {
         Ok(compiled) => Ok(compiled.get_result()?),
         Err((failed, _)) => {

@@ -1,12 +1,12 @@
 //! HLSL and GLSL to SPIR-V, with shaderc.
 
-use super::is_glsl;
+use super::{is_glsl, main_file};
 use crate::sources;
 use anyhow::{Result, anyhow};
 use occlude_shaders::{Program, Stage};
 use shaderc::{EnvVersion, OptimizationLevel, ResolvedInclude, ShaderKind, SourceLanguage};
 
-pub fn compile(program: &Program, text: &str) -> Result<Vec<u8>> {
+pub fn compile(program: &Program) -> Result<Vec<u8>> {
     // Dropping the last compiler frees glslang's built-in symbols, which are slow to make again.
     thread_local!(static COMPILER: shaderc::Result<shaderc::Compiler> = shaderc::Compiler::new());
     let (language, vulkan) = match is_glsl(program) {
@@ -23,7 +23,7 @@ pub fn compile(program: &Program, text: &str) -> Result<Vec<u8>> {
     }
     options.set_include_callback(|name, _, includer, _| {
         let file = sources::resolve(name, includer.as_ref()).ok_or("file not found")?;
-        let content = std::fs::read_to_string(&file).map_err(|error| error.to_string())?;
+        let content = sources::text(&file).map_err(|error| error.to_string())?;
         Ok(ResolvedInclude { resolved_name: file.display().to_string(), content })
     });
     let kind = match program.stage {
@@ -36,9 +36,10 @@ pub fn compile(program: &Program, text: &str) -> Result<Vec<u8>> {
     };
     let name = sources::folder().join(&program.files[0]).display().to_string();
     let name = if is_glsl(program) { &name } else { &program.name };
+    let text = main_file(program)?;
     let compiled = COMPILER.with(|compiler| {
         let compiler = compiler.as_ref().map_err(|error| anyhow!("{error}"))?;
-        anyhow::Ok(compiler.compile_into_spirv(text, kind, name, "main", Some(&options))?)
+        anyhow::Ok(compiler.compile_into_spirv(&text, kind, name, "main", Some(&options))?)
     })?;
     eprint!("{}", compiled.get_warning_messages());
     Ok(compiled.as_binary_u8().to_vec())
