@@ -4,7 +4,7 @@ use crate::{Global, input};
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
 use occlude_harness::{Bench, Model, RaySet, Rays, Report, SuiteOptions};
-use occlude_mesh::{Mesh, check_output, read_rays, write_whole};
+use occlude_mesh::{check_output, read_rays, write_png, write_whole};
 use occlude_vk::shaders::SpirvSet;
 use occlude_vk::{Device, DeviceOptions};
 use std::fs;
@@ -128,7 +128,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     if let Some(folder) = &args.out {
         save(&folder.join("chart.svg"), report.chart()?.as_bytes())?;
         for picture in &report.pictures {
-            save(&folder.join(format!("{}.png", picture.name)), &picture.png()?)?;
+            write_png(folder.join(format!("{}.png", picture.name)), picture.size, &picture.pixels)?;
         }
     }
     ensure!(
@@ -186,7 +186,7 @@ fn load(file: &Path) -> Result<Model> {
         Some("hall") => return Ok(Model::hall()),
         _ => {}
     }
-    Ok(Model::new(stem(file), &input::triangles(&Mesh::read(file)?, file)?))
+    Ok(Model::new(stem(file), &input::triangles(&input::mesh_with_faces(file)?, file)?))
 }
 
 fn stem(file: &Path) -> String {

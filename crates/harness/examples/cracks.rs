@@ -2,7 +2,7 @@
 //! in white: FP16 on the left, and 16-bit shared vertices on the right. An argument names the PNG.
 
 use glam::Vec3;
-use occlude_harness::{Model, Oracle, Picture};
+use occlude_harness::{Model, Oracle};
 use occlude_pack::flat::{Camera, Kernel, Packets};
 use occlude_vk::{Device, FlatJob, Job};
 use rayon::prelude::*;
@@ -49,12 +49,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     if let Some(file) = std::env::args_os().nth(1) {
         let [left, right] = [0, 1].map(|half| halves[half].chunks(CAMERA.width as usize));
-        let pixels =
-            left.zip(right).flat_map(|(left, right)| [left, &GAP, right].concat()).collect();
-        std::fs::write(
-            file,
-            Picture::new("cracks", 2 * CAMERA.width + GAP.len() as u32, pixels).png()?,
-        )?;
+        let rows = left.zip(right).map(|(left, right)| [left, &GAP, right].concat());
+        let size = [2 * CAMERA.width + GAP.len() as u32, CAMERA.height];
+        occlude_mesh::write_png(file, size, &Vec::from_iter(rows.flatten()))?;
     }
     Ok(())
 }

@@ -66,11 +66,17 @@ impl<'a> Bench<'a> {
         report
     }
 
-    /// A schedule that gives a GPU `budget`. A software driver gets the fewest rounds that its
-    /// speed allows, and has no clock to raise.
+    /// A schedule that gives a GPU `budget`. A software driver is slow, and has no clock to raise.
     pub(crate) fn schedule(&self, budget: Duration) -> Schedule {
         let budget = if self.quick { budget / 4 } else { budget };
-        Schedule { warm_up: if self.on_software() { Duration::ZERO } else { budget / 2 }, budget }
+        match self.on_software() {
+            true => Schedule {
+                warm_up: Duration::ZERO,
+                budget,
+                once_if_over: Duration::from_millis(500),
+            },
+            false => Schedule { warm_up: budget / 2, budget, once_if_over: Duration::MAX },
+        }
     }
 
     /// Those of `known` that the globs name, or that are `usual` if there are no globs.

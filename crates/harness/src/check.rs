@@ -2,7 +2,7 @@
 
 use crate::bench::SEED;
 use crate::entrant::{Answers, Entrant, Field};
-use crate::timing::{Schedule, Timed};
+use crate::timing::Schedule;
 use crate::{Bench, Error, Errors, Measurement, Oracle, Report, Verdict};
 use occlude_pack::Ray;
 use occlude_pack::flat::Camera;
@@ -69,7 +69,7 @@ impl Bench<'_> {
         report: &mut Report,
         mut look: impl FnMut(&Entrant, &Answers),
     ) -> Result<Vec<(&'f Entrant, Measurement)>, Error> {
-        let (scene, mut jobs, mut checked) = (&field.model.name, Vec::<Timed>::new(), vec![]);
+        let (scene, mut jobs, mut checked) = (&field.model.name, vec![], vec![]);
         for entrant in &field.entrants {
             let kernel = entrant.contender.name();
             (self.progress)(&format!("{scene}, {}: checking {kernel}", trial.name));
@@ -85,10 +85,10 @@ impl Bench<'_> {
             }
             look(entrant, &answers);
             checked.push((entrant, errors));
-            jobs.push(Box::new(move || job.time()));
+            jobs.push(job);
         }
         (self.progress)(&format!("{scene}, {}: timing", trial.name));
-        let timed = checked.into_iter().zip(schedule.measure(&mut jobs)?);
+        let timed = checked.into_iter().zip(schedule.measure(jobs)?);
         let result = |((entrant, errors), timing)| {
             (
                 entrant,

@@ -1,6 +1,7 @@
 //! Flat kernels, the tree and the driver behind one face, each with a mesh packed for it.
 
 use crate::contender::{Contender, Query};
+use crate::timing::Timed;
 use crate::{Bench, Error, Loss, Measurement, Model, Oracle, Report, Timing};
 use occlude_pack::flat::{Camera, Packets};
 use occlude_pack::{Hit, Quantization, Scene, SceneOptions, Storage, Triangles};
@@ -35,12 +36,6 @@ enum Form {
     Flat(Packets),
     Tree(Box<Tracer>),
     Driver(Peer),
-}
-
-/// A job of either query.
-pub enum AnyJob {
-    Occlusion(Box<dyn Job<Answer = bool>>),
-    Closest(Box<dyn Job<Answer = Option<Hit>>>),
 }
 
 pub enum Answers {
@@ -142,42 +137,43 @@ impl Bench<'_> {
         entrant: &Entrant,
         rays: &GpuRays,
         camera: Option<Camera>,
-    ) -> Result<(AnyJob, Answers), Error> {
-        use AnyJob::{Closest, Occlusion};
-        let job = match (&entrant.packed.form, entrant.contender.query()) {
+    ) -> Result<(Timed<'static>, Answers), Error> {
+        use Answers::{Closest, Occlusion};
+        match (&entrant.packed.form, entrant.contender.query()) {
             (Form::Flat(packets), _) => {
                 let spirv = self.spirv(&entrant.contender)?;
                 let rays = camera.map_or(FlatRays::Buffer(rays), FlatRays::Camera);
                 // SAFETY: the promise of `Bench::with_programs`, and the packets have the kernel's layout.
                 #[allow(unsafe_code, reason = "runs the caller's SPIR-V")]
-                Occlusion(Box::new(unsafe {
-                    FlatJob::with_spirv(self.device, spirv, packets, rays)
-                }?))
+                let job = unsafe { FlatJob::with_spirv(self.device, spirv, packets, rays) }?;
+                run_once(job, Occlusion)
             }
             (Form::Tree(tracer), _) if entrant.contender == Contender::Include => {
-                Occlusion(Box::new(tracer.include_job(rays)?))
+                run_once(tracer.include_job(rays)?, Occlusion)
             }
             (Form::Tree(tracer), Query::Occlusion) => {
-                Occlusion(Box::new(tracer.occlusion_job(rays)?))
+                run_once(tracer.occlusion_job(rays)?, Occlusion)
             }
-            (Form::Tree(tracer), Query::Closest) => Closest(Box::new(tracer.closest_job(rays)?)),
+            (Form::Tree(tracer), Query::Closest) => run_once(tracer.closest_job(rays)?, Closest),
             (Form::Driver(peer), Query::Occlusion) => {
-                Occlusion(Box::new(peer.occlusion_job(rays)?))
+                run_once(peer.occlusion_job(rays)?, Occlusion)
             }
-            (Form::Driver(peer), Query::Closest) => Closest(Box::new(peer.closest_job(rays)?)),
-        };
-        job.time()?;
-        let answers = match &job {
-            Occlusion(job) => Answers::Occlusion(job.answers()?),
-            Closest(job) => Answers::Closest(job.answers()?),
-        };
-        Ok((job, answers))
+            (Form::Driver(peer), Query::Closest) => run_once(peer.closest_job(rays)?, Closest),
+        }
     }
 
     pub(crate) fn spirv(&self, contender: &Contender) -> Result<&[u8], Error> {
         let name = contender.name();
         self.programs.get(&name).ok_or(Error::NoProgram(name))
     }
+}
+
+fn run_once<J: Job + 'static>(
+    job: J,
+    kind: fn(Vec<J::Answer>) -> Answers,
+) -> Result<(Timed<'static>, Answers), Error> {
+    let (first, answers) = (job.time()?, kind(job.answers()?));
+    Ok((Timed { first, again: Box::new(move || Ok(job.time()?)) }, answers))
 }
 
 impl Field<'_> {
@@ -218,15 +214,6 @@ impl Field<'_> {
             loss,
             ..Measurement::default()
         }
-    }
-}
-
-impl AnyJob {
-    pub fn time(&self) -> Result<Duration, Error> {
-        Ok(match self {
-            Self::Occlusion(job) => job.time()?,
-            Self::Closest(job) => job.time()?,
-        })
     }
 }
 

@@ -30,9 +30,6 @@ pub enum Error {
     /// A report is in another version of the format.
     #[error("this report has schema {0}, and this release reads schema 1; use a newer release")]
     Schema(u32),
-    /// A picture could not be encoded.
-    #[error("cannot encode a picture: {0}")]
-    Png(#[from] png::EncodingError),
     /// The chart could not be drawn.
     #[error("cannot draw the chart: {0}")]
     Chart(String),

@@ -8,7 +8,7 @@ use crate::{Bench, Error, LeakCount, Measurement, Model, Picture, Report};
 use glam::DVec3;
 use occlude_pack::Ray;
 use occlude_pack::flat::Camera;
-use occlude_shaders::Precision;
+use occlude_shaders::{Fetch, Lanes, Layout, Precision};
 use occlude_vk::GpuRays;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -20,7 +20,9 @@ impl Bench<'_> {
     /// Times, checks and leak-tests the flat kernels on each mesh, with the tree beside them.
     pub fn flat(&self, models: &[Model]) -> Result<Report, Error> {
         let known = self.flat_kernels().chain([Contender::TREE, Contender::COMPACT]).collect();
-        let contenders = self.choose(known, |_| true)?;
+        // A software driver takes longer to compile a kernel than to cast a small picture.
+        let few = self.quick && self.on_software();
+        let contenders = self.choose(known, |contender| !few || is_among_the_few(contender))?;
         let mut report = self.report();
         if self.on_software() {
             report.notes.push(
@@ -84,7 +86,7 @@ impl Bench<'_> {
             self.race(&field, &trial, self.schedule(Duration::from_secs(2)), report, draw)?;
         report.pictures.extend(pictures);
 
-        let leak_rays = if self.on_software() { trial.rays.len() / 32 } else { trial.rays.len() };
+        let leak_rays = if self.on_software() { trial.rays.len() / 128 } else { trial.rays.len() };
         let leaks = self.leak_column(&field, contenders, leak_rays.max(1024), report)?;
         for (Entrant { contender, .. }, result) in results {
             report.results.push(Measurement {
@@ -168,6 +170,14 @@ impl Sphere {
     fn is_met_by(&self, ray: &Ray) -> bool {
         (self.centre - widen(ray.origin)).reject_from(widen(ray.direction)).length() <= self.radius
     }
+}
+
+/// The article's forms, what its claims compare them with, and the tree.
+fn is_among_the_few(contender: &Contender) -> bool {
+    let Contender::Flat(kernel) = contender else { return *contender == Contender::TREE };
+    let Layout { lanes, precision, fetch, .. } = kernel.layout;
+    (precision, fetch) == (Precision::F32, Fetch::Cbuffer)
+        || (lanes, fetch) == (Lanes::X4, Fetch::Tbuffer)
 }
 
 fn is_lossy(contender: &Contender) -> bool {

@@ -5,6 +5,7 @@ use crate::check::{Trial, check, sample};
 use crate::contender::{Contender, Query};
 use crate::entrant::{Answers, Field};
 use crate::rays::to_light;
+use crate::timing::Timed;
 use crate::{Bench, Error, HostTrip, Model, RaySet, Report};
 use occlude_pack::{Ray, Scene};
 use occlude_vk::{GpuRays, Tracer};
@@ -147,7 +148,9 @@ impl Bench<'_> {
         while rays.len() < size {
             rays.extend_from_slice(&trial.rays[..trial.rays.len().min(size - rays.len())]);
         }
+        let start = Instant::now();
         let mut blocked = tracer.occluded(&rays)?;
+        let first = start.elapsed();
         let answers = Answers::Occlusion(blocked.clone());
         let (errors, _) =
             check(&rays, &sample(&field.oracle, &rays, 1024), &answers, &field.oracle);
@@ -156,7 +159,9 @@ impl Bench<'_> {
             tracer.occluded_into(&rays, &mut blocked)?;
             Ok(start.elapsed())
         };
-        let timing = self.schedule(Duration::from_millis(100)).measure(&mut [Box::new(trip)])?[0];
+        let timing = self
+            .schedule(Duration::from_millis(100))
+            .measure(vec![Timed { first, again: Box::new(trip) }])?[0];
         Ok(Some(HostTrip {
             scene: field.model.name.clone(),
             rays: trial.name.clone(),

@@ -4,8 +4,11 @@ use crate::Error;
 use serde::{Deserialize, Serialize};
 use std::time::{Duration, Instant};
 
-/// Something to time. Each call runs it once.
-pub type Timed<'a> = Box<dyn FnMut() -> Result<Duration, Error> + 'a>;
+/// Something to time. It has run once, for its answers, which also made the driver compile it.
+pub struct Timed<'a> {
+    pub first: Duration,
+    pub again: Box<dyn FnMut() -> Result<Duration, Error> + 'a>,
+}
 
 /// How long to spend on a group of jobs.
 #[derive(Clone, Copy)]
@@ -14,30 +17,37 @@ pub struct Schedule {
     pub warm_up: Duration,
     /// Rounds stop when they have taken this long, once there are enough for a median.
     pub budget: Duration,
+    /// A job whose first run took longer is not run again. Compiling is a small part of so long.
+    pub once_if_over: Duration,
 }
 
 impl Schedule {
     const FEWEST_ROUNDS: usize = 3;
     const MOST_ROUNDS: usize = 101;
 
-    /// Each round runs every job once, so a drifting clock treats all alike. The caller has run
-    /// each job before, for its answers, which also made the driver compile it.
-    pub fn measure(self, jobs: &mut [Timed]) -> Result<Vec<Timing>, Error> {
+    /// Each round runs every job once, so a drifting clock treats all alike.
+    pub fn measure(self, jobs: Vec<Timed>) -> Result<Vec<Timing>, Error> {
+        let mut all: Vec<(Timed, Vec<Duration>)> =
+            jobs.into_iter().map(|job| (job, vec![])).collect();
+        let mut repeated: Vec<_> =
+            all.iter_mut().filter(|(job, _)| job.first <= self.once_if_over).collect();
         let start = Instant::now();
-        for index in (0..jobs.len()).cycle().take_while(|_| start.elapsed() < self.warm_up) {
-            jobs[index]()?;
+        for index in (0..repeated.len()).cycle().take_while(|_| start.elapsed() < self.warm_up) {
+            (repeated[index].0.again)()?;
         }
         let start = Instant::now();
-        let mut samples = vec![vec![]; jobs.len()];
         for round in 0..Self::MOST_ROUNDS {
             if round >= Self::FEWEST_ROUNDS && start.elapsed() >= self.budget {
                 break;
             }
-            for (job, samples) in jobs.iter_mut().zip(&mut samples) {
-                samples.push(job()?);
+            for (job, samples) in &mut repeated {
+                samples.push((job.again)()?);
             }
         }
-        Ok(samples.into_iter().map(Timing::of).collect())
+        let or_first = |(job, samples): (Timed, Vec<_>)| {
+            if samples.is_empty() { vec![job.first] } else { samples }
+        };
+        Ok(all.into_iter().map(or_first).map(Timing::of).collect())
     }
 }
 
@@ -58,9 +68,6 @@ pub struct Timing {
 }
 
 impl Timing {
-    /// Two runs of one kernel differ by this much, however steady each is in itself.
-    const LEAST_NOISE: f64 = 0.02;
-
     fn of(mut samples: Vec<Duration>) -> Self {
         samples.sort_unstable();
         let last = samples.len() - 1;
@@ -75,15 +82,17 @@ impl Timing {
     }
 
     /// Whether this is faster beyond the noise: the quartile ranges do not overlap, and the
-    /// medians are more than 2% apart.
+    /// medians are more than 2% apart. Without a spread on both sides they must be 20% apart.
     pub(crate) fn beats(&self, other: &Self) -> bool {
-        self.high_ms.max(self.median_ms * (1.0 + Self::LEAST_NOISE)) < other.median_ms
-            && (self.high_ms < other.low_ms || other.repeats == 0)
+        match self.spread().and(other.spread()) {
+            Some(_) => self.high_ms < other.low_ms && self.median_ms * 1.02 < other.median_ms,
+            None => self.median_ms * 1.2 < other.median_ms,
+        }
     }
 
     /// Half the distance between the quartiles, as a share of the median.
-    pub(crate) fn spread(&self) -> f64 {
-        (self.high_ms - self.low_ms) / 2.0 / self.median_ms
+    pub(crate) fn spread(&self) -> Option<f64> {
+        (self.repeats > 1).then(|| (self.high_ms - self.low_ms) / 2.0 / self.median_ms)
     }
 
     /// Millions a second, for `count` of something in each run.

@@ -3,7 +3,7 @@
 use crate::{Device, DeviceOptions};
 use std::sync::Arc;
 
-/// Runs `test` on the best device, under validation.
+/// Runs `test` on the best device, under validation unless `OCCLUDE_VALIDATION=0` waives it.
 ///
 /// # Panics
 /// If there is no driver or no validation layer, if the layer reports anything up to the end of
@@ -14,7 +14,8 @@ pub fn with_device<T>(test: impl FnOnce(&Device) -> T) -> T {
 
 /// [`with_device`] on the device that `options` ask for.
 pub fn with_options<T>(options: DeviceOptions, test: impl FnOnce(&Device) -> T) -> T {
-    let device = Device::open(&DeviceOptions { validation: true, ..options });
+    let validation = std::env::var_os("OCCLUDE_VALIDATION").is_none_or(|value| value != "0");
+    let device = Device::open(&DeviceOptions { validation, ..options });
     let device = device.unwrap_or_else(|error| panic!("{error}"));
     let messages = device.core.opened.as_ref().map(|opened| opened.instance.messages.clone());
     let result = test(&device);

@@ -1,6 +1,7 @@
 //! The `occlude` binary, run as users run it.
 
 mod bake;
+mod bench;
 mod commands;
 mod render;
 mod shapes;

@@ -87,10 +87,8 @@ impl Oracle {
 
     /// Whether every edge belongs to an even number of triangles, going by position.
     pub(crate) fn is_closed(&self) -> bool {
-        let edges = |index| edges(self.triangle(index)).map(positions);
-        let mut all: Vec<_> = (0..self.len()).into_par_iter().flat_map_iter(edges).collect();
-        all.par_sort_unstable();
-        all.chunk_by(|a, b| a == b).all(|same| same.len() % 2 == 0)
+        let positions = self.vertices.iter().map(|vertex| vertex.map(f64::from)).collect();
+        occlude_mesh::Mesh { positions, triangles: self.corners.clone() }.is_closed()
     }
 
     pub(crate) fn has_vertices(&self, vertices: &[[f32; 3]]) -> bool {
@@ -134,16 +132,4 @@ impl Oracle {
         });
         selected
     }
-}
-
-/// A triangle's edges, without those that have no length.
-fn edges([a, b, c]: [DVec3; 3]) -> impl Iterator<Item = [DVec3; 2]> {
-    [[a, b], [b, c], [c, a]].into_iter().filter(|[from, to]| from != to)
-}
-
-/// A key that is equal for the same points in any order. Adding zero turns -0 into 0.
-fn positions<const N: usize>(points: [DVec3; N]) -> [[u64; 3]; N] {
-    let mut key = points.map(|point| (point + 0.0).to_array().map(f64::to_bits));
-    key.sort_unstable();
-    key
 }

@@ -1,7 +1,7 @@
 //! Whether rounding can explain an answer.
 
+use super::Oracle;
 use super::segment::{Edges, Segment};
-use super::{Oracle, edges, positions};
 use glam::DVec3;
 use occlude_pack::{Hit, Ray};
 use std::collections::HashMap;
@@ -122,4 +122,16 @@ fn slack(segment: &Segment, vertex: DVec3) -> f64 {
 
 fn can_touch(segment: &Segment, triangle: [DVec3; 3]) -> bool {
     segment.can_touch(triangle, |vertex| slack(segment, vertex))
+}
+
+/// A triangle's edges, without those that have no length.
+fn edges([a, b, c]: [DVec3; 3]) -> impl Iterator<Item = [DVec3; 2]> {
+    [[a, b], [b, c], [c, a]].into_iter().filter(|[from, to]| from != to)
+}
+
+/// A key that is equal for the same points in any order. Adding zero turns -0 into 0.
+fn positions<const N: usize>(points: [DVec3; N]) -> [[u64; 3]; N] {
+    let mut key = points.map(|point| (point + 0.0).to_array().map(f64::to_bits));
+    key.sort_unstable();
+    key
 }

@@ -1,7 +1,7 @@
 //! The article's table, the ranking, the claims and the kernel to use.
 
 use super::claims::{FORMS, TESTS};
-use super::markdown::{count, figure, optional, table, text};
+use super::markdown::{count, figure, optional, spread, table, text};
 use super::{Claim, Measurement, Outcome, named, ranked};
 use std::fmt::{self, Formatter};
 
@@ -73,7 +73,11 @@ fn write_article(f: &mut Formatter, results: &[Measurement]) -> fmt::Result {
 
 fn write_ranking(f: &mut Formatter, results: &[Measurement]) -> fmt::Result {
     writeln!(f, "### Ranking\n")?;
-    write!(f, "Medians of {} interleaved runs.", results[0].timing.repeats)?;
+    let repeats = results.iter().map(|result| result.timing.repeats);
+    write!(f, "Medians of {} interleaved runs.", repeats.clone().fold(0, usize::max))?;
+    if repeats.min() == Some(1) {
+        write!(f, " Kernels with no spread were too slow to run more than once.")?;
+    }
     if let Some(leaks) = &results[0].leaks {
         let (rays, mesh) = (count(leaks.rays), text(&leaks.scene));
         write!(f, " Leaks are of {rays} rays aimed from inside {mesh} at its vertices and edges.")?;
@@ -87,7 +91,7 @@ fn write_ranking(f: &mut Formatter, results: &[Measurement]) -> fmt::Result {
         let mut row = vec![
             result.kernel.clone(),
             figure(result.timing.median_ms),
-            format!("±{:.1}%", 100.0 * result.timing.spread()),
+            spread(result.timing.spread()),
             optional(result.mtests_per_s, |millions| figure(millions / 1e3)),
             figure(result.bytes_per_triangle),
             count(result.errors.false_hits),

@@ -56,3 +56,8 @@ pub fn figure(value: f64) -> String {
 pub fn optional<T>(value: Option<T>, show: impl FnOnce(T) -> String) -> String {
     value.map_or_else(|| "–".into(), show)
 }
+
+/// The spread of a timing, which one run does not have.
+pub(super) fn spread(share: Option<f64>) -> String {
+    optional(share, |share| format!("±{:.1}%", 100.0 * share))
+}

@@ -1,6 +1,6 @@
 //! The suite's tables.
 
-use super::markdown::{count, figure, optional, table};
+use super::markdown::{count, figure, optional, spread, table};
 use super::{HostTrip, Measurement, Report, Work, distinct, named};
 use crate::RaySet;
 use crate::contender::Contender;
@@ -32,9 +32,9 @@ fn write_rates(f: &mut Formatter, report: &Report, kernels: &[&str]) -> fmt::Res
             let ratio = ratio(cell, kernel).map(|ratio| format!(" ({ratio:.2}×)"));
             optional(named(cell, kernel), |r| figure(r.mrays_per_s) + &ratio.unwrap_or_default())
         };
-        let spread = cell.iter().map(|result| result.timing.spread()).fold(0.0, f64::max);
+        let widest = cell.iter().filter_map(|result| result.timing.spread()).reduce(f64::max);
         let mut row = vec![cell[0].scene.clone(), cell[0].rays.clone()];
-        row.extend(kernels.iter().map(rate).chain([format!("±{:.1}%", 100.0 * spread)]));
+        row.extend(kernels.iter().map(rate).chain([spread(widest)]));
         row
     };
     table(f, [&["scene", "rays"], kernels, &["widest spread"]].concat(), report.cells().map(row))

@@ -25,7 +25,7 @@ fn ranged_rays(model: &Model, count: usize) -> Vec<Ray> {
 
 #[test]
 fn the_benchmark_finds_every_kernel_right_and_the_articles_leaky() {
-    let report = with_device(|device| quick_bench(device, &[]).flat(&[Model::torus()]).unwrap());
+    let report = with_device(|device| quick_bench(device, &["*"]).flat(&[Model::torus()]).unwrap());
     assert_eq!(report.skipped, []);
     for kernel in Kernel::all() {
         let result =
