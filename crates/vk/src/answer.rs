@@ -71,3 +71,16 @@ pub(crate) fn read_answers<A: Answer>(
     let answered = raw.iter().take_while(|&&raw| A::from_raw(raw).is_some()).count();
     Err(Error::Unfinished { ray: first + answered })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_walk_that_was_cut_short_is_an_error_that_names_the_first_such_ray() {
+        let result = read_answers(&[1, 0, UNFINISHED, UNFINISHED], &mut [false; 4], 100);
+        assert_eq!(result, Err(Error::Unfinished { ray: 102 }));
+        let hit = Hit { t: 0.0, triangle: UNFINISHED, barycentrics: [0.0; 2] };
+        assert_eq!(read_answers(&[hit], &mut [None], 7), Err(Error::Unfinished { ray: 7 }));
+    }
+}

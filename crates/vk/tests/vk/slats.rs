@@ -19,10 +19,10 @@ impl Slats {
         Scene::pack(&self.triangles(), SceneOptions { storage, triangle_map: true }).unwrap()
     }
 
-    /// The triangle that ray `i` meets: the last ones first, and none for two rays of every seven.
+    /// The triangle that ray `i` meets: the last, then all over, and none for two rays in seven.
     pub fn target(&self, ray: usize) -> Option<usize> {
         let count = self.0.len() / 3;
-        (count > 0 && ray % 7 < 5).then(|| count - 1 - ray % count)
+        (count > 0 && ray % 7 < 5).then(|| count - 1 - ray * 7919 % count)
     }
 
     /// Rays, and whether each is blocked.

@@ -1,7 +1,7 @@
 //! The tracer's handling of rays. What the kernels answer is tested against the oracle elsewhere.
 
 use crate::slats::Slats;
-use occlude_vk::pack::{Indices, Positions, Ray, Scene, SceneOptions, Storage, Triangles};
+use occlude_vk::pack::{Scene, SceneOptions, Storage};
 use occlude_vk::shaders::layout::TREE_GROUP;
 use occlude_vk::testing::{with_device, with_options};
 use occlude_vk::{Device, DeviceOptions, Error, GpuRays, Job, Limits, Tracer};
@@ -139,22 +139,5 @@ fn threads_can_share_a_tracer() {
                 scope.spawn(move || (0..3).for_each(|_| check_both_queries(tracer, slats, count)));
             }
         });
-    });
-}
-
-#[test]
-fn a_walk_that_the_driver_cuts_short_is_an_error_that_names_the_ray() {
-    // The ray passes through the box of every one of these, and meets none.
-    let stack = (0..150_000u32)
-        .map(|i| (i.wrapping_mul(2_654_435_761) >> 10) as f32)
-        .flat_map(|z| [[0., 0., z], [1., 0., z], [0., 1., z]]);
-    let vertices: Vec<_> = stack.collect();
-    let triangles = Triangles::new(Positions::F32(&vertices), Indices::None).unwrap();
-    let scene = Scene::pack(&triangles, Default::default()).unwrap();
-    let mut rays = vec![Ray::new([2.0, 2.0, -1.0], [0.0, 0.0, 1.0]); 40_001];
-    rays[40_000].origin = [0.9, 0.9, -1.0];
-    with_device(|device| match Tracer::new(device, &scene).unwrap().occluded(&rays) {
-        Ok(blocked) => assert!(!blocked.contains(&true)),
-        Err(error) => assert_eq!(error, Error::Unfinished { ray: 40_000 }),
     });
 }
