@@ -35,7 +35,7 @@ impl Bench<'_> {
         let Some(tracer) = field.tracer() else { return Ok(None) };
         let walks = count(tracer, &GpuRays::upload(self.device, &view(field.model, SIDE)?)?)?;
         let colour = |walk: &Counters| {
-            let heat = 3.0 * (walk.nodes + walk.quads) as f32 / WHITE;
+            let heat = 3.0 * ((walk.nodes + walk.quads) as f32 / WHITE).sqrt();
             [0.0, 1.0, 2.0].map(|start| (255.0 * (heat - start)) as u8)
         };
         let name = format!("{}-heat", field.model.name);

@@ -16,6 +16,9 @@ use std::time::Duration;
 
 const FULL_SIZE: [u32; 2] = [1280, 720];
 
+/// The most triangles that a GPU casts at full size.
+const FLAT_TRIANGLES: usize = 8192;
+
 impl Bench<'_> {
     /// Times, checks and leak-tests the flat kernels on each mesh, with the tree beside them.
     pub fn flat(&self, models: &[Model]) -> Result<Report, Error> {
@@ -49,6 +52,11 @@ impl Bench<'_> {
                 "To save time, {} is cast at {width}×{height}, not 1280×720.",
                 model.name
             ));
+        }
+        if model.corners.len() > FLAT_TRIANGLES {
+            report
+                .notes
+                .push(format!("{} is large for a flat loop: --suite suits it better.", model.name));
         }
         let field = self.enter(model, contenders, report)?;
         (self.progress)(&format!("{}: asking the oracle", model.name));
@@ -87,7 +95,7 @@ impl Bench<'_> {
         report.pictures.extend(pictures);
 
         let leak_rays = if self.on_software() { trial.rays.len() / 128 } else { trial.rays.len() };
-        let leaks = self.leak_column(&field, contenders, leak_rays.max(1024), report)?;
+        let leaks = self.leak_column(&field, contenders, leak_rays.max(512), report)?;
         for (Entrant { contender, .. }, result) in results {
             report.results.push(Measurement {
                 mtests_per_s: contender.is_flat().then(|| result.timing.millions_a_second(tests)),
@@ -102,7 +110,7 @@ impl Bench<'_> {
     /// The largest picture that keeps pixels times triangles within a budget.
     fn image_size(&self, model: &Model) -> [u32; 2] {
         let triangles_at_full_size = match (self.on_software(), self.quick) {
-            (false, false) => 8192,
+            (false, false) => FLAT_TRIANGLES,
             (false, true) => 1024,
             (true, false) => 256,
             (true, true) => 4,

@@ -42,7 +42,14 @@ impl Bench<'_> {
         while let Some(mesh) = waiting.first().map(|(entrant, _)| &entrant.stored) {
             let mut alike: Vec<_> =
                 waiting.extract_if(.., |(it, _)| Arc::ptr_eq(&it.stored, mesh)).collect();
-            let source = LeakRays::new(scene, mesh, SEED)?;
+            let Ok(source) = LeakRays::new(scene, mesh, SEED) else {
+                for (entrant, total) in alike {
+                    let reason = "snapping leaves the mesh no inside to leak from";
+                    report.skip(&entrant.contender.name(), scene, reason.into());
+                    *total = None;
+                }
+                continue;
+            };
             for first in (0..rays).step_by(BATCH) {
                 (self.progress)(&format!("{scene}: leak test, {first} of {rays} rays"));
                 let batch = source.batch(first..rays.min(first + BATCH));

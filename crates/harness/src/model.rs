@@ -56,11 +56,11 @@ impl Model {
     /// An interior: rows of small objects under a gallery, among a few large walls.
     pub fn hall() -> Self {
         let mut hall = Self { name: "hall".into(), ..Self::default() };
-        // A square ring of square section: a floor, walls and a roof with an opening.
+        // A square ring of square section that faces inwards: a floor, walls and a roof with an opening.
         let shell = Self::wrapped_grid("", [4, 4], |ring, tube| {
             let (ring, tube) = (ring + PI / 4.0, tube + PI / 4.0);
             let radius = 20.0 - 20.0 * tube.cos();
-            DVec3::new(2.0 * radius * ring.cos(), 8.0 * tube.sin(), radius * ring.sin())
+            DVec3::new(2.0 * radius * ring.cos(), -8.0 * tube.sin(), radius * ring.sin())
         });
         hall.append(&shell, DAffine3::IDENTITY);
         let mut rng = fastrand::Rng::with_seed(1);

@@ -16,7 +16,9 @@ impl Measurement {
     }
 
     pub(super) fn is_sound(&self) -> bool {
-        self.errors.beyond_bound == 0 && self.leaks.as_ref().is_none_or(|leaks| leaks.leaked == 0)
+        // The suite has no leak test, but a flat kernel must have passed its own.
+        let sealed = self.leaks.as_ref().map_or(self.mtests_per_s.is_none(), |it| it.leaked == 0);
+        sealed && self.errors.beyond_bound == 0
     }
 }
 
