@@ -123,5 +123,7 @@ fn collinear_and_coplanar_triangles_block_nothing_that_passes_clear() {
         for kernel in watertight_on_one_path() {
             assert_eq!(share(&flat(device, &kernel, &model, &rays).0), 0.0, "{kernel}");
         }
+        let approximate = Kernel::named("barycentric-x1-f32-storage").unwrap();
+        assert!(share(&flat(device, &approximate, &model, &rays).0) > 0.0, "the rays are too easy");
     });
 }

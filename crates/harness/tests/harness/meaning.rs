@@ -124,13 +124,18 @@ pub fn rays_clear_of_flat_triangles() -> (Model, Vec<Ray>) {
     let model = soup([[start, start + step, start + 4.0 * step], [point; 3], [Vec3::ZERO, u, v]]);
     let rays = seeded(30_000, |rng| {
         let aimed = |target: Vec3, from: Vec3| ray(target + from, -from).with_range(0.0, 2.0);
+        // Rays run through each triangle's box, so that no box test can answer for it.
         match rng.u8(..5) {
             0 => aimed(point, random_vector(rng)),
-            1 | 2 => aimed(start + (6.0 + 4.0 * rng.f32()) * step, 0.7 * random_vector(rng)),
+            1 | 2 => {
+                let aside = 0.25 * step.cross(random_vector(rng)).normalize();
+                let beside = start + (1.0 + rng.f32()) * step + aside;
+                let past_the_end = start + (6.0 + 4.0 * rng.f32()) * step;
+                aimed(past_the_end, beside - past_the_end)
+            }
             _ => {
-                let (sin, cos) = (rng.f32() * std::f32::consts::TAU).sin_cos();
-                let nearest = (1.3 + rng.f32()) * (cos * u + sin * v);
-                aimed(nearest, 3.0 * (sin * u - cos * v))
+                let [from, to] = [u, v].map(|corner| (1.2 + 0.5 * rng.f32()) * corner);
+                aimed(to, from - to)
             }
         }
     });
