@@ -1,11 +1,11 @@
 //! Checks that occlude can be packaged, installed and depended on from outside the checkout.
 
 use crate::process::{cargo, root, run, stdout};
-use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use anyhow::{Result, ensure};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
+use tempfile::TempDir;
 
 /// Crates whose presence in a build means a C or C++ compiler, CMake or an SDK.
 const NATIVE: [&str; 5] = ["bindgen", "cc", "cmake", "pkg-config", "shaderc-sys"];
@@ -14,17 +14,8 @@ const TETRAHEDRON: &str =
     "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
 
 pub fn check() -> Result<()> {
-    let metadata = stdout(cargo("metadata --no-deps --format-version 1").current_dir(root()))?;
-    let metadata: Value = serde_json::from_str(&metadata)?;
-    let scratch = tempfile::tempdir()?;
-    let outside = Outside {
-        folder: scratch.path(),
-        target: metadata["target_directory"].as_str().context("no target folder")?.into(),
-    };
-    let packages = metadata["packages"].as_array().context("no packages")?;
-    let published = packages.iter().filter(|package| package["publish"].is_null());
-    outside.install_packages(published.filter_map(|package| package["name"].as_str()))?;
-
+    let outside = Outside { folder: tempfile::tempdir()? };
+    outside.install_packages()?;
     let url = outside.commit_working_tree()?;
     outside.install(outside.cargo("install --locked --git").args([&url, "occlude"]), "from-git")?;
     outside.depend(&url, "occlude-pack", &["ash"])?;
@@ -32,33 +23,40 @@ pub fn check() -> Result<()> {
 }
 
 /// A folder outside the checkout.
-struct Outside<'a> {
-    folder: &'a Path,
-    target: PathBuf,
+struct Outside {
+    folder: TempDir,
 }
 
-impl Outside<'_> {
-    /// Cargo with the workspace's target folder and profile, so that dependencies build only once.
+impl Outside {
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// Cargo without optimization and with one target folder, so that dependencies build once.
+    ///
+    /// The workspace's folder will not do: cargo takes its builds for those of a git checkout.
     fn cargo(&self, arguments: &str) -> Command {
         let mut command = cargo(arguments);
-        command.current_dir(self.folder).env("CARGO_TARGET_DIR", &self.target);
-        command.envs([("CARGO_PROFILE_DEV_OPT_LEVEL", "1"), ("CARGO_PROFILE_DEV_DEBUG", "false")]);
+        command.current_dir(&self.folder).env("CARGO_TARGET_DIR", self.path("target"));
+        command.envs([("CARGO_PROFILE_DEV_OPT_LEVEL", "0"), ("CARGO_PROFILE_DEV_DEBUG", "false")]);
+        command.envs([("CARGO_INCREMENTAL", "0"), ("CXX", "no-c++"), ("CMAKE", "no-cmake")]);
         command
     }
 
     /// Installing builds every package, so `cargo package` need not do so too.
-    fn install_packages<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<()> {
+    fn install_packages(&self) -> Result<()> {
+        const VERSION: &str = concat!("-", env!("CARGO_PKG_VERSION"));
         let package = "package --locked --workspace --exclude xtask --allow-dirty --no-verify";
-        run(cargo(package).current_dir(root()))?;
-        let mut install = self.cargo("install --locked --path");
-        let unpacked = |name| format!("{name}-{}", env!("CARGO_PKG_VERSION"));
-        install.arg(unpacked("occlude"));
-        for name in names {
-            let archive = self.target.join("package").join(unpacked(name) + ".crate");
-            run(Command::new("tar").arg("-xzf").arg(archive).current_dir(self.folder))?;
+        run(self.cargo(package).arg("--no-metadata").current_dir(root()))?;
+        let mut install = self.cargo(&format!("install --locked --path occlude{VERSION}"));
+        for archive in fs::read_dir(self.path("target/package"))? {
+            let archive = archive?;
+            let file = archive.file_name().to_string_lossy().into_owned();
+            let Some(name) = file.strip_suffix(&format!("{VERSION}.crate")) else { continue };
+            run(Command::new("tar").arg("-xzf").arg(archive.path()).current_dir(&self.folder))?;
             if name != "occlude" {
-                let patch = format!("patch.crates-io.{name}.path='{}'", unpacked(name));
-                install.args(["--config", &patch]);
+                install
+                    .args(["--config", &format!("patch.crates-io.{name}.path='{name}{VERSION}'")]);
             }
         }
         self.install(&mut install, "from-packages")
@@ -66,12 +64,13 @@ impl Outside<'_> {
 
     /// Installs the binary, and has it run a benchmark and a bake.
     fn install(&self, install: &mut Command, name: &str) -> Result<()> {
-        let prefix = self.folder.join(name);
+        let prefix = self.path(name);
         run(install.args(["--debug", "--root"]).arg(&prefix))?;
         fs::write(prefix.join("solid.obj"), TETRAHEDRON)?;
-        for arguments in
-            ["bench --quick --kernel watertight-x1-f32-storage", "bake solid.obj -o open.csv"]
-        {
+        for arguments in [
+            "bench --quick --mesh solid.obj --kernel watertight-x1-f32-storage",
+            "bake solid.obj -o open.csv",
+        ] {
             let mut occlude = Command::new(prefix.join("bin/occlude"));
             stdout(occlude.args(arguments.split(' ')).current_dir(&prefix))?;
         }
@@ -82,7 +81,7 @@ impl Outside<'_> {
 
     /// The URL of a repository that holds the files as they are now, committed or not.
     fn commit_working_tree(&self) -> Result<String> {
-        let repository = self.target.join("snapshot.git");
+        let repository = self.path("occlude.git");
         let git = |arguments: &str| {
             let mut git = Command::new("git");
             git.env("GIT_DIR", &repository).env("GIT_WORK_TREE", root()).current_dir(root());
@@ -90,14 +89,14 @@ impl Outside<'_> {
         };
         git("init --quiet --initial-branch=main")?;
         git("add --all")?;
-        git("commit --quiet --allow-empty --no-gpg-sign --no-verify --message=Snapshot")?;
+        git("commit --quiet --no-gpg-sign --no-verify --message=Snapshot")?;
         let path = repository.to_string_lossy().replace('\\', "/");
         Ok(format!("file:///{}", path.trim_start_matches('/')))
     }
 
     /// Builds a new crate on `name`, whose build must hold nothing native and nothing `unwanted`.
     fn depend(&self, url: &str, name: &str, unwanted: &[&str]) -> Result<()> {
-        let user = self.folder.join(format!("uses-{name}"));
+        let user = self.path(&format!("uses-{name}"));
         fs::create_dir_all(user.join("src"))?;
         let manifest = format!(
             "[package]\nname = 'user'\nedition = '2024'\n[dependencies]\n{name} = {{ git = '{url}' }}\n"
