@@ -23,7 +23,11 @@ fn convex_solids() -> Vec<Shape> {
     let faces = [(1, vec![4, 5, 8, 7, 6]), (3, vec![2, 6, 7, 9, 3]), (5, vec![1, 3, 9, 8, 5])];
     faces.into_iter().for_each(|(at, face)| chamfered.faces[at] = face);
     chamfered.faces.push(vec![7, 8, 9]);
+    // A blunt cone whose tip is cut off by less than `f32` resolves.
+    let mut stub = Shape::disc(7, 1.0, 0.0).and(Shape::disc(7, 2e-7, -0.1).inside_out());
+    stub.faces.extend((0..7).map(|i| vec![i, i + 7, (i + 1) % 7 + 7, (i + 1) % 7]));
     vec![
+        stub,
         Shape::cube(),
         chamfered,
         Shape::disc(3, 1.0, 0.0).cone([5.0, -1.0, 3.0]),

@@ -51,6 +51,10 @@ impl Facet {
         self.corners[0] == DVec3::ZERO
     }
 
+    pub fn touches(&self) -> bool {
+        self.distance <= self.clearance
+    }
+
     /// Whether rounding can tilt it any way, so that its plane means nothing.
     pub fn is_sliver(&self) -> bool {
         self.width < self.clearance

@@ -35,7 +35,8 @@ impl Fan {
         check_count(count)?;
         // Both coordinates lie at the middles of equal steps, so no ray skims a floor or a wall.
         let middle = |step: usize| (step as f64 + 0.5) / count as f64;
-        let turn = |i: usize| middle(((i as f64 * GOLDEN_RATIO).fract() * count as f64) as usize);
+        let turn =
+            |i: usize| middle((((i + 1) as f64 * GOLDEN_RATIO).fract() * count as f64) as usize);
         let mut order: Vec<_> = (0..count).collect();
         // Rings of about six rows, each in order of azimuth, keep a wave's rays close together.
         let ring = |i: usize| (i as f64 / 12.0).sqrt() as usize;
