@@ -41,6 +41,7 @@ pub fn write_png(
     write_whole(path, |out| {
         let mut encoder = png::Encoder::new(out, width, height);
         encoder.set_color(png::ColorType::Rgb);
+        encoder.set_compression(png::Compression::Fast);
         let mut writer = encoder.write_header()?;
         writer.write_image_data(pixels.as_flattened())?;
         Ok(writer.finish()?)

@@ -1,9 +1,9 @@
 //! Bakes: rays that are made, traced and summed on the device.
 
-use crate::buffer::zeroed_vec;
+use crate::buffer::{HostBuffer, zeroed_vec};
 use crate::error::require;
 use crate::pace::Pace;
-use crate::{Binding, Buffer, Error, GpuScene, Pipeline, Shader, Tracer};
+use crate::{Binding, Bound, Buffer, Device, Error, GpuScene, Pipeline, Shader, Tracer};
 use bytemuck::{Pod, Zeroable};
 use occlude_pack::Storage;
 use occlude_pack::bake::{Fan, Probe};
@@ -23,6 +23,9 @@ struct Launch {
 
 /// The low and the high word of a probe's sum, and whether one of its rays is unfinished.
 type Sum = [u32; 3];
+
+const PROBE_BYTES: u64 = size_of::<Probe>() as u64;
+const SUM_BYTES: u64 = size_of::<Sum>() as u64;
 
 impl Tracer {
     /// For each probe, how much of `fan` is open up to `distance`, which may be infinite.
@@ -49,28 +52,38 @@ impl Tracer {
         distance: f32,
         progress: impl FnMut(usize),
     ) -> Result<Vec<f64>, Error> {
-        Baker::new(&self.scene)?.bake(probes, fan, distance, progress)
+        Baker::new(&self.scene, fan, distance)?.bake(probes, progress)
     }
 }
 
-/// What several bakes of one scene can share.
+/// A fan on the device, and the buffers through which any number of probes pass.
 pub(crate) struct Baker<'a> {
-    scene: &'a GpuScene,
-    pipeline: Pipeline,
+    device: &'a Device,
+    fan: &'a Fan,
+    launch: Launch,
+    /// How many probes the buffers hold.
+    piece: usize,
+    /// Carries the probes out and the sums back.
+    staging: HostBuffer,
+    probes: Buffer,
+    sums: Buffer,
+    bound: Bound,
     pace: Pace,
 }
 
 impl<'a> Baker<'a> {
     /// The most probes on the device at a time.
-    const PIECE: u64 = 1 << 20;
+    const PIECE: u64 = 1 << 17;
     /// The most rays in one dispatch, which keeps the kernel's numbering within 32 bits.
     const DISPATCH: u32 = 1 << 30;
 
-    pub fn new(scene: &'a GpuScene) -> Result<Self, Error> {
+    pub fn new(scene: &'a GpuScene, fan: &'a Fan, distance: f32) -> Result<Self, Error> {
+        require(distance >= 0.0, || format!("a bake's distance cannot be {distance}"))?;
         require(scene.options.storage == Storage::Exact, || {
-            "a bake needs exact storage, since probes lie closer to the surface than snapping moves it"
+            "a bake needs exact storage, since snapping would move the surface past its probes"
                 .into()
         })?;
+        let device = &scene.device;
         let shader = Shader {
             spirv: occlude_shaders::spirv("bake").unwrap_or_default(),
             bindings: &[Binding::Storage; 4],
@@ -78,67 +91,80 @@ impl<'a> Baker<'a> {
             ..Default::default()
         };
         // SAFETY: this is the embedded program, and these are its bindings and push constants.
-        let pipeline = unsafe { Pipeline::new(&scene.device, &shader) }?;
-        Ok(Self { scene, pipeline, pace: Pace::new() })
+        let pipeline = unsafe { Pipeline::new(device, &shader) }?;
+        let piece = (Binding::Storage.max_bytes(device) / PROBE_BYTES).clamp(1, Self::PIECE);
+        let (probes, sums) =
+            (device.buffer(piece * PROBE_BYTES)?, device.buffer(piece * SUM_BYTES)?);
+        let (spoke_count, is_even) = (fan.spokes().len() as u32, fan.is_even().into());
+        Ok(Self {
+            device,
+            fan,
+            launch: Launch { spoke_count, is_even, distance, ..Launch::zeroed() },
+            piece: piece as usize,
+            staging: HostBuffer::new(device, probes.size())?,
+            bound: pipeline.bind(&[
+                &scene.buffer,
+                &probes,
+                &device.upload(fan.spokes())?,
+                &sums,
+            ])?,
+            probes,
+            sums,
+            pace: Pace::new(),
+        })
     }
 
     pub fn bake(
-        &self,
+        &mut self,
         probes: &[Probe],
-        fan: &Fan,
-        distance: f32,
         mut progress: impl FnMut(usize),
     ) -> Result<Vec<f64>, Error> {
-        require(distance >= 0.0, || format!("a bake's distance cannot be {distance}"))?;
-        let device = &self.scene.device;
-        let spokes = device.upload(fan.spokes())?;
-        let spoke_count = fan.spokes().len() as u32;
-        let launch =
-            Launch { spoke_count, is_even: fan.is_even().into(), distance, ..Launch::zeroed() };
-        let fit = Binding::Storage.max_bytes(device) / size_of::<Probe>() as u64;
-        let piece = fit.clamp(1, Self::PIECE) as usize;
         let mut values = zeroed_vec(probes.len())?;
-        for (first, probes) in (0..).step_by(piece).zip(probes.chunks(piece)) {
-            let sums = self.sum(probes, &spokes, launch, &mut progress)?;
-            for (probe, [low, high, unfinished]) in (first..).zip(sums) {
+        for (first, probes) in (0..).step_by(self.piece).zip(probes.chunks(self.piece)) {
+            let (count, bytes) = (probes.len() as u64, bytemuck::cast_slice(probes));
+            // SAFETY: every submission is waited for.
+            let staged = unsafe { self.staging.bytes() };
+            staged[..bytes.len()].copy_from_slice(bytes);
+            let staging = self.staging.buffer();
+            self.device.run(|commands| {
+                commands.copy(staging, 0, &self.probes, 0, count * PROBE_BYTES)?;
+                commands.fill(&self.sums, 0)
+            })?;
+            self.trace(count, &mut progress)?;
+            self.device
+                .run(|commands| commands.copy(&self.sums, 0, staging, 0, count * SUM_BYTES))?;
+
+            // SAFETY: the copy was waited for.
+            let staged = unsafe { self.staging.bytes() };
+            let sums: &[Sum] = bytemuck::cast_slice(&staged[..(count * SUM_BYTES) as usize]);
+            for (probe, &[low, high, unfinished]) in (first..).zip(sums) {
                 if unfinished != 0 {
-                    return Err(Error::Unfinished { ray: probe * spoke_count as usize });
+                    return Err(Error::Unfinished { ray: probe * self.fan.spokes().len() });
                 }
-                values[probe] = fan.value(u64::from(high) << 32 | u64::from(low));
+                values[probe] = self.fan.value(u64::from(high) << 32 | u64::from(low));
             }
         }
         Ok(values)
     }
 
-    /// Traces all the rays of one piece of the probes, in short submissions.
-    fn sum(
-        &self,
-        probes: &[Probe],
-        spokes: &Buffer,
-        launch: Launch,
-        progress: &mut impl FnMut(usize),
-    ) -> Result<Vec<Sum>, Error> {
-        let device = &self.scene.device;
-        let sums = device.buffer((probes.len() * size_of::<Sum>()) as u64)?;
-        device.run(|commands| commands.fill(&sums, 0))?;
-        let bound =
-            self.pipeline.bind(&[&self.scene.buffer, &device.upload(probes)?, spokes, &sums])?;
-        let most =
-            device.info().limits.groups[0].saturating_mul(TREE_GROUP).clamp(1, Self::DISPATCH);
-        let each = u64::from(launch.spoke_count);
-        let (mut done, total) = (0, probes.len() as u64 * each);
+    /// Traces all the rays of the first `count` probes, in short submissions.
+    fn trace(&self, count: u64, progress: &mut impl FnMut(usize)) -> Result<(), Error> {
+        let launchable = self.device.info().limits.groups[0].saturating_mul(TREE_GROUP);
+        let most = launchable.clamp(1, Self::DISPATCH);
+        let each = u64::from(self.launch.spoke_count);
+        let (mut done, total) = (0, count * each);
         while done < total {
             let ray_count = (total - done).min(self.pace.rays().min(most).into()) as u32;
             let (first_probe, first_spoke) = ((done / each) as u32, (done % each) as u32);
-            let launch = Launch { first_probe, first_spoke, ray_count, ..launch };
+            let launch = Launch { first_probe, first_spoke, ray_count, ..self.launch };
             let groups = [ray_count.div_ceil(TREE_GROUP), 1, 1];
-            // SAFETY: the rays lie within these probes and spokes, and the walk is bounded.
-            self.pace.run(device, ray_count, |commands| unsafe {
-                commands.dispatch(&bound, bytemuck::bytes_of(&launch), groups)
+            // SAFETY: the rays lie within the probes and the spokes, and the walk is bounded.
+            self.pace.run(self.device, ray_count, |commands| unsafe {
+                commands.dispatch(&self.bound, bytemuck::bytes_of(&launch), groups)
             })?;
             done += u64::from(ray_count);
             progress((done / each) as usize - first_probe as usize);
         }
-        device.download(&sums)
+        Ok(())
     }
 }

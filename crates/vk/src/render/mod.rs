@@ -8,13 +8,14 @@ use glam::{DVec2, DVec3};
 use occlude_pack::bake::{Fan, Probe};
 use occlude_pack::{Hit, Ray, Triangles};
 use rayon::prelude::*;
+use std::iter::repeat;
 use view::Camera;
 pub use view::View;
 
 /// Where a pixel is sampled: a rotated grid, which smooths edges near the axes best.
 const SPOTS: [[f64; 2]; 4] = [[0.375, 0.125], [0.875, 0.375], [0.625, 0.875], [0.125, 0.625]];
-/// The pixels that are worked on at a time, which bounds the memory.
-const BAND: usize = 1 << 17;
+/// The pixels that are worked on at a time, few enough that their memory is reused.
+const BAND: usize = 1 << 15;
 
 /// Linear colours, as a white surface returns them.
 const SUN: DVec3 = DVec3::new(0.45, 0.36, 0.22);
@@ -36,7 +37,8 @@ impl Tracer {
         let invalid = |error| Error::InvalidArgument(format!("samples: {error}"));
         let sky = Fan::even(view.samples.div_ceil(SPOTS.len())).map_err(invalid)?;
         let sun = Fan::given(&[camera.sun.into()], None).map_err(invalid)?;
-        let baker = Baker::new(&self.scene)?;
+        let mut sky = Baker::new(&self.scene, &sky, camera.distance)?;
+        let mut sun = Baker::new(&self.scene, &sun, f32::INFINITY)?;
         let [width, height] = view.size.map(|side| side as usize);
         let mut picture = vec![[0; 3]; width * height];
         for (first, band) in (0..).step_by(BAND).zip(picture.chunks_mut(BAND)) {
@@ -52,17 +54,15 @@ impl Tracer {
                 let probe = probe_at(&rays[sample], hits[sample]?, triangles)?;
                 Some((sample, probe.turned(turn_at(pixel_of(sample), sample % SPOTS.len()))))
             };
-            let (seen, probes): (Vec<_>, Vec<_>) =
+            let (seen, probes): (Vec<usize>, Vec<_>) =
                 (0..rays.len()).into_par_iter().filter_map(probe).unzip();
-            let open = baker.bake(&probes, &sky, camera.distance, drop)?;
-            let lit = baker.bake(&probes, &sun, f32::INFINITY, drop)?;
+            let (open, lit) = (sky.bake(&probes, drop)?, sun.bake(&probes, drop)?);
 
-            let colour = |sample| match seen.binary_search(&sample) {
-                Ok(at) => shade(&camera, &probes[at], open[at], lit[at]),
-                Err(_) => BACKGROUND,
-            };
+            let colour = |at| shade(&camera, &probes[at], open[at], lit[at]);
             band.par_iter_mut().enumerate().for_each(|(at, pixel)| {
-                let sum: DVec3 = (at * SPOTS.len()..).take(SPOTS.len()).map(colour).sum();
+                let first = seen.partition_point(|&sample| sample / SPOTS.len() < at);
+                let own = (first..seen.len()).take_while(|&i| seen[i] / SPOTS.len() == at);
+                let sum: DVec3 = own.map(colour).chain(repeat(BACKGROUND)).take(SPOTS.len()).sum();
                 *pixel = (sum / SPOTS.len() as f64).to_array().map(srgb);
             });
             progress(band.len());
