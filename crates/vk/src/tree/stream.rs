@@ -1,6 +1,6 @@
 //! Host rays through the device in batches.
 //!
-//! Each of several threads takes a batch, copies it to memory that the device can reach, has it
+//! Each of a few threads takes a batch, copies it to memory that the device can reach, has it
 //! uploaded and traced, and reads the answers. The threads are at different steps at any moment, so
 //! the host's copies, the upload and the tracing all overlap.
 
@@ -16,10 +16,13 @@ use rayon::prelude::*;
 use std::marker::PhantomData;
 use std::sync::Mutex;
 
-/// The most rays in a batch, 8 MiB of them.
-const MAX_BATCH: u32 = 1 << 18;
-/// One thread copies several times slower than the bus does.
-const MAX_THREADS: usize = 16;
+/// The most rays in a batch, 16 MiB of them. With half as many, the fixed cost of a submission
+/// keeps the bus from being full.
+const MAX_BATCH: u32 = 1 << 19;
+/// The most batches under way: two for each of the three steps.
+const MAX_THREADS: usize = 6;
+/// One core copies ten times slower than the bus, so all cores share a batch in parts of this many.
+const PART: usize = 1 << 14;
 
 /// One query's buffers, which are kept from call to call.
 pub(super) struct Stream<A> {
@@ -116,17 +119,56 @@ impl Slot {
         batch: Batch<'_, A>,
         pace: &Pace,
     ) -> Result<(), Error> {
-        let (count, bytes) = (batch.rays.len(), bytemuck::cast_slice(batch.rays));
+        let count = batch.rays.len();
         // SAFETY: every submission that used this slot was waited for.
-        let staged = unsafe { self.rays.bytes() };
-        staged[..bytes.len()].copy_from_slice(bytes);
+        let staged = bytemuck::cast_slice_mut(unsafe { self.rays.bytes() });
+        in_parts(batch.rays, &mut staged[..count], |_, from, to| {
+            copy_past_cache(from, to);
+            Ok(())
+        })?;
         if let Some(to) = &self.uploaded {
-            let (from, size) = (self.rays.buffer(), bytes.len() as u64);
+            let (from, size) = (self.rays.buffer(), size_of_val(batch.rays) as u64);
             device.copy_queue()?.run(device, |commands| commands.copy(from, 0, to, 0, size))?;
         }
         pace.run(device, count as u32, |commands| self.trace.dispatch(commands, count))?;
         // SAFETY: the trace was waited for.
         let raw = bytemuck::cast_slice(unsafe { self.answers.bytes() });
-        read_answers(&raw[..count], batch.answers, batch.first)
+        in_parts(&raw[..count], batch.answers, |at, from, to| {
+            read_answers(from, to, batch.first + at)
+        })
     }
+}
+
+/// Calls `each` with the start and both sides of every part, and returns the earliest part's error.
+fn in_parts<F: Sync, T: Send>(
+    from: &[F],
+    to: &mut [T],
+    each: impl Fn(usize, &[F], &mut [T]) -> Result<(), Error> + Sync,
+) -> Result<(), Error> {
+    // Waking other threads would take longer than the work.
+    if from.len() <= Pace::FIRST as usize {
+        return each(0, from, to);
+    }
+    let parts = from.par_chunks(PART).zip(to.par_chunks_mut(PART)).enumerate();
+    parts.map(|(part, (from, to))| each(part * PART, from, to)).reduce(|| Ok(()), Result::and)
+}
+
+/// An ordinary copy reads each line that it overwrites, and leaves it in a cache from which the
+/// device must fetch it. These stores do neither, which halves the time for a million rays.
+#[cfg(target_arch = "x86_64")]
+fn copy_past_cache(from: &[Ray], to: &mut [Ray]) {
+    use std::arch::x86_64::{__m128i, _mm_sfence, _mm_stream_si128};
+    let from: &[[u32; 4]] = bytemuck::cast_slice(from);
+    // Mapped memory has the alignment that this cast checks.
+    let to: &mut [__m128i] = bytemuck::cast_slice_mut(to);
+    // SAFETY: each store is through a reference, and the fence follows before any other access.
+    unsafe {
+        from.iter().zip(to).for_each(|(&from, to)| _mm_stream_si128(to, bytemuck::cast(from)));
+        _mm_sfence();
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn copy_past_cache(from: &[Ray], to: &mut [Ray]) {
+    to.copy_from_slice(from);
 }

@@ -30,7 +30,7 @@ fn any_number_of_rays_is_answered_in_order_in_both_storages() {
     with_device(|device| {
         for storage in [Storage::Exact, Storage::Compact] {
             let tracer = Tracer::new(device, &slats.scene(storage)).unwrap();
-            for count in [0, 1, 31, 33, 32_768, 32_769, 300_001, 2] {
+            for count in [0, 1, 31, 33, 32_768, 32_769, 600_001, 2] {
                 check_both_queries(&tracer, &slats, count);
             }
         }
@@ -135,9 +135,19 @@ fn threads_can_share_a_tracer() {
     with_device(|device| {
         let (tracer, slats) = (&tracer(device, &slats), &slats);
         std::thread::scope(|scope| {
-            for count in [1, 100, 101, 5000, 40_000, 270_000] {
-                scope.spawn(move || (0..3).for_each(|_| check_both_queries(tracer, slats, count)));
+            for count in [1, 100, 101, 5000, 40_000, 530_000] {
+                scope.spawn(move || (0..2).for_each(|_| check_both_queries(tracer, slats, count)));
             }
         });
+    });
+}
+
+#[test]
+fn every_thread_of_rayons_pool_can_trace_at_once() {
+    let slats = Slats::new(1);
+    let (rays, blocked) = slats.rays(70_000);
+    with_device(|device| {
+        let tracer = tracer(device, &slats);
+        rayon::broadcast(|_| assert!(tracer.occluded(&rays).unwrap() == blocked));
     });
 }
