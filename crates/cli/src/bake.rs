@@ -62,10 +62,11 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         Some(format) => format.write_numbers(output, ["open"], values.as_chunks().0)?,
         None => shown.write_shaded(output, &values, total.unwrap_or(1.0))?,
     }
+    input::note_if_empty(&scene, &args.mesh);
     let (points, directions) = (probes.len(), fan.spokes().len());
-    let meaning = total.map_or("share".into(), |total| format!("weight, of {total} in all,"));
+    let meaning = total.map_or("open share".into(), |total| format!("open weight, out of {total}"));
     eprintln!(
-        "Wrote {}: for {points} points, the {meaning} of {directions} directions that is open.",
+        "Wrote {}: the {meaning}, for {points} points and {directions} directions.",
         output.display()
     );
     Ok(())
@@ -82,7 +83,11 @@ fn prepare(args: &Args) -> Result<Prepared> {
         None => (Fan::even(args.samples).context("--samples")?, None),
     };
     let points = args.points.as_ref().map(read_points).transpose()?;
-    let mesh = input::mesh_with_faces(&args.mesh)?;
+    let mesh = if points.is_some() {
+        Mesh::read(&args.mesh)?
+    } else {
+        input::mesh_with_faces(&args.mesh)?
+    };
     let name = || args.mesh.display().to_string();
     let surface = Surface::new(&mesh.positions, &mesh.triangles).with_context(name)?;
     let options = SceneOptions { triangle_map: false, ..Default::default() };

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use occlude_mesh::Mesh;
-use occlude_pack::{Indices, Positions, Triangles};
+use occlude_pack::{Indices, Positions, Scene, Triangles};
 use std::path::Path;
 
 /// A mesh with something to look at.
@@ -14,6 +14,13 @@ pub fn mesh_with_faces(path: &Path) -> Result<Mesh> {
         path.display()
     );
     Ok(mesh)
+}
+
+/// Queries are fine without triangles, but that is seldom what was meant.
+pub fn note_if_empty(scene: &Scene, path: &Path) {
+    if scene.triangle_count() == 0 {
+        eprintln!("{} has no triangles, so nothing is blocked.", path.display());
+    }
 }
 
 /// Parses the value of `--distance`.

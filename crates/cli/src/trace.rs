@@ -42,9 +42,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         format.write_flags(output, "occluded", &answers)?;
         answers.iter().filter(|&&blocked| blocked).count()
     };
-    if scene.triangle_count() == 0 {
-        eprintln!("{} has no triangles.", args.mesh.display());
-    }
+    input::note_if_empty(&scene, &args.mesh);
     if args.compact {
         let moved = scene.quantization();
         eprintln!(

@@ -19,6 +19,12 @@ pub(crate) struct Polygons {
 }
 
 impl Polygons {
+    /// Makes room for what a small file asks for, so that a lack of memory is an error.
+    pub fn with_room(vertices: usize, triangles: usize) -> Parsed<Self> {
+        let (positions, corners) = (room(vertices)?, room(3 * triangles)?);
+        Ok(Self { positions, corners, sizes: room(triangles)? })
+    }
+
     pub fn add_face(&mut self, corners: &[u32]) {
         self.corners.extend(corners);
         self.sizes.push(corners.len());
@@ -33,7 +39,7 @@ impl Polygons {
             let position = positions[vertex];
             return Err(format!("vertex {vertex} (counting from 0) is not finite: {position:?}"));
         }
-        let mut triangles = Vec::with_capacity(count);
+        let mut triangles = room(count)?;
         let mut cutter = Cutter::default();
         let mut rest = &corners[..];
         for (number, &size) in sizes.iter().enumerate() {
@@ -62,6 +68,14 @@ impl Polygons {
         }
         Ok(Mesh { positions, triangles })
     }
+}
+
+fn room<T>(count: usize) -> Parsed<Vec<T>> {
+    let mut empty = Vec::new();
+    empty
+        .try_reserve_exact(count)
+        .map_err(|_| "there is not enough memory for all its triangles")?;
+    Ok(empty)
 }
 
 /// The triangles of a strip, in which every other one is stored reversed.

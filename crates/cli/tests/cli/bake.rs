@@ -99,6 +99,12 @@ fn a_point_inside_a_closed_box_bakes_to_zero_and_one_on_it_to_one() {
 }
 
 #[test]
+fn no_triangles_and_no_points_are_fine() {
+    assert_eq!(bake_at(&Shape { vertices: vec![], faces: vec![] }, "1,2,3", ""), [1.0]);
+    assert_eq!(bake_at(&Shape::cube(), "x,y,z", ""), [0.0; 0]);
+}
+
+#[test]
 fn a_floor_under_a_close_blocker_bakes_to_zero() {
     let mut floor = Shape::floor(0.0).cone([0.5, 0.0, 0.5]).inside_out();
     floor.faces.remove(0);

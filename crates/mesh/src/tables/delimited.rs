@@ -109,10 +109,7 @@ fn find_header<'a, const N: usize>(
                 }
                 separator = row.separator;
             }
-            let count = |name: &str| names.iter().filter(|n| *n == name).count();
-            if let Some(name) = found.into_iter().flatten().find(|name| count(name) > 1) {
-                return Err(format!("two columns are named {name}"));
-            }
+            check_names(schema, &found, &names)?;
             let places = found.map(|name| names.iter().position(|n| Some(n.as_str()) == name));
             let body = &text[offset(text, line) + line.len()..];
             let end = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
@@ -120,6 +117,31 @@ fn find_header<'a, const N: usize>(
         }
     }
     Ok(None)
+}
+
+/// Refuses a header that leaves open which column is meant.
+fn check_names<const N: usize>(
+    schema: &Schema<N>,
+    found: &[Option<&str>; N],
+    names: &[String],
+) -> Parsed<()> {
+    for (aliases, found) in schema.columns.iter().zip(found) {
+        // Passing over `tmax_m` or `sun hours` would change the result without a word.
+        let is_like = |name: &&String| aliases.iter().any(|a| a.len() >= 4 && name.contains(a));
+        match (found, names.iter().find(is_like)) {
+            (Some(name), _) if names.iter().filter(|other| other == name).count() > 1 => {
+                return Err(format!("two columns are named {name}"));
+            }
+            (None, Some(like)) => {
+                let (like, name) = (quote(like), aliases[0]);
+                return Err(format!(
+                    "if the column {like} is {name}, name it so; if not, remove it"
+                ));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 /// Without a header the columns are in the schema's order.

@@ -87,6 +87,7 @@ fn optional_columns_have_defaults() {
     let weighted = Directions { vectors: vec![[0.0, 1.0, 2.0]], weights: Some(vec![0.5]) };
     assert_eq!(directions("Hours,x,y,z\n0.5,0,1,2").unwrap(), weighted);
     assert_eq!(directions("0,1,2").unwrap().weights, None);
+    assert_refused(directions("x,y,z,Sun hours\n0,1,0,2"), "\"sunhours\" is weight");
     assert_refused(directions("0,0,0"), "row 1: the direction is zero");
     assert_refused(directions("0,0,1,-1"), "negative");
 }

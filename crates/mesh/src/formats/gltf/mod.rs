@@ -35,8 +35,8 @@ pub(super) fn parse(bytes: &[u8], folder: &Path) -> Parsed<Polygons> {
         placed: document.place_nodes()?,
         document: &document,
     };
-    scene.check_size()?;
-    let mut polygons = Polygons::default();
+    let [vertices, triangles] = scene.size()?;
+    let mut polygons = Polygons::with_room(vertices, triangles)?;
     for (node, mesh, world) in scene.mesh_nodes() {
         for instance in scene.instances(node)? {
             scene.add_mesh(&mut polygons, node, mesh, world * instance)?;
@@ -59,8 +59,8 @@ impl Scene<'_> {
         })
     }
 
-    /// Counts before reading, since a small file can ask for any number of copies.
-    fn check_size(&self) -> Parsed<()> {
+    /// Counts vertices and triangles before reading, since a small file can ask for any number.
+    fn size(&self) -> Parsed<[usize; 2]> {
         let count = |accessor: usize| Ok::<_, String>(self.accessors.count(accessor)?.max(1));
         let mut sizes = Vec::new();
         for mesh in &self.document.meshes {
@@ -83,7 +83,7 @@ impl Scene<'_> {
             total = [0, 1].map(|i| total[i].saturating_add(size[i].max(1).saturating_mul(copies)));
             check_size(total[0], total[1])?;
         }
-        Ok(())
+        Ok(total)
     }
 
     /// The copies that `EXT_mesh_gpu_instancing` asks for, or just one.
