@@ -1,7 +1,7 @@
 //! HLSL to SPIR-V and DXIL, with DXC's library.
 
 use crate::sources;
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, bail};
 use hassle_rs::{Dxc, DxcBlob, DxcIncludeHandler};
 use occlude_shaders::{Program, Stage};
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
@@ -31,7 +31,7 @@ pub fn spirv(program: &Program) -> Result<Vec<u8>> {
 #[cfg(feature = "count")]
 pub fn dxil(program: &Program) -> Result<String> {
     let listing = library()?.create_compiler()?.disassemble(&run(program, &[])?)?;
-    Ok(library()?.create_library()?.get_blob_as_string(&listing.into())?)
+    Ok(library()?.create_library()?.get_blob_as_string(&listing.into())?.replace('\0', ""))
 }
 
 fn run(program: &Program, target: &[&str]) -> Result<DxcBlob> {
@@ -58,7 +58,8 @@ fn run(program: &Program, target: &[&str]) -> Result<DxcBlob> {
     match compiler.compile(&text, &program.name, "main", profile, &options, Some(&mut Files), &[]) {
         Ok(compiled) => Ok(compiled.get_result()?),
         Err((failed, _)) => {
-            Err(anyhow!(blobs.get_blob_as_string(&failed.get_error_buffer()?.into())?))
+            let messages = blobs.get_blob_as_string(&failed.get_error_buffer()?.into())?;
+            bail!("{}", messages.trim_end_matches(['\0', '\n']))
         }
     }
 }
