@@ -20,7 +20,7 @@ pub fn run(args: Args) -> Result<()> {
     step("fmt --all --check")?;
     step("clippy --locked --workspace --all-targets --all-features -- --deny warnings")?;
     step("xtask shaders --check")?;
-    step("test --locked --workspace --all-features")?;
+    step("test --locked --workspace --all-features --no-fail-fast")?;
     run_examples()?;
     step("doc --locked --workspace --exclude xtask --no-deps")?;
     packaging::check()
