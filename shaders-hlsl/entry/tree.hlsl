@@ -1,8 +1,12 @@
-// Traces a buffer of rays through a scene. CLOSEST or COUNTERS changes the answer.
+// Traces a buffer of rays through a scene. CLOSEST or COUNTERS changes the
+// answer, and SHARE has the lanes of a wave help each other.
 
 [[vk::binding(0)]] StructuredBuffer<uint4> scene;
 #define OCCLUDE_LOAD(i) scene[i]
 #include "occlude/scene.hlsli"
+#ifdef SHARE
+#include "share.hlsli"
+#endif
 
 [[vk::binding(1)]] StructuredBuffer<float4> rays;
 #if defined(CLOSEST) || defined(COUNTERS)
@@ -18,19 +22,22 @@ struct Launch {
 
 [numthreads(OCCLUDE_TREE_GROUP, 1, 1)]
 void main(uint3 thread : SV_DispatchThreadID) {
-    uint index = thread.x;
-    if (index >= launch.ray_count) {
-        return;
-    }
+    // Threads past the end repeat the last ray, so that waves stay whole.
+    uint index = min(thread.x, launch.ray_count - 1u);
     float4 start = rays[2u * index], end = rays[2u * index + 1u];
     OccludeRay ray = { start.xyz, start.w, end.xyz, end.w };
 #if defined(CLOSEST)
     OccludeHit hit = occlude_closest(0, ray);
-    answers[index] = uint4(asuint(hit.t), hit.index, asuint(hit.barycentrics));
+    uint4 answer = uint4(asuint(hit.t), hit.index, asuint(hit.barycentrics));
 #elif defined(COUNTERS)
     OccludeWalk walk = occlude_walk(0, ray, false);
-    answers[index] = uint4(walk.answer, walk.nodes, walk.quads, walk.steps);
+    uint4 answer = uint4(occlude_answer(walk), walk.node_count, walk.quad_count, scene[0].y - walk.turns_left);
+#elif defined(SHARE)
+    uint answer = query_together(0, ray);
 #else
-    answers[index] = occlude_query(0, ray);
+    uint answer = occlude_query(0, ray);
 #endif
+    if (thread.x == index) {
+        answers[index] = answer;
+    }
 }

@@ -91,7 +91,7 @@ impl<'a> Baker<'a> {
             ..Default::default()
         };
         // SAFETY: this is the embedded program, and these are its bindings and push constants.
-        let pipeline = unsafe { Pipeline::new(device, &shader) }?;
+        let pipeline = unsafe { Pipeline::unchecked(device, &shader) }?;
         let piece = (Binding::Storage.max_bytes(device) / PROBE_BYTES).clamp(1, Self::PIECE);
         let (probes, sums) =
             (device.buffer(piece * PROBE_BYTES)?, device.buffer(piece * SUM_BYTES)?);

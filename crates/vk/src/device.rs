@@ -49,6 +49,8 @@ pub(crate) struct Core {
 pub(crate) struct Opened {
     families: Vec<u32>,
     pub executables: bool,
+    /// Whether a pipeline can decline the driver's bounds checks.
+    pub pipeline_robustness: bool,
     pub instance: Instance,
     raw: ash::Device,
 }
@@ -193,6 +195,12 @@ fn create(instance: Instance, physical: &Physical) -> Result<Opened, Error> {
         vk::PhysicalDeviceAccelerationStructureFeaturesKHR::default().acceleration_structure(true);
     let mut tracing =
         vk::PhysicalDeviceRayTracingPipelineFeaturesKHR::default().ray_tracing_pipeline(true);
+    let mut robustness =
+        vk::PhysicalDevicePipelineRobustnessFeaturesEXT::default().pipeline_robustness(true);
+    let pipeline_robustness = enable_if_offered(ash::ext::pipeline_robustness::NAME);
+    if pipeline_robustness {
+        info = info.push_next(&mut robustness);
+    }
     let executables = enable_if_offered(khr::pipeline_executable_properties::NAME);
     if executables {
         info = info.push_next(&mut statistics);
@@ -206,7 +214,7 @@ fn create(instance: Instance, physical: &Physical) -> Result<Opened, Error> {
     // SAFETY: the device offers all that `info` asks for.
     let raw = unsafe { instance.raw.create_device(physical.raw, &info, None) }
         .map_err(Error::of("vkCreateDevice"))?;
-    Ok(Opened { families, executables, instance, raw })
+    Ok(Opened { families, executables, pipeline_robustness, instance, raw })
 }
 
 /// One of ash's `destroy_*` methods, such as [`ash::Device::destroy_pipeline`].

@@ -32,7 +32,11 @@ impl Device {
         // SAFETY: the caller vouches for the shader. The feature is enabled, the pipeline captures
         // both kinds of data, and it has an executable 0.
         unsafe {
-            let pipeline = Pipeline::with_flags(self, shader, capture)?;
+            let pipeline = Pipeline::create(
+                self,
+                shader,
+                vk::ComputePipelineCreateInfo::default().flags(capture),
+            )?;
             let raw = pipeline.0.raw.raw();
             let executables = api
                 .get_pipeline_executable_properties(&vk::PipelineInfoKHR::default().pipeline(raw))

@@ -122,6 +122,8 @@ pub(crate) struct Physical {
     pub limits: vk::PhysicalDeviceLimits,
     pub extensions: Vec<vk::ExtensionProperties>,
     pub families: Vec<vk::QueueFamilyProperties>,
+    /// Whether compute shaders have the subgroup operations that the fastest tree kernels use.
+    pub has_wave_operations: bool,
 }
 
 impl Physical {
@@ -205,7 +207,10 @@ impl Physical {
             },
             rejected: None,
         };
-        let mut device = Self { raw, info, limits, extensions, families };
+        use vk::SubgroupFeatureFlags as Wave;
+        let wanted = Wave::BASIC | Wave::VOTE | Wave::ARITHMETIC | Wave::BALLOT | Wave::SHUFFLE;
+        let has_wave_operations = subgroup.supported_operations.contains(wanted);
+        let mut device = Self { raw, info, limits, extensions, families, has_wave_operations };
         device.info.rejected = match version {
             ..vk::API_VERSION_1_1 => Some("it needs a driver for Vulkan 1.1 or later"),
             _ => device.compute_family().err(),

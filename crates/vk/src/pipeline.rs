@@ -94,15 +94,31 @@ impl Pipeline {
     /// The SPIR-V is valid for this device, and `shader` describes it truly.
     pub unsafe fn new(device: &Device, shader: &Shader<'_>) -> Result<Self, Error> {
         // SAFETY: the caller's promise.
-        unsafe { Self::with_flags(device, shader, vk::PipelineCreateFlags::empty()) }
+        unsafe { Self::create(device, shader, Default::default()) }
+    }
+
+    /// Compiles a shader without bounds checks on its storage buffers, where the device lets us say
+    /// so. NVIDIA's driver adds them unasked, and they cost the tree's walk a tenth of its time.
+    ///
+    /// # Safety
+    /// As for [`Pipeline::new`].
+    pub(crate) unsafe fn unchecked(device: &Device, shader: &Shader<'_>) -> Result<Self, Error> {
+        let mut robustness = vk::PipelineRobustnessCreateInfoEXT::default()
+            .storage_buffers(vk::PipelineRobustnessBufferBehaviorEXT::DISABLED);
+        let mut info = vk::ComputePipelineCreateInfo::default();
+        if device.core.opened.as_ref().is_some_and(|opened| opened.pipeline_robustness) {
+            info = info.push_next(&mut robustness);
+        }
+        // SAFETY: the caller's promise. Whoever dispatches vouches for the bounds in any case.
+        unsafe { Self::create(device, shader, info) }
     }
 
     /// # Safety
-    /// As for [`Pipeline::new`], and the device has enabled what `flags` need.
-    pub(crate) unsafe fn with_flags(
+    /// As for [`Pipeline::new`], and the device has enabled what `info` asks for.
+    pub(crate) unsafe fn create(
         device: &Device,
         shader: &Shader<'_>,
-        flags: vk::PipelineCreateFlags,
+        info: vk::ComputePipelineCreateInfo<'_>,
     ) -> Result<Self, Error> {
         for binding in shader.bindings {
             if let Binding::Texel { format, .. } = *binding {
@@ -127,8 +143,7 @@ impl Pipeline {
             .module(module.raw())
             .name(c"main")
             .specialization_info(&constants);
-        let info =
-            vk::ComputePipelineCreateInfo::default().flags(flags).stage(stage).layout(layout.raw());
+        let info = info.stage(stage).layout(layout.raw());
         // SAFETY: the caller vouches for the shader, and commands borrow the pipeline as they run.
         let raw = unsafe {
             let made = device.core.raw.create_compute_pipelines(Default::default(), &[info], None);

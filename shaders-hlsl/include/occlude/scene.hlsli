@@ -2,6 +2,8 @@
 //
 // Before including this file, define OCCLUDE_LOAD(i) as the i-th uint4 of the
 // buffer that holds the scene. `base` is the scene's offset in it, in uint4s.
+// A shader that meets only one storage can define OCCLUDE_TAG as
+// OCCLUDE_TAG_EXACT or OCCLUDE_TAG_COMPACT, and drop the other's code.
 #ifndef OCCLUDE_SCENE_HLSLI
 #define OCCLUDE_SCENE_HLSLI
 
@@ -14,7 +16,7 @@
 
 // OCCLUDE_OPEN, OCCLUDE_BLOCKED or OCCLUDE_UNFINISHED.
 uint occlude_query(uint base, OccludeRay ray) {
-    return occlude_walk(base, ray, false).answer;
+    return occlude_answer(occlude_walk(base, ray, false));
 }
 
 // Whether the ray is blocked. An unfinished query counts as blocked, so that light never leaks.
@@ -31,13 +33,17 @@ struct OccludeHit {
 // The closest hit. The scene must have been packed with its triangle map.
 OccludeHit occlude_closest(uint base, OccludeRay ray) {
     OccludeWalk walk = occlude_walk(base, ray, true);
-    uint places = walk.map_word >> OCCLUDE_MAP_TRIANGLE_BITS;
-    OccludeHit hit;
-    hit.t = walk.t;
-    hit.index = walk.answer == OCCLUDE_OPEN ? OCCLUDE_NO_TRIANGLE : OCCLUDE_UNFINISHED;
-    hit.barycentrics = float2(0.0, 0.0);
-    if (walk.answer == OCCLUDE_BLOCKED) {
-        hit.index = walk.map_word & OCCLUDE_MAP_TRIANGLE_MASK;
+    uint answer = occlude_answer(walk);
+    OccludeHit hit = (OccludeHit)0;
+    hit.index = answer == OCCLUDE_OPEN ? OCCLUDE_NO_TRIANGLE : OCCLUDE_UNFINISHED;
+    if (answer == OCCLUDE_BLOCKED) {
+        uint speed = occlude_largest_bits(ray.direction);
+        float normalizer = occlude_normalizer(speed);
+        precise float t = walk.shear.far / (asfloat(speed) * normalizer) * normalizer / abs(walk.shear.scale);
+        uint word = OCCLUDE_LOAD(base + walk.map + walk.map_word / 4u)[walk.map_word % 4u];
+        uint places = word >> OCCLUDE_MAP_TRIANGLE_BITS;
+        hit.t = t;
+        hit.index = word & OCCLUDE_MAP_TRIANGLE_MASK;
         hit.barycentrics = float2(walk.weights[places & 3u], walk.weights[places >> 2]);
     }
     return hit;

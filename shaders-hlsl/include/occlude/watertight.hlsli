@@ -20,9 +20,9 @@ struct OccludeShear {
     float far;
 };
 
-// Rotates the components so that `axis` comes last.
+// Swaps component `axis` with z. Triangles block from both sides, so handedness does not matter.
 float3 occlude_permute(float3 v, uint axis) {
-    return axis == 0 ? v.yzx : (axis == 1 ? v.zxy : v);
+    return float3(axis == 0 ? v.z : v.x, axis == 1 ? v.z : v.y, axis == 0 ? v.x : (axis == 1 ? v.y : v.z));
 }
 
 // t * speed for a t of zero or more, infinity included, and capped beyond every vertex.
@@ -56,7 +56,7 @@ OccludeShear occlude_shear(OccludeRay ray) {
     // The cap applies after the shrinking, which the speed takes if it is large enough, or else t.
     float speed = asfloat(largest);
     uint2 range = uint2(max(asint(ray.tmin), 0), asuint(ray.tmax));
-    if (remote) {
+    [branch] if (remote) {
         if (speed > 1.0) {
             speed *= shrink;
         } else {
@@ -112,9 +112,11 @@ float3 occlude_areas(float3 a, float3 b, float3 c) {
     return float3(occlude_edge(b.xy, c.xy), occlude_edge(c.xy, a.xy), occlude_edge(a.xy, b.xy));
 }
 
-// Negative where the areas differ in sign and the ray misses, otherwise the least magnitude.
-float occlude_inset(float3 areas) {
-    return max(min(min(areas.x, areas.y), areas.z), -max(max(areas.x, areas.y), areas.z));
+// Whether the areas differ in sign, so that the ray misses. Zeros of either sign agree with both.
+bool occlude_outside(float3 areas) {
+    int3 with_sign = asint(areas);
+    uint3 bits = asuint(areas);
+    return max(max(with_sign.x, with_sign.y), with_sign.z) > 0 && max(max(bits.x, bits.y), bits.z) > 0x80000000u;
 }
 
 // Where a ray meets a triangle.
@@ -137,7 +139,7 @@ bool occlude_meets(OccludeShear shear, float3 a, float3 b, float3 c, out Occlude
     precise float3 shares = abs(areas) * (scale * occlude_normalizer(occlude_largest_bits(scale)));
     precise float total = shares.x + shares.y + shares.z;
     // Without area, the triangle is a point or edge-on, and its neighbours do the blocking.
-    bool inside = occlude_inset(areas) >= 0.0 && total >= occlude_pow2(-126);
+    bool inside = !occlude_outside(areas) && total >= occlude_pow2(-126);
 
     // Weights first: areas times depths would leave the range of f32.
     precise float3 weights = shares / (inside ? total : 1.0);
@@ -148,35 +150,42 @@ bool occlude_meets(OccludeShear shear, float3 a, float3 b, float3 c, out Occlude
     return inside && shear.near < crossing.depth && crossing.depth < shear.far;
 }
 
-// Positive where the plain areas prove a hit, negative where they prove a
-// miss, and zero where only `occlude_meets` can tell.
-float occlude_estimate(OccludeShear shear, float3 a, float3 b, float3 c, float3 areas) {
+// For a ray that is not outside: whether the plain areas settle the answer, and if so `blocked`.
+// It is then the answer of `occlude_meets`, at a third of the cost.
+bool occlude_settles(OccludeShear shear, float3 a, float3 b, float3 c, float3 areas, out bool blocked) {
     float3 reach = max(max(abs(a), abs(b)), abs(c));
-    float total = areas.x + areas.y + areas.z;
+    float3 shares = abs(areas);
+    float total = shares.x + shares.y + shares.z;
     // Each area is off by at most 2^-22 reach.x reach.y, which moves the depth
     // by six times that times reach.z over the total. The other three quarters
     // of this bound cover both tests' rounding of the depth itself.
     float doubt = occlude_pow2(-17) * reach.x * reach.y;
-    bool sure = occlude_inset(areas) > occlude_pow2(-100) && abs(total) > doubt;
-    float inverse = 1.0 / (sure ? total : 1.0);
-    precise float3 weights = (sure ? areas : (float3)0.0) * inverse;
-    precise float relative_doubt = (sure ? doubt : 0.0) * abs(inverse);
+    float least = occlude_pow2(-100);
+    float inverse = 1.0 / max(total, max(doubt, least));
+    precise float3 weights = shares * inverse;
+    precise float relative_doubt = doubt * inverse;
     float depth = dot(weights, float3(a.z, b.z, c.z));
     float within = min(depth - shear.near, shear.far - depth);
-    return sure && abs(within) > relative_doubt * reach.z ? within : 0.0;
+    blocked = within > 0.0;
+    return min(min(shares.x, shares.y), shares.z) > least && total > doubt && abs(within) > relative_doubt * reach.z;
+}
+
+// Whether a triangle blocks a ray that is not outside its areas.
+bool occlude_blocks_inside(OccludeShear shear, float3 a, float3 b, float3 c, float3 areas) {
+    bool blocked;
+    [branch] if (!occlude_settles(shear, a, b, c, areas, blocked)) {
+        OccludeCrossing crossing;
+        blocked = occlude_meets(shear, a, b, c, crossing);
+    }
+    return blocked;
 }
 
 // Whether a triangle blocks the ray, given its projected vertices.
 bool occlude_blocks(OccludeShear shear, float3 a, float3 b, float3 c) {
     float3 areas = occlude_areas(a, b, c);
     bool blocked = false;
-    [branch] if (occlude_inset(areas) >= 0.0) {
-        float estimate = occlude_estimate(shear, a, b, c, areas);
-        blocked = estimate > 0.0;
-        [branch] if (estimate == 0.0) {
-            OccludeCrossing crossing;
-            blocked = occlude_meets(shear, a, b, c, crossing);
-        }
+    [branch] if (!occlude_outside(areas)) {
+        blocked = occlude_blocks_inside(shear, a, b, c, areas);
     }
     return blocked;
 }

@@ -1,48 +1,52 @@
-//! A binary tree over the quads, built by obvhs.
+//! A binary tree over the quads, split from the top by binned surface area
+//! (Wald, "On fast Construction of SAH-based Bounding Volume Hierarchies", 2007).
+//!
+//! obvhs builds from the bottom instead, which takes quadratic time on ties,
+//! such as equal or evenly spaced boxes, and costs a ray more nodes.
 
 use super::quads::Quad;
 use glam::Vec3A;
 use obvhs::aabb::Aabb;
-use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
-use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
 use rayon::prelude::*;
 
-/// A node's box and content.
-#[derive(Clone, Copy, Debug)]
+/// A box and what lies in it. In a tree the root is first, and children follow their parent.
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Node {
-    pub bounds: Aabb,
+    // Arrays take a third less memory than an `Aabb` beside the content.
+    corners: [[f32; 3]; 2],
     pub content: Content,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) enum Content {
     /// The index of the first of two neighbouring nodes.
     Children(u32),
-    /// The index of a quad, and its area.
-    Quad(u32, f32),
+    /// The index of a quad.
+    Quad(u32),
+    /// Not part of the tree.
+    #[default]
+    Unused,
 }
 
-/// The nodes, root first. There are none if there are no quads.
-pub(super) fn build(quads: &[Quad]) -> Vec<Node> {
-    let boxes: Vec<Aabb> = quads.par_iter().map(padded_bounds).collect();
-    let indices = (0..quads.len() as u32).collect();
-    let mut tree = PlocBuilder::new().build(
-        PlocSearchDistance::Medium,
-        &boxes,
-        indices,
-        SortPrecision::U64,
-        2,
-    );
-    ReinsertionOptimizer::default().run(&mut tree, 0.05, None);
-    let nodes = tree.nodes.par_iter().map(|node| {
-        let content = if node.is_leaf() {
-            Content::Quad(node.first_index, quads[node.first_index as usize].area())
-        } else {
-            Content::Children(node.first_index)
-        };
-        Node { bounds: *node.aabb(), content }
-    });
-    nodes.collect()
+impl Node {
+    pub fn new(bounds: Aabb, content: Content) -> Self {
+        Self { corners: [bounds.min.into(), bounds.max.into()], content }
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        Aabb::new(self.corners[0].into(), self.corners[1].into())
+    }
+}
+
+/// The tree over one quad or more, with at least `spare` unused nodes after the root.
+pub(super) fn build(quads: &[Quad], spare: usize) -> Vec<Node> {
+    let leaf = |(index, quad)| Node::new(padded_bounds(quad), Content::Quad(index as u32));
+    let mut leaves: Vec<Node> = quads.par_iter().enumerate().map(leaf).collect();
+    let first = 1 + spare;
+    let mut nodes = Vec::new();
+    nodes.par_extend(rayon::iter::repeat_n(Node::default(), first + 2 * (leaves.len() - 1)));
+    nodes[0] = subtree(&mut leaves, &mut nodes[first..], first, 0);
+    nodes
 }
 
 /// A box that holds every hit that the triangle test can report, in spite of the box test's rounding.
@@ -55,4 +59,95 @@ fn padded_bounds(quad: &Quad) -> Aabb {
     let size = Vec3A::splat(bounds.diagonal().max_element());
     let padding = size * 2f32.powi(-20) + magnitude * 2f32.powi(-21);
     Aabb::new(bounds.min - padding, bounds.max + padding)
+}
+
+/// Returns the root over `leaves`, and fills `below`, whose first index is `first`, with the rest.
+fn subtree(leaves: &mut [Node], below: &mut [Node], first: usize, depth: u32) -> Node {
+    /// Halving from here on bounds the recursion and the work on any input.
+    const DEEPEST_CHOICE: u32 = 64;
+    const WORTH_A_THREAD: usize = 2048;
+    let count = leaves.len();
+    if count == 1 {
+        return leaves[0];
+    }
+    let chosen = if count > 2 && depth < DEEPEST_CHOICE { partition(leaves) } else { None };
+    let middle = chosen.unwrap_or(count / 2);
+    let (left, right) = leaves.split_at_mut(middle);
+    let (pair, rest) = below.split_at_mut(2);
+    let (left_below, right_below) = rest.split_at_mut(2 * (middle - 1));
+    let mut left = || subtree(left, left_below, first + 2, depth + 1);
+    let mut right = || subtree(right, right_below, first + 2 * middle, depth + 1);
+    (pair[0], pair[1]) =
+        if count < WORTH_A_THREAD { (left(), right()) } else { rayon::join(left, right) };
+    Node::new(pair[0].bounds().union(&pair[1].bounds()), Content::Children(first as u32))
+}
+
+/// Moves the cheapest split's left side to the front and returns its size, unless no plane splits.
+fn partition(leaves: &mut [Node]) -> Option<usize> {
+    const MOST_BINS: usize = 16;
+    let mut centres = Aabb::empty();
+    for leaf in &*leaves {
+        centres.extend(leaf.bounds().center());
+    }
+    let bin_count = (leaves.len() + 2).min(MOST_BINS);
+    let scale = bin_count as f32 / centres.diagonal().max(Vec3A::splat(16.0 * f32::MIN_POSITIVE));
+    let last = Vec3A::splat((bin_count - 1) as f32);
+    let bin_of = |leaf: &Node| ((leaf.bounds().center() - centres.min) * scale).min(last);
+
+    let mut bins = [[Bin::default(); MOST_BINS]; 3];
+    for leaf in &*leaves {
+        let one = Bin { bounds: leaf.bounds(), count: 1 };
+        for (bins, bin) in bins.iter_mut().zip(bin_of(leaf).to_array()) {
+            bins[bin as usize].add(&one);
+        }
+    }
+    let (mut least, mut best) = (f32::INFINITY, None);
+    for (axis, bins) in bins.iter().enumerate() {
+        let mut right_costs = [f32::INFINITY; MOST_BINS];
+        let (mut left, mut right) = (Bin::default(), Bin::default());
+        for plane in (1..bin_count).rev().filter(|&plane| bins[plane].count > 0) {
+            right_costs[plane] = right.add(&bins[plane]).cost();
+        }
+        let mut left_cost = f32::INFINITY;
+        for plane in (0..bin_count).filter(|&plane| bins[plane].count > 0) {
+            if left_cost + right_costs[plane] < least {
+                (least, best) = (left_cost + right_costs[plane], Some((axis, plane as f32)));
+            }
+            left_cost = left.add(&bins[plane]).cost();
+        }
+    }
+    let (axis, plane) = best?;
+    let mut middle = 0;
+    for at in 0..leaves.len() {
+        let goes_left = bin_of(&leaves[at])[axis] < plane;
+        leaves.swap(at, middle);
+        middle += usize::from(goes_left);
+    }
+    Some(middle)
+}
+
+#[derive(Clone, Copy)]
+struct Bin {
+    bounds: Aabb,
+    count: u32,
+}
+
+impl Default for Bin {
+    fn default() -> Self {
+        Self { bounds: Aabb::empty(), count: 0 }
+    }
+}
+
+impl Bin {
+    fn add(&mut self, other: &Self) -> &Self {
+        self.bounds = self.bounds.union(&other.bounds);
+        self.count += other.count;
+        self
+    }
+
+    /// A ray stops at any hit, so its work grows more slowly than the count: here as its power 3/4.
+    fn cost(&self) -> f32 {
+        let count = self.count as f32;
+        self.bounds.half_area() * (count * count.sqrt()).sqrt()
+    }
 }

@@ -25,19 +25,19 @@ pub(super) fn scene(root: &[Child], source: Source, with_map: bool) -> Option<(V
         if root.is_empty() { 0.0 } else { bounds.min.abs().max(bounds.max.abs()).max_element() };
     let mut writer = Writer {
         source,
-        // Twice the least step that the box test gives a ray along an axis.
-        floor: 2.0 * (largest / 2f32.powi(STEP_RANGE as i32)).max(2f32.powi(-(LEAST_STEP as i32))),
+        // The box test adds up to twice this to a ray's step along each axis.
+        floor: 4.0 * (largest / 2f32.powi(STEP_RANGE as i32)).max(2f32.powi(-(LEAST_STEP as i32))),
         units: vec![[0; 4]; (ROOT + NODE_UNITS) as usize],
         map: with_map.then(Vec::new),
-        steps: 1,
+        turns: 1,
     };
     writer.node(ROOT as usize, root);
 
-    let Writer { mut units, map, steps, .. } = writer;
+    let Writer { mut units, map, turns, .. } = writer;
     let occlusion_units = units.len();
     let map_address = if with_map { occlusion_units as u32 } else { 0 };
     let tag = if source.grid.is_some() { TAG_COMPACT } else { TAG_EXACT };
-    units[0] = [tag, steps, largest.to_bits(), map_address];
+    units[0] = [tag, turns, largest.to_bits(), map_address];
     if let Some((grid, Quantization { displacement, .. })) = source.grid {
         for axis in 0..3 {
             let fields = [grid.base[axis], grid.step[axis], displacement, 0.0];
@@ -57,43 +57,47 @@ struct Writer<'a> {
     units: Vec<Unit>,
     map: Option<Vec<u32>>,
     /// A bound on the turns of the traversal's loop.
-    steps: u32,
+    turns: u32,
 }
 
 impl Writer<'_> {
     /// Fills in the node at `address`, and appends everything below it.
     fn node(&mut self, address: usize, children: &[Child]) {
-        // The walk takes the highest slot first. Nodes fill the slots from the top, leaves from the bottom.
-        let nodes = children.iter().filter_map(|child| match &child.kind {
+        // The walk takes the highest slot first. Nodes fill the slots from the bottom, leaves from the top.
+        let nodes = children.iter().rev().filter_map(|child| match &child.kind {
             Kind::Node(below) => Some((child, below)),
             Kind::Leaf(_) => None,
         });
-        let leaves = children.iter().rev().filter_map(|child| match &child.kind {
+        let leaves = children.iter().filter_map(|child| match &child.kind {
             Kind::Leaf(quads) => Some((child, quads)),
             Kind::Node(_) => None,
         });
         let mut slots = [None; 4];
         let (mut node_mask, mut quad_mask) = (0u32, 0u32);
         let mut quads = [0; 4 * COMPACT_LEAF_QUADS as usize];
-        for (slot, (child, _)) in (0..4).rev().zip(nodes.clone()) {
+        for (slot, (child, _)) in nodes.clone().enumerate() {
             slots[slot] = Some(child);
             node_mask |= 1 << slot;
         }
-        for (slot, (child, leaf)) in leaves.enumerate() {
+        for (slot, (child, leaf)) in (0..4).rev().zip(leaves) {
             slots[slot] = Some(child);
             for (rank, &quad) in leaf.iter().enumerate() {
                 quads[4 * rank + slot] = quad;
                 quad_mask |= 1 << (4 * rank + slot);
             }
         }
-        let present = (0..quads.len()).filter(|bit| quad_mask >> bit & 1 != 0);
-        let link = self.leaves(present.map(|bit| quads[bit]), quad_mask.count_ones() as usize);
+        let present = (0..quads.len()).rev().filter(|bit| quad_mask >> bit & 1 != 0);
+        let link = self.leaves(
+            present.map(|bit| quads[bit]),
+            quad_mask.count_ones() as usize,
+            node_mask != 0,
+        );
         self.units.resize(link + nodes.clone().count() * NODE_UNITS as usize, [0; 4]);
-        self.steps += 1 + quad_mask.count_ones();
+        self.turns += 1 + quad_mask.count_ones();
 
         let mut origin = bounds_of(children).center().to_array();
-        let flag_bits = 4 * if self.source.grid.is_some() { COMPACT_LEAF_QUADS } else { 1 };
-        origin[0] = node::with_flags(origin[0], (1 << flag_bits) - 1, quad_mask);
+        let flags = if self.source.grid.is_some() { COMPACT_QUAD_BITS } else { SLOT_BITS };
+        origin[0] = node::with_flags(origin[0], flags, quad_mask);
         for (axis, origin) in origin.iter_mut().enumerate() {
             *origin = node::with_flags(*origin, 0, 0);
             self.units[address + axis] = slots.map(|slot| {
@@ -111,9 +115,18 @@ impl Writer<'_> {
     }
 
     /// Appends a node's quads, last first, and returns the address after them.
-    fn leaves(&mut self, quads: impl Iterator<Item = u32>, count: usize) -> usize {
+    fn leaves(
+        &mut self,
+        quads: impl Iterator<Item = u32>,
+        count: usize,
+        nodes_follow: bool,
+    ) -> usize {
         let per_record = if self.source.grid.is_some() { 2 } else { 1 };
-        let link = self.units.len() + count.div_ceil(per_record) * RECORD_UNITS as usize;
+        let mut link = self.units.len() + count.div_ceil(per_record) * RECORD_UNITS as usize;
+        // A node that straddles no cache line is worth its padding, but not in compact storage.
+        if nodes_follow && self.source.grid.is_none() {
+            link = link.next_multiple_of(NODE_UNITS as usize);
+        }
         self.units.resize(link, [0; 4]);
         for (rank, quad) in quads.enumerate() {
             let quad = &self.source.quads[quad as usize];

@@ -1,12 +1,13 @@
 //! A mesh of any size, packed into a four-wide tree for `scene.hlsli`.
 //!
-//! Triangles pair into [`quads`], a [`binary`] tree is built over those, it
-//! collapses into a [`wide`] one, and that is written out by [`encode`].
+//! Triangles pair into [`quads`], a [`binary`] tree is built over those and
+//! improved by [`reinsertion`], it collapses into a [`wide`] one, and that is written out by [`encode`].
 
 mod binary;
 mod encode;
 mod node;
 mod quads;
+mod reinsertion;
 mod wide;
 
 use crate::grid::Grid;
@@ -64,7 +65,13 @@ impl Scene {
 
         let quads = quads::pair(stored);
         let leaf_quads = if grid.is_some() { layout::COMPACT_LEAF_QUADS } else { 1 };
-        let root = wide::collapse(&binary::build(&quads), leaf_quads as usize);
+        let root = if quads.is_empty() {
+            Vec::new()
+        } else {
+            let mut nodes = binary::build(&quads, reinsertion::TOP_NODES);
+            reinsertion::improve(&mut nodes);
+            wide::collapse(&nodes, &quads, leaf_quads)
+        };
         let grid = grid.map(|grid| (grid, grid.measure(triangles)));
         let source = encode::Source { triangles: stored, quads: &quads, grid };
         let (units, occlusion_units) =

@@ -2,10 +2,12 @@
 //! six, tests five edges instead of six, and halves the tree.
 
 use crate::Triangles;
+use foldhash::quality::FixedState;
 use glam::Vec3A;
 use obvhs::aabb::Aabb;
 use rayon::prelude::*;
-use rdst::RadixSort;
+use std::collections::hash_map::{Entry, HashMap};
+use std::hash::BuildHasher;
 
 /// The triangles (0, 1, 2) and (3, 2, 1). A lone triangle repeats vertex 2.
 #[derive(Clone, Copy, Debug)]
@@ -32,55 +34,50 @@ type Edge = u32;
 
 /// Covers every triangle that can block a ray, taking the pairs with the tightest boxes first.
 pub(super) fn pair(triangles: &Triangles) -> Vec<Quad> {
-    // Edges match by position, so meshes with split vertices pair as well as welded ones.
-    let mut edges = vec![0u64; 3 * triangles.len()];
-    edges.par_chunks_mut(3).enumerate().for_each(|(index, keys)| {
-        let hashes = triangles.get(index).map(hash);
-        for (corner, key) in keys.iter_mut().enumerate() {
-            let ends = hashes[(corner + 1) % 3].wrapping_add(hashes[(corner + 2) % 3]);
-            *key = keyed(ends, (3 * index + corner) as Edge);
-        }
-    });
-    edges.radix_sort_unstable();
+    let twins = twins(triangles);
+    let rank =
+        |(index, &edges): (usize, &[Edge; 2])| Some((waste(triangles, edges)?, index as u32));
+    let mut candidates: Vec<_> = twins.par_iter().enumerate().filter_map(rank).collect();
+    candidates.par_sort_unstable();
 
-    let neighbours = |at: usize| [edges[at] as Edge, edges[at + 1] as Edge];
-    let mut candidates: Vec<u64> = (0..edges.len().saturating_sub(1))
-        .into_par_iter()
-        .filter(|&at| edges[at] >> 32 == edges[at + 1] >> 32)
-        .filter_map(|at| Some(keyed(waste(triangles, neighbours(at))?, at as u32)))
-        .collect();
-    candidates.radix_sort_unstable();
-
-    let mut partners: Vec<Option<[Edge; 2]>> = vec![None; triangles.len()];
-    for candidate in candidates {
-        let pair = neighbours(candidate as u32 as usize);
-        let [first, second] = pair.map(|edge| edge as usize / 3);
-        if partners[first].is_none() && partners[second].is_none() {
-            (partners[first], partners[second]) = (Some(pair), Some(pair));
+    let mut paired = vec![false; triangles.len()];
+    let mut chosen = vec![false; twins.len()];
+    for (_, index) in candidates {
+        let [first, second] = twins[index as usize].map(|edge| edge as usize / 3);
+        if !paired[first] && !paired[second] {
+            (paired[first], paired[second], chosen[index as usize]) = (true, true, true);
         }
     }
-    let quads = partners.into_par_iter().enumerate().filter_map(|(index, pair)| match pair {
-        Some([edge, other]) => (edge as usize / 3 == index).then(|| {
-            let ([a, b, c], [d, ..]) = (facing(triangles, edge), facing(triangles, other));
-            Quad { vertices: [a, b, c, d], triangles: [edge / 3, other / 3] }
-        }),
-        None => {
-            let [a, b, c] = triangles.get(index);
-            let quad = Quad { vertices: [a, b, c, c], triangles: [index as u32; 2] };
-            has_three_vertices([a, b, c]).then_some(quad)
+    let pairs = twins.into_iter().zip(chosen).filter_map(|(edges, chosen)| chosen.then_some(edges));
+    let lone = (0..triangles.len())
+        .filter(|&index| !paired[index] && has_three_vertices(triangles.get(index)))
+        .map(|index| [3 * index as Edge; 2]);
+    let quad = |[edge, other]: [Edge; 2]| {
+        let [a, b, c] = facing(triangles, edge);
+        let d = if other == edge { c } else { facing(triangles, other)[0] };
+        Quad { vertices: [a, b, c, d], triangles: [edge / 3, other / 3] }
+    };
+    pairs.chain(lone).collect::<Vec<_>>().into_par_iter().map(quad).collect()
+}
+
+/// Edges whose ends hash alike. They match by position, so split vertices pair as welded ones do.
+fn twins(triangles: &Triangles) -> Vec<[Edge; 2]> {
+    let hash = |vertex: &[f32; 3]| FixedState::default().hash_one(vertex.map(f32::to_bits));
+    let hashes: Vec<u64> = triangles.vertices().par_iter().map(hash).collect();
+    // An edge leaves as its twin arrives, which keeps the map small enough for the cache.
+    let mut waiting = HashMap::with_hasher(foldhash::fast::FixedState::default());
+    let mut twins = Vec::with_capacity(triangles.len() * 3 / 2);
+    for (first, corners) in (0..).step_by(3).zip(triangles.corners()) {
+        let [a, b, c] = corners.map(|vertex| hashes[vertex as usize]);
+        for (edge, ends) in (first..).zip([b.wrapping_add(c), c.wrapping_add(a), a.wrapping_add(b)])
+        {
+            match waiting.entry(ends) {
+                Entry::Occupied(twin) => twins.push([twin.remove(), edge]),
+                Entry::Vacant(slot) => _ = slot.insert(edge),
+            }
         }
-    });
-    quads.collect()
-}
-
-/// Sorts by the key. The value breaks ties, so an unstable sort is deterministic.
-fn keyed(key: u32, value: u32) -> u64 {
-    u64::from(key) << 32 | u64::from(value)
-}
-
-fn hash(vertex: [f32; 3]) -> u32 {
-    use std::hash::BuildHasher;
-    (foldhash::quality::FixedState::default().hash_one(vertex.map(f32::to_bits)) >> 32) as u32
+    }
+    twins
 }
 
 /// The edge's triangle, starting at the opposite corner.
@@ -107,6 +104,6 @@ fn waste(triangles: &Triangles, edges: [Edge; 2]) -> Option<u32> {
     let ratio = first.union(&second).half_area() / (first.half_area() + second.half_area());
     // Beyond this, as along a sharp crease, two boxes catch fewer rays than one.
     const WORST: f32 = 1.25;
-    // Coarse ranks leave near ties to the hash, and keep the sort short.
-    (ratio < WORST).then_some((ratio * 200.0) as u32)
+    // Coarse ranks leave near ties to the mesh's order, which strands fewer triangles.
+    (ratio < WORST).then_some((ratio * 40.0) as u32)
 }

@@ -3,150 +3,176 @@
 //! GPUs Through Compressed Wide BVHs" (2017).
 
 use super::binary::{Content, Node};
+use super::quads::Quad;
+use arrayvec::ArrayVec;
 use obvhs::aabb::Aabb;
-use occlude_shaders::layout::TREE_DEPTH;
+use occlude_shaders::layout::{COMPACT_LEAF_QUADS, TREE_DEPTH};
+use rayon::prelude::*;
 
 /// A box in a wide node, and what lies in it.
 #[derive(Debug)]
 pub(super) struct Child {
     pub bounds: Aabb,
     pub kind: Kind,
-    /// The triangles' area.
-    area: f32,
+    /// How likely a ray that meets the box is to be blocked in it.
+    blocking: f32,
+    /// How many nodes and quads such a ray can expect to test in it.
+    work: f32,
 }
 
 #[derive(Debug)]
 pub(super) enum Kind {
     /// Indices of quads.
-    Leaf(Vec<u32>),
-    /// Up to four children, the likeliest to block a ray first.
+    Leaf(ArrayVec<u32, { COMPACT_LEAF_QUADS as usize }>),
+    /// Up to four children, in the order to visit them.
     Node(Vec<Child>),
 }
 
-/// For each binary node, what the dynamic program chose.
+/// What the dynamic program chose for a binary node.
 #[derive(Clone, Copy, Default)]
 struct Choice {
-    /// The least cost of the subtree as at most 1, 2 or 3 children.
+    /// The least area of wide nodes with which the subtree makes at most 1, 2 or 3 children.
     cost: [f32; 3],
-    /// How many of 2, 3 or 4 children come from the left side.
+    /// How many of 2, 3 or 4 children come from the left side. With 0, the subtree stays whole.
     left_share: [u8; 3],
     quads: u32,
 }
 
-/// The root's children.
-pub(super) fn collapse(nodes: &[Node], leaf_quads: usize) -> Vec<Child> {
-    let mut children = Vec::new();
-    if !nodes.is_empty() {
-        let tree = Collapser { nodes, choices: choose(nodes, leaf_quads), leaf_quads };
-        tree.gather(0, 4, 1, &mut children);
-    }
-    children
-}
-
-fn choose(nodes: &[Node], leaf_quads: usize) -> Vec<Choice> {
-    let mut parents_first = vec![0];
-    for at in 0..nodes.len() {
-        if let Content::Children(first) = nodes[parents_first[at] as usize].content {
-            parents_first.extend([first, first + 1]);
-        }
-    }
+/// The root's children. A leaf takes up to `leaf_quads` quads.
+pub(super) fn collapse(nodes: &[Node], quads: &[Quad], leaf_quads: u32) -> Vec<Child> {
     let mut choices = vec![Choice::default(); nodes.len()];
-    for index in parents_first.into_iter().rev().map(|index| index as usize) {
-        let area = nodes[index].bounds.half_area();
-        choices[index] = match nodes[index].content {
-            Content::Quad(..) => Choice { cost: [0.0; 3], left_share: [0; 3], quads: 1 },
+    for (index, node) in nodes.iter().enumerate().rev() {
+        choices[index] = match node.content {
             Content::Children(first) => {
-                let [left, right] = [0, 1].map(|side| choices[first as usize + side]);
-                let best = [2, 3, 4].map(|count: usize| {
-                    let split = |share: usize| left.cost[share - 1] + right.cost[count - share - 1];
-                    let share = (1..count).min_by(|&a, &b| split(a).total_cmp(&split(b)));
-                    share.map_or((0.0, 1), |share| (split(share), share as u8))
-                });
-                let quads = left.quads + right.quads;
-                if quads as usize <= leaf_quads {
-                    Choice { cost: [0.0; 3], left_share: [0; 3], quads }
-                } else {
-                    let whole = area + best[2].0;
-                    let mut left_share = best.map(|(_, share)| share);
-                    for count in 0..2 {
-                        if whole < best[count].0 {
-                            left_share[count] = 0;
-                        }
-                    }
-                    let cost = [whole, best[0].0.min(whole), best[1].0.min(whole)];
-                    Choice { cost, left_share, quads }
-                }
+                let sides = [0, 1].map(|side| choices[first as usize + side]);
+                Choice::of(node.bounds().half_area(), sides, leaf_quads)
             }
+            _ => Choice { quads: 1, ..Choice::default() },
         };
     }
-    choices
+    let root = Collapser { nodes, quads, choices, leaf_quads }.child(0, 0);
+    match root.kind {
+        Kind::Node(children) => children,
+        Kind::Leaf(_) => vec![root],
+    }
+}
+
+impl Choice {
+    fn of(area: f32, [left, right]: [Self; 2], leaf_quads: u32) -> Self {
+        let quads = left.quads + right.quads;
+        if quads <= leaf_quads {
+            return Self { quads, ..Self::default() };
+        }
+        let cheaper = |a: (f32, u8), b: (f32, u8)| if b.0 < a.0 { b } else { a };
+        let split = |from_left: u8, from_right: usize| {
+            (left.cost[usize::from(from_left) - 1] + right.cost[from_right - 1], from_left)
+        };
+        let four = cheaper(cheaper(split(2, 2), split(1, 3)), split(3, 1));
+        let whole = (area + four.0, 0);
+        let two = cheaper(split(1, 1), whole);
+        let three = cheaper(cheaper(split(1, 2), split(2, 1)), whole);
+        Self { cost: [whole.0, two.0, three.0], left_share: [two.1, three.1, four.1], quads }
+    }
 }
 
 struct Collapser<'a> {
     nodes: &'a [Node],
+    quads: &'a [Quad],
     choices: Vec<Choice>,
-    leaf_quads: usize,
+    leaf_quads: u32,
 }
 
 impl Collapser<'_> {
-    /// Appends the subtree as at most `count` children of a node at `depth`.
-    fn gather(&self, index: usize, count: usize, depth: u32, children: &mut Vec<Child>) {
-        let share = count.checked_sub(2).map_or(0, |at| self.choices[index].left_share[at]);
-        match self.nodes[index].content {
-            Content::Children(first) if share > 0 => {
-                self.gather(first as usize, share.into(), depth, children);
-                self.gather(first as usize + 1, count - usize::from(share), depth, children);
-            }
-            _ => children.push(self.child(index, depth)),
-        }
-    }
-
+    /// The subtree as one child of a node at `depth`, where the root's depth is 1.
     fn child(&self, index: usize, depth: u32) -> Child {
+        const WORTH_A_THREAD: u32 = 4096;
         let quads = self.choices[index].quads;
         // Quartering takes this many levels. A subtree that can afford no more gets just that.
         let levels = quads.next_power_of_two().ilog2().div_ceil(2);
-        if quads as usize <= self.leaf_quads || depth + levels >= TREE_DEPTH {
-            return self.quartered(&self.leaves(index));
+        if quads <= self.leaf_quads {
+            let mut leaves = ArrayVec::<_, { COMPACT_LEAF_QUADS as usize }>::new();
+            self.visit_leaves(index, &mut |leaf| leaves.push(leaf));
+            return self.quartered(&leaves);
         }
-        let mut children = Vec::with_capacity(4);
-        self.gather(index, 4, depth + 1, &mut children);
-        Child::node(children)
+        if depth + levels >= TREE_DEPTH {
+            let mut leaves = Vec::new();
+            self.visit_leaves(index, &mut |leaf| leaves.push(leaf));
+            return self.quartered(&leaves);
+        }
+        let mut below = ArrayVec::new();
+        self.gather(index, 4, &mut below);
+        let child = |&index: &usize| self.child(index, depth + 1);
+        Child::node(if quads < WORTH_A_THREAD {
+            below.iter().map(child).collect()
+        } else {
+            below.par_iter().map(child).collect()
+        })
     }
 
-    /// The subtree's quads, with their boxes and areas, from left to right.
-    fn leaves(&self, index: usize) -> Vec<(u32, Aabb, f32)> {
-        let (mut leaves, mut pending) = (Vec::new(), vec![index]);
-        while let Some(index) = pending.pop() {
-            match self.nodes[index].content {
-                Content::Quad(quad, area) => leaves.push((quad, self.nodes[index].bounds, area)),
-                Content::Children(first) => pending.extend([first as usize + 1, first as usize]),
+    /// Appends the binary nodes that stand for a subtree as at most `count` children.
+    fn gather(&self, index: usize, count: usize, children: &mut ArrayVec<usize, 4>) {
+        let share = count.checked_sub(2).map_or(0, |at| self.choices[index].left_share[at]);
+        match self.nodes[index].content {
+            Content::Children(first) if share > 0 => {
+                self.gather(first as usize, share.into(), children);
+                self.gather(first as usize + 1, count - usize::from(share), children);
             }
+            _ => children.push(index),
         }
-        leaves
     }
 
-    fn quartered(&self, leaves: &[(u32, Aabb, f32)]) -> Child {
-        if leaves.len() > self.leaf_quads {
+    /// Gives each of the subtree's quads with its box, from left to right.
+    fn visit_leaves(&self, index: usize, visit: &mut impl FnMut((u32, Aabb))) {
+        match self.nodes[index].content {
+            Content::Quad(quad) => visit((quad, self.nodes[index].bounds())),
+            Content::Children(first) => {
+                self.visit_leaves(first as usize, visit);
+                self.visit_leaves(first as usize + 1, visit);
+            }
+            Content::Unused => {}
+        }
+    }
+
+    /// The shallowest tree over these quads.
+    fn quartered(&self, leaves: &[(u32, Aabb)]) -> Child {
+        if leaves.len() > self.leaf_quads as usize {
             let quarters = leaves.chunks(leaves.len().div_ceil(4));
             return Child::node(quarters.map(|quarter| self.quartered(quarter)).collect());
         }
+        let bounds = leaves.iter().fold(Aabb::empty(), |all, leaf| all.union(&leaf.1));
+        let area = leaves.iter().map(|leaf| self.quads[leaf.0 as usize].area()).sum();
         Child {
-            bounds: leaves.iter().fold(Aabb::empty(), |all, leaf| all.union(&leaf.1)),
+            bounds,
             kind: Kind::Leaf(leaves.iter().map(|leaf| leaf.0).collect()),
-            area: leaves.iter().map(|leaf| leaf.2).sum(),
+            blocking: share_of(area, &bounds),
+            work: leaves.len() as f32,
         }
     }
 }
 
 impl Child {
     fn node(mut children: Vec<Child>) -> Self {
-        children.sort_by(|a, b| b.area.total_cmp(&a.area));
-        Self {
-            bounds: bounds_of(&children),
-            area: children.iter().map(|child| child.area).sum(),
-            kind: Kind::Node(children),
+        // Any hit ends the walk, so the best order is by the chance of one for the work.
+        // The walk takes a node's quads before its nodes.
+        let promise = |child: &Child| match child.kind {
+            Kind::Leaf(_) => 2.0 + child.blocking / child.work,
+            Kind::Node(_) => child.blocking / child.work,
+        };
+        children.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
+        let bounds = bounds_of(&children);
+        let (mut open, mut work) = (1.0, 1.0);
+        for child in &children {
+            let met = share_of(child.bounds.half_area(), &bounds);
+            work += open * met * child.work;
+            open *= 1.0 - met * child.blocking;
         }
+        Self { bounds, kind: Kind::Node(children), blocking: 1.0 - open, work }
     }
+}
+
+/// The share of the lines through a box that meet a flat or convex thing of this one-sided area in it.
+fn share_of(area: f32, bounds: &Aabb) -> f32 {
+    (area / bounds.half_area()).min(1.0)
 }
 
 pub(super) fn bounds_of(children: &[Child]) -> Aabb {

@@ -17,8 +17,9 @@ pub(super) enum Query {
 }
 
 impl Query {
-    pub fn program(self, storage: Storage) -> &'static str {
+    pub fn program(self, storage: Storage, has_wave_operations: bool) -> &'static str {
         match (self, storage) {
+            (Self::Occlusion, _) if !has_wave_operations => "tree-include",
             (Self::Occlusion, Storage::Exact) => "tree",
             (Self::Occlusion, Storage::Compact) => "tree-compact",
             (Self::Closest, Storage::Exact) => "tree-closest",

@@ -131,13 +131,18 @@ impl GpuScene {
         Ok(match lock(&self.pipelines).entry(query) {
             Entry::Occupied(compiled) => compiled.get().clone(),
             Entry::Vacant(room) => {
+                // The include is timed as a user would get it, with the driver's defaults.
+                let compile =
+                    if query == Query::Include { Pipeline::new } else { Pipeline::unchecked };
                 // SAFETY: the SPIR-V is this release's program for this query.
-                room.insert(unsafe { Pipeline::new(&self.device, &self.shader(query)) }?).clone()
+                room.insert(unsafe { compile(&self.device, &self.shader(query)) }?).clone()
             }
         })
     }
 
     pub(super) fn shader(&self, query: Query) -> Shader<'_> {
-        launch::shader(self.programs.get(query.program(self.options.storage)).unwrap_or_default())
+        let program =
+            query.program(self.options.storage, self.device.core.physical.has_wave_operations);
+        launch::shader(self.programs.get(program).unwrap_or_default())
     }
 }

@@ -1,6 +1,6 @@
 // The bytes of a packed scene. Addresses count units of 16 bytes from its start.
 //
-//   0     the header: tag, bound on steps, largest coordinate, address of the triangle map or 0
+//   0     the header: tag, bound on the walk's turns, largest coordinate, address of the triangle map or 0
 //   1..3  compact storage's grid on x, y and z: base, step, how far a vertex moved
 //   4..7  the root node, and after it the rest of the tree
 //
@@ -12,8 +12,8 @@
 // node's origin. Shifted left by BOX_SHIFT it is the half-size, but for its sign.
 // So 0x3fc007e0 has centre 1.50024 and half-size 0x3f000000, which is 0.5.
 //
-// The node in slot s lies at link + NODE_UNITS (3 - s). Records lie before the link, the
-// first one nearest. A record is three units: x, y and z of the vertices 0 to 3 of a quad,
+// The node in slot s lies at link + NODE_UNITS s. Quads lie before the link, that of the
+// highest bit nearest. A record is three units: x, y and z of the vertices 0 to 3 of a quad,
 // which is the triangles (0, 1, 2) and (3, 1, 2). In compact storage, the low and the high
 // 16 bits of each word hold the grid cells of two quads.
 //
@@ -43,11 +43,15 @@
 #define OCCLUDE_LINK_SHIFT 4u
 /// The most quads in a slot in compact storage. Exact storage has one.
 #define OCCLUDE_COMPACT_LEAF_QUADS 3u
+/// The bits under a link, which are also those that mark quads in exact storage.
+#define OCCLUDE_SLOT_BITS 15u
+/// The bits that mark quads in compact storage.
+#define OCCLUDE_COMPACT_QUAD_BITS ((1u << (4u * OCCLUDE_COMPACT_LEAF_QUADS)) - 1u)
 /// The most nodes on a path from the root, which bounds the stack.
 #define OCCLUDE_TREE_DEPTH 24u
-/// A ray's step along an axis counts as at least 2 to minus this of the largest coordinate.
+/// A ray's step along an axis grows by 2 to minus this of the largest coordinate, so it is never zero.
 #define OCCLUDE_STEP_RANGE 101u
-/// It also counts as at least 2 to minus this.
+/// It grows by at least 2 to minus this.
 #define OCCLUDE_LEAST_STEP 120u
 /// The bits of a map word that hold the triangle's index.
 #define OCCLUDE_MAP_TRIANGLE_BITS 28u

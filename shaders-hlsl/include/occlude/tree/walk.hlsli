@@ -3,149 +3,189 @@
 #define OCCLUDE_TREE_WALK_HLSLI
 
 #include "boxes.hlsli"
+#include "quads.hlsli"
 
-// A shader that knows its scenes' storage can define this as their tag, and drop the other's code.
-#ifndef OCCLUDE_TAG
-#define OCCLUDE_IS_COMPACT(tag) ((tag) == OCCLUDE_TAG_COMPACT)
-#define OCCLUDE_IS_KNOWN(tag) ((tag) == OCCLUDE_TAG_EXACT || (tag) == OCCLUDE_TAG_COMPACT)
-#else
-#define OCCLUDE_IS_COMPACT(tag) (OCCLUDE_TAG == OCCLUDE_TAG_COMPACT)
-#define OCCLUDE_IS_KNOWN(tag) ((tag) == OCCLUDE_TAG)
+#ifndef PERIOD
+#define PERIOD 2
 #endif
 
-// What a walk found, and what it cost. Whatever a caller ignores is compiled away.
+// A ray on its way through a scene. Whatever a query does not use is compiled away.
 struct OccludeWalk {
-    uint answer;
-    // For a closest hit: the triangle's word in the map, and where the ray meets it.
+    uint base;
+    bool compact;
+    uint map;        // The address of the triangle map.
+    uint turns_left; // Zero from the start if the scene cannot answer.
+    OccludeShear shear;
+    OccludeSlabs slabs;
+
+    // Sibling nodes yet to visit: their link, over a bit for each slot. More wait on the stack.
+    uint siblings;
+    uint height;
+    // The quads of up to two nodes wait, so that more of a wave's rays have one to test at once.
+    OccludeQuads quads, later_quads;
+    bool blocked;
+
+    // For the closest hit, which so far lies at `shear.far`.
+    uint nearest; // The slot of the sibling to visit next.
+    float latest; // The time of that hit.
     uint map_word;
-    float t;
     float3 weights;
-    uint nodes;
-    uint quads;
-    uint steps;
+
+    uint node_count, quad_count;
 };
 
-// One coordinate of a quad's four vertices.
-float4 occlude_coordinates(uint base, uint record, uint axis, bool compact, uint half_index) {
-    uint4 words = OCCLUDE_LOAD(base + record + axis);
-    if (!compact) {
-        return asfloat(words);
+// Entry 0 holds no siblings, so that an empty stack needs no test of its own.
+static uint occlude_stack[OCCLUDE_TREE_DEPTH];
+
+OccludeWalk occlude_start(uint base, OccludeRay ray, const bool closest) {
+    uint4 header = OCCLUDE_LOAD(base);
+    OccludeWalk walk = (OccludeWalk)0;
+#ifdef OCCLUDE_TAG
+    walk.compact = OCCLUDE_TAG == OCCLUDE_TAG_COMPACT;
+#else
+    walk.compact = header.x == OCCLUDE_TAG_COMPACT;
+#endif
+    bool known = header.x == (walk.compact ? OCCLUDE_TAG_COMPACT : OCCLUDE_TAG_EXACT);
+    walk.base = base;
+    walk.map = header.w;
+    walk.turns_left = known && (!closest || walk.map != 0u) ? header.y : 0u;
+    // What this computes for a ray that is not traceable is never used.
+    OccludeShear shear = occlude_shear(ray);
+    walk.shear = shear;
+    walk.slabs = occlude_slabs(ray, shear, asfloat(header.z));
+    walk.siblings = occlude_traceable(ray) ? OCCLUDE_ROOT << OCCLUDE_LINK_SHIFT | 1u : 0u;
+    occlude_stack[0] = 0u;
+    walk.height = 1u;
+    walk.latest = 1.0;
+    return walk;
+}
+
+bool occlude_any_slot(uint siblings) {
+    return (siblings & OCCLUDE_SLOT_BITS) != 0u;
+}
+
+uint occlude_first_slot(uint siblings) {
+    return firstbithigh(siblings & OCCLUDE_SLOT_BITS);
+}
+
+bool occlude_busy(OccludeWalk walk) {
+    return ((walk.siblings & OCCLUDE_SLOT_BITS) | walk.quads.waiting) != 0u;
+}
+
+void occlude_stop(inout OccludeWalk walk) {
+    walk.siblings = 0u;
+    walk.quads.waiting = 0u;
+    walk.later_quads.waiting = 0u;
+}
+
+void occlude_visit_node(inout OccludeWalk walk, const bool closest) {
+    uint slot = closest ? walk.nearest : occlude_first_slot(walk.siblings);
+    uint rest = walk.siblings ^ 1u << slot;
+    uint node = walk.base + (walk.siblings >> OCCLUDE_LINK_SHIFT) + OCCLUDE_NODE_UNITS * slot;
+    uint4 frame = OCCLUDE_LOAD(node + 3u);
+    float4 enter;
+    uint met = occlude_meet_boxes(walk.slabs, OCCLUDE_LOAD(node), OCCLUDE_LOAD(node + 1u), OCCLUDE_LOAD(node + 2u),
+                                  asfloat(frame.xyz), closest, walk.latest, enter);
+    ++walk.node_count;
+
+    OccludeQuads quads;
+    quads.link = frame.w;
+    quads.present = walk.compact ? frame.x & OCCLUDE_COMPACT_QUAD_BITS : frame.x;
+    quads.waiting = (walk.compact ? met * (OCCLUDE_COMPACT_QUAD_BITS / OCCLUDE_SLOT_BITS) : met) & quads.present;
+    [flatten] if (walk.quads.waiting == 0u) {
+        walk.quads = quads;
+    } else {
+        walk.later_quads = quads;
     }
-    float4 grid = asfloat(OCCLUDE_LOAD(base + OCCLUDE_GRID + axis));
-    return mad(float4((words >> (16u * half_index)) & 0xffffu), grid.yyyy, grid.xxxx);
+
+    uint children = frame.w & (met | ~OCCLUDE_SLOT_BITS);
+    bool descend = occlude_any_slot(children);
+    walk.siblings = descend ? children : rest;
+    if (descend == occlude_any_slot(rest)) {
+        uint top = descend ? walk.height : walk.height - 1u;
+        walk.height = descend ? walk.height + 1u : top;
+        if (descend) {
+            occlude_stack[top] = rest;
+        } else {
+            walk.siblings = occlude_stack[top];
+        }
+    }
+    if (closest) {
+        // Times order as their bits do, which have room for the slot and for "not met".
+        uint4 keys = (asuint(enter) & ~3u) | uint4(0, 1, 2, 3) | (~children.xxxx << uint4(31, 30, 29, 28) & 0x80000000u);
+        walk.nearest = descend ? min(min(keys.x, keys.y), min(keys.z, keys.w)) & 3u : occlude_first_slot(walk.siblings);
+    }
+}
+
+// Tests a triangle of a quad, whose areas the ray is not outside.
+void occlude_visit_triangle(inout OccludeWalk walk, OccludeQuad quad, bool first, float3 areas, const bool closest) {
+    float3 a = first ? quad.first : quad.second;
+    if (!closest) {
+        if (occlude_blocks_inside(walk.shear, a, quad.b, quad.c, areas)) {
+            walk.blocked = true;
+            occlude_stop(walk);
+        }
+        return;
+    }
+    bool blocked;
+    bool settled = occlude_settles(walk.shear, a, quad.b, quad.c, areas, blocked);
+    OccludeCrossing crossing;
+    [branch] if (blocked || !settled) {
+        if (occlude_meets(walk.shear, a, quad.b, quad.c, crossing)) {
+            walk.blocked = true;
+            walk.shear.far = crossing.depth;
+            walk.latest = crossing.depth / walk.slabs.span * (1.0 + occlude_pow2(-17));
+            walk.weights = crossing.weights;
+            walk.map_word = quad.map_word + (first ? 0u : 1u);
+        }
+    }
+}
+
+void occlude_visit_quad(inout OccludeWalk walk, const bool closest) {
+    uint bit = firstbithigh(walk.quads.waiting);
+    OccludeQuad quad = occlude_quad(walk.base, walk.compact, walk.quads, bit, walk.shear);
+    ++walk.quad_count;
+    walk.quads.waiting ^= 1u << bit;
+    [flatten] if (walk.quads.waiting == 0u) {
+        walk.quads = walk.later_quads;
+        walk.later_quads.waiting = 0u;
+    }
+
+    float3 first_areas = occlude_areas(quad.first, quad.b, quad.c);
+    float3 second_areas = occlude_areas(quad.second, quad.b, quad.c);
+    bool first = !occlude_outside(first_areas), second = !occlude_outside(second_areas);
+    // A ray is seldom inside both, so a wave's rays share one test whichever they are in.
+    [branch] if (first || second) {
+        occlude_visit_triangle(walk, quad, first, first ? first_areas : second_areas, closest);
+        [branch] if (first && second) {
+            occlude_visit_triangle(walk, quad, false, second_areas, closest);
+        }
+    }
+}
+
+// Two nodes and a quad: about the ratio in which rays need them.
+void occlude_turn(inout OccludeWalk walk, const bool closest) {
+    [unroll] for (uint i = 0; i < PERIOD; ++i) {
+        [branch] if (occlude_any_slot(walk.siblings) && walk.later_quads.waiting == 0u) {
+            occlude_visit_node(walk, closest);
+        }
+    }
+    [branch] if (walk.quads.waiting != 0u) {
+        occlude_visit_quad(walk, closest);
+    }
+    --walk.turns_left;
+}
+
+// Judged from the state alone, because a software driver may leave the loop by no exit of ours.
+uint occlude_answer(OccludeWalk walk) {
+    bool finished = walk.turns_left != 0u && !occlude_busy(walk);
+    return finished ? (walk.blocked ? OCCLUDE_BLOCKED : OCCLUDE_OPEN) : OCCLUDE_UNFINISHED;
 }
 
 OccludeWalk occlude_walk(uint base, OccludeRay ray, const bool closest) {
-    OccludeWalk walk = (OccludeWalk)0;
-    uint4 header = OCCLUDE_LOAD(base);
-    bool compact = OCCLUDE_IS_COMPACT(header.x);
-    if (!OCCLUDE_IS_KNOWN(header.x) || (closest && header.w == 0)) {
-        walk.answer = OCCLUDE_UNFINISHED;
-        return walk;
-    }
-    if (!occlude_traceable(ray)) {
-        return walk;
-    }
-    OccludeShear shear = occlude_shear(ray);
-    OccludeSlabs slabs = occlude_slabs(ray, shear, asfloat(header.z));
-    uint3 axes = uint3(shear.axis == 2u ? 0u : shear.axis + 1u, shear.axis == 0u ? 2u : shear.axis - 1u, shear.axis);
-
-    // Sibling nodes yet to visit: their link, over a bit for each slot.
-    uint siblings = OCCLUDE_ROOT << OCCLUDE_LINK_SHIFT | 8u;
-    uint stack[OCCLUDE_TREE_DEPTH];
-    uint height = 0;
-    uint nearest = 3;
-    float latest = 1.0;
-    // Quads yet to test, all of one node.
-    uint quads = 0, present = 0, link = 0;
-    bool found = false;
-
-    walk.answer = OCCLUDE_UNFINISHED;
-    [loop] for (uint steps = header.y; steps != 0; --steps) {
-        ++walk.steps;
-        [branch] if (quads == 0) {
-            if ((siblings & 15u) == 0) {
-                if (height == 0) {
-                    walk.answer = found ? OCCLUDE_BLOCKED : OCCLUDE_OPEN;
-                    break;
-                }
-                siblings = stack[--height];
-                nearest = firstbithigh(siblings & 15u);
-            }
-            uint slot = closest ? nearest : firstbithigh(siblings & 15u);
-            siblings ^= 1u << slot;
-            uint node = base + (siblings >> OCCLUDE_LINK_SHIFT) + OCCLUDE_NODE_UNITS * (3u - slot);
-            uint4 frame = OCCLUDE_LOAD(node + 3u);
-            float4 enter, leave;
-            occlude_box_times(slabs, OCCLUDE_LOAD(node), OCCLUDE_LOAD(node + 1u), OCCLUDE_LOAD(node + 2u), asfloat(frame.xyz), enter, leave);
-            ++walk.nodes;
-            if (closest) {
-                leave = min(leave, latest);
-            }
-            uint met = (enter.x < leave.x ? 1u : 0u) | (enter.y < leave.y ? 2u : 0u) | (enter.z < leave.z ? 4u : 0u) | (enter.w < leave.w ? 8u : 0u);
-
-            uint children = frame.w & (met | ~15u);
-            if ((children & 15u) != 0) {
-                if ((siblings & 15u) != 0) {
-                    stack[height++] = siblings;
-                }
-                siblings = children;
-            }
-            if (closest) {
-                // Times order as their bits do, which have room for the slot.
-                uint4 keys = (asuint(enter) & 0x7ffffffcu) | uint4(0, 1, 2, 3) | ((~children.xxxx << uint4(31, 30, 29, 28)) & 0x80000000u);
-                nearest = (children & 15u) != 0 ? min(min(keys.x, keys.y), min(keys.z, keys.w)) & 3u : firstbithigh(siblings & 15u);
-            }
-            present = frame.x & (compact ? 0xfffu : 15u);
-            quads = (compact ? met * 0x111u : met) & present;
-            link = frame.w >> OCCLUDE_LINK_SHIFT;
-        }
-        [branch] if (quads != 0) {
-            uint bit = firstbithigh(quads);
-            quads ^= 1u << bit;
-            uint rank = compact ? countbits(present & ((1u << bit) - 1u)) : bit;
-            uint half_index = compact ? rank & 1u : 0u;
-            uint record = link - OCCLUDE_RECORD_UNITS * ((compact ? rank >> 1 : rank) + 1u);
-            float4 x = occlude_coordinates(base, record, axes.x, compact, half_index);
-            float4 y = occlude_coordinates(base, record, axes.y, compact, half_index);
-            float4 z = occlude_coordinates(base, record, axes.z, compact, half_index);
-            ++walk.quads;
-            float3 first = occlude_project_permuted(shear, float3(x.x, y.x, z.x));
-            float3 b = occlude_project_permuted(shear, float3(x.y, y.y, z.y));
-            float3 c = occlude_project_permuted(shear, float3(x.z, y.z, z.z));
-            float3 second = occlude_project_permuted(shear, float3(x.w, y.w, z.w));
-            uint candidates = (occlude_inset(occlude_areas(first, b, c)) >= 0.0 ? 1u : 0u) | (occlude_inset(occlude_areas(second, b, c)) >= 0.0 ? 2u : 0u);
-            [loop] while (candidates != 0) {
-                uint side = ~candidates & 1u;
-                candidates &= candidates - 1u;
-                float3 a = side == 0 ? first : second;
-                if (!closest) {
-                    found = found || occlude_blocks(shear, a, b, c);
-                } else {
-                    OccludeCrossing crossing;
-                    [branch] if (occlude_estimate(shear, a, b, c, occlude_areas(a, b, c)) >= 0.0) {
-                        if (occlude_meets(shear, a, b, c, crossing)) {
-                            found = true;
-                            shear.far = crossing.depth;
-                            latest = crossing.depth / slabs.length * (1.0 + occlude_pow2(-17));
-                            walk.weights = crossing.weights;
-                            walk.map_word = 2u * (record / OCCLUDE_RECORD_UNITS * (compact ? 2u : 1u) + half_index) + side;
-                        }
-                    }
-                }
-            }
-            if (found && !closest) {
-                walk.answer = OCCLUDE_BLOCKED;
-                break;
-            }
-        }
-    }
-    if (closest && walk.answer == OCCLUDE_BLOCKED) {
-        uint speed = occlude_largest_bits(ray.direction);
-        float normalizer = occlude_normalizer(speed);
-        precise float t = shear.far / (asfloat(speed) * normalizer) * normalizer / abs(shear.scale);
-        walk.t = t;
-        walk.map_word = OCCLUDE_LOAD(base + header.w + walk.map_word / 4u)[walk.map_word % 4u];
+    OccludeWalk walk = occlude_start(base, ray, closest);
+    [loop] while (walk.turns_left != 0u && occlude_busy(walk)) {
+        occlude_turn(walk, closest);
     }
     return walk;
 }

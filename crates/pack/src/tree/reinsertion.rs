@@ -1,0 +1,62 @@
+//! Improves the top of the binary tree with obvhs's reinsertion. Splitting from
+//! the top buries walls and floors among small triangles, and this lifts them out.
+
+use super::binary::{Content, Node};
+use obvhs::bvh2::Bvh2;
+use obvhs::bvh2::node::Bvh2Node;
+use obvhs::bvh2::reinsertion::{find_reinsertion, reinsert_node};
+use std::collections::BinaryHeap;
+
+/// How many of the largest nodes take part. More gain under 1%, and where all
+/// boxes overlap the work grows with the square of this.
+pub(super) const TOP_NODES: usize = 4095;
+
+/// Writes a better top over the root and the [`TOP_NODES`] unused nodes that follow it.
+pub(super) fn improve(nodes: &mut [Node]) {
+    let (mut top, subtrees) = largest(nodes);
+    top.init_parents_if_uninit();
+    for _pass in 0..2 {
+        for index in 1..top.nodes.len() {
+            // One at a time: moves that were found together can form a cycle.
+            let found = find_reinsertion(&top, index);
+            // A slight gain is not worth the balance that it costs.
+            if found.area_diff > 0.1 * top.nodes[index].aabb().half_area() {
+                reinsert_node(&mut top, found.from as usize, found.to as usize);
+            }
+        }
+    }
+    let mut parents_first = vec![top.nodes[0]];
+    for (index, slot) in nodes.iter_mut().enumerate().take(top.nodes.len()) {
+        let node = parents_first[index];
+        let first = node.first_index as usize;
+        *slot = if node.is_leaf() {
+            subtrees[first]
+        } else {
+            let children = Content::Children(parents_first.len() as u32);
+            parents_first.extend(&top.nodes[first..first + 2]);
+            Node::new(*node.aabb(), children)
+        };
+    }
+}
+
+/// The largest nodes as a tree of their own, and the subtrees that its leaves stand for.
+fn largest(nodes: &[Node]) -> (Bvh2, Vec<Node>) {
+    let leaf = |node: Node, index: usize| Bvh2Node::new(node.bounds(), 1, index as u32);
+    let (mut top, mut subtrees) = (vec![leaf(nodes[0], 0)], vec![nodes[0]]);
+    let mut by_area = BinaryHeap::from([(0, 0)]);
+    while top.len() < TOP_NODES
+        && let Some((_, index)) = by_area.pop()
+    {
+        if let Content::Children(first) = subtrees[index].content {
+            top[index].make_inner(subtrees.len() as u32);
+            for &child in &nodes[first as usize..][..2] {
+                by_area.push((child.bounds().half_area().to_bits(), top.len()));
+                top.push(leaf(child, top.len()));
+                subtrees.push(child);
+            }
+        }
+    }
+    // obvhs sizes a stack of twice this, and the tree cannot be deeper than half its nodes.
+    let max_depth = top.len().div_ceil(4) + 1;
+    (Bvh2 { nodes: top, max_depth, ..Default::default() }, subtrees)
+}

@@ -1,0 +1,49 @@
+// The quads in a tree's leaves: finding one, and projecting it along the ray.
+#ifndef OCCLUDE_TREE_QUADS_HLSLI
+#define OCCLUDE_TREE_QUADS_HLSLI
+
+#include "../watertight.hlsli"
+#include "layout.hlsli"
+
+// Some of one node's quads.
+struct OccludeQuads {
+    uint link;    // The node's link, still shifted.
+    uint present; // A bit for each quad that it has.
+    uint waiting; // Those that are yet to be tested.
+};
+
+// The triangles (first, b, c) and (second, b, c), projected.
+struct OccludeQuad {
+    float3 first, b, c, second;
+    uint map_word; // That of the first triangle.
+};
+
+// One coordinate of a quad's four vertices.
+float4 occlude_coordinates(uint base, bool compact, uint record, uint half_index, uint axis) {
+    uint4 words = OCCLUDE_LOAD(base + record + axis);
+    if (!compact) {
+        return asfloat(words);
+    }
+    float4 grid = asfloat(OCCLUDE_LOAD(base + OCCLUDE_GRID + axis));
+    return mad(float4((words >> (16u * half_index)) & 0xffffu), grid.yyyy, grid.xxxx);
+}
+
+// The quad of one bit of `quads`.
+OccludeQuad occlude_quad(uint base, bool compact, OccludeQuads quads, uint bit, OccludeShear shear) {
+    uint rank = compact ? countbits(quads.present >> bit) - 1u : 3u - bit;
+    uint half_index = compact ? rank & 1u : 0u;
+    uint record = (quads.link >> OCCLUDE_LINK_SHIFT) - OCCLUDE_RECORD_UNITS * ((compact ? rank >> 1 : rank) + 1u);
+    // Loading the axes in the shear's order permutes them for free.
+    float4 x = occlude_coordinates(base, compact, record, half_index, shear.axis == 0u ? 2u : 0u);
+    float4 y = occlude_coordinates(base, compact, record, half_index, shear.axis == 1u ? 2u : 1u);
+    float4 z = occlude_coordinates(base, compact, record, half_index, shear.axis);
+    OccludeQuad quad;
+    quad.first = occlude_project_permuted(shear, float3(x.x, y.x, z.x));
+    quad.b = occlude_project_permuted(shear, float3(x.y, y.y, z.y));
+    quad.c = occlude_project_permuted(shear, float3(x.z, y.z, z.z));
+    quad.second = occlude_project_permuted(shear, float3(x.w, y.w, z.w));
+    quad.map_word = 2u * (record / OCCLUDE_RECORD_UNITS * (compact ? 2u : 1u) + half_index);
+    return quad;
+}
+
+#endif
