@@ -65,18 +65,26 @@ bool occluded(OccludeRay ray) {
 #endif
 }
 
-[numthreads(OCCLUDE_FLAT_GROUP_SIDE, OCCLUDE_FLAT_GROUP_SIDE, 1)]
-void main(uint3 pixel : SV_DispatchThreadID, uint3 group : SV_GroupID, uint member : SV_GroupIndex) {
+#if defined(FROM_CBUFFER) && OCCLUDE_PRECISION == OCCLUDE_F32
+#define SIDE OCCLUDE_FLAT_WIDE_GROUP_SIDE
+#else
+#define SIDE OCCLUDE_FLAT_GROUP_SIDE
+#endif
+
+[numthreads(SIDE * SIDE, 1, 1)]
+void main(uint3 group : SV_GroupID, uint member : SV_GroupIndex) {
     uint index;
     OccludeRay ray;
     bool near_mesh = true;
     if (from_camera != 0) {
-        if (any(pixel.xy >= launch.ray_extent)) return;
+        // In strips of eight columns, so that a wave's pixels lie close together.
+        uint2 pixel = group.xy * SIDE + uint2(member / (8 * SIDE) * 8 + member % 8, member / 8 % SIDE);
+        if (any(pixel >= launch.ray_extent)) return;
         index = pixel.y * launch.ray_extent.x + pixel.x;
-        ray = camera_ray(pixel.xy);
+        ray = camera_ray(pixel);
         near_mesh = meets_sphere(ray.direction);
     } else {
-        index = launch.ray_extent.x + group.x * (OCCLUDE_FLAT_GROUP_SIDE * OCCLUDE_FLAT_GROUP_SIDE) + member;
+        index = launch.ray_extent.x + group.x * (SIDE * SIDE) + member;
         if (index >= launch.ray_extent.y) return;
         ray = rays[index];
     }

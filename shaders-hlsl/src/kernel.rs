@@ -1,6 +1,6 @@
 //! The table of flat kernels, which walk every triangle in order.
 
-use crate::layout::FLAT_MAX_PACKETS;
+use crate::layout::{FLAT_CBUFFER_ROWS, FLAT_GROUP_SIDE, FLAT_MAX_PACKETS, FLAT_WIDE_GROUP_SIDE};
 use std::fmt;
 
 /// The triangle tests. Test `some-name` is `occlude_flat_some_name` in `flat/some_name.hlsli`.
@@ -136,9 +136,17 @@ impl Layout {
         self.packet_bytes() / self.lanes as usize
     }
 
+    /// A kernel's workgroup takes a square of pixels with this side, or as many rays in a row.
+    pub fn group_side(&self) -> u32 {
+        match (self.fetch, self.precision) {
+            (Fetch::Cbuffer, Precision::F32) => FLAT_WIDE_GROUP_SIDE,
+            _ => FLAT_GROUP_SIDE,
+        }
+    }
+
     /// The most packets that one dispatch may walk, on a device that can bind `bytes` of them.
     pub fn packets_per_dispatch(&self, bytes: usize) -> usize {
-        let declared = 16 * crate::layout::FLAT_CBUFFER_ROWS as usize;
+        let declared = 16 * FLAT_CBUFFER_ROWS as usize;
         let bytes = if self.fetch == Fetch::Cbuffer { bytes.min(declared) } else { bytes };
         (bytes / self.packet_bytes()).min(FLAT_MAX_PACKETS as usize)
     }

@@ -5,7 +5,6 @@ use crate::{Binding, Bound, Buffer, Device, Error, Executable, GpuRays, Job, Pip
 use ash::vk;
 use occlude_pack::Ray;
 use occlude_pack::flat::{Camera, Launch, Packets, Rays};
-use occlude_shaders::layout::FLAT_GROUP_SIDE;
 use occlude_shaders::{Fetch, Kernel, Layout, Texel};
 use std::time::Duration;
 
@@ -77,10 +76,10 @@ impl FlatJob {
         let from_camera = matches!(rays, FlatRays::Camera(_));
         // SAFETY: the caller's promise.
         let compile = |shader: &Shader| unsafe { Pipeline::new(device, shader) };
-        let pipeline = with_shader(spirv, layout, from_camera, compile)?;
+        let pipeline = with_shader(device, spirv, layout, from_camera, compile)?;
         let pieces = upload(device, packets)?;
         let mut job = Self { device: device.clone(), steps: vec![], answers: vec![] };
-        for Source { buffer, count, runs } in sources(device, rays)? {
+        for Source { buffer, count, runs } in sources(device, layout, rays)? {
             let answers = device.answer_buffer::<bool>(count)?;
             let tests_a_packet = u64::from(count.max(1)) * layout.lanes as u64;
             let at_once = (MAX_TESTS / tests_a_packet).max(1) as u32;
@@ -132,16 +131,21 @@ impl Device {
         from_camera: bool,
     ) -> Result<Executable, Error> {
         // SAFETY: the caller's promise.
-        with_shader(spirv, layout, from_camera, |shader| unsafe { self.executable(shader) })
+        with_shader(self, spirv, layout, from_camera, |shader| unsafe { self.executable(shader) })
     }
 }
 
 fn with_shader<T>(
+    device: &Device,
     spirv: &[u8],
     layout: Layout,
     from_camera: bool,
-    use_it: impl FnOnce(&Shader<'_>) -> T,
-) -> T {
+    use_it: impl FnOnce(&Shader<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let limits = &device.core.physical.limits;
+    let widest =
+        limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]);
+    within("invocations in a workgroup", layout.group_side().pow(2).into(), widest)?;
     use_it(&Shader {
         spirv,
         bindings: &[packet_binding(layout), Binding::Storage, Binding::Storage],
@@ -157,7 +161,7 @@ struct Source {
     runs: Vec<Rays>,
 }
 
-fn sources(device: &Device, rays: FlatRays<'_>) -> Result<Vec<Source>, Error> {
+fn sources(device: &Device, layout: Layout, rays: FlatRays<'_>) -> Result<Vec<Source>, Error> {
     match rays {
         FlatRays::Camera(camera) => {
             let count = u64::from(camera.width) * u64::from(camera.height);
@@ -167,7 +171,8 @@ fn sources(device: &Device, rays: FlatRays<'_>) -> Result<Vec<Source>, Error> {
             Ok(vec![Source { buffer, count: count as u32, runs: vec![Rays::Camera(camera)] }])
         }
         FlatRays::Buffer(rays) => {
-            let run = device.info().limits.groups[0].saturating_mul(FLAT_GROUP_SIDE.pow(2)).max(1);
+            let run =
+                device.info().limits.groups[0].saturating_mul(layout.group_side().pow(2)).max(1);
             let source = |(buffer, count): (&Buffer, u32)| {
                 let starts = (0..count).step_by(run as usize);
                 let runs = starts.map(|start| Rays::Buffer(start..start + run.min(count - start)));

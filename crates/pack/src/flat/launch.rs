@@ -4,7 +4,6 @@ use super::{Packets, Sphere};
 use crate::Ray;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use occlude_shaders::layout::FLAT_GROUP_SIDE;
 use std::ops::Range;
 
 /// A pinhole camera that looks along +Z, with +Y up.
@@ -78,6 +77,7 @@ impl Launch {
             packet_range: [range.start, range.end],
             ..Constants::default()
         };
+        let side = packets.layout.group_side();
         match rays {
             Rays::Camera(Camera { eye, focal, width, height }) => Self {
                 constants: Constants {
@@ -88,11 +88,11 @@ impl Launch {
                     ray_extent: [width, height],
                     ..common
                 },
-                groups: [width.div_ceil(FLAT_GROUP_SIDE), height.div_ceil(FLAT_GROUP_SIDE), 1],
+                groups: [width.div_ceil(side), height.div_ceil(side), 1],
             },
             Rays::Buffer(rays) => Self {
                 constants: Constants { ray_extent: [rays.start, rays.end], ..common },
-                groups: [(rays.len() as u32).div_ceil(FLAT_GROUP_SIDE.pow(2)), 1, 1],
+                groups: [(rays.len() as u32).div_ceil(side.pow(2)), 1, 1],
             },
         }
     }

@@ -19,6 +19,10 @@
 /// A flat kernel's workgroup is a square with this side.
 #define OCCLUDE_FLAT_GROUP_SIDE 8
 
+/// The side for `f32` from a cbuffer, which overflows NVIDIA's constant cache. Waves that start
+/// together share their misses.
+#define OCCLUDE_FLAT_WIDE_GROUP_SIDE 16
+
 /// The 16-byte rows that a flat kernel's cbuffer declares: 64 KiB, as in Direct3D.
 #define OCCLUDE_FLAT_CBUFFER_ROWS 4096
 

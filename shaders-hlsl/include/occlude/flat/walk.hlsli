@@ -91,11 +91,20 @@ OccludePacket occlude_packet(uint index) {
 // Whether a triangle in the packets from `first` up to but not including `end` blocks the ray.
 bool occlude_flat_occluded(OccludeRay ray, OccludeFrame frame, uint first, uint end) {
     bool blocked = false;
-    [branch] if (occlude_traceable(ray)) {
+    [branch] if (first < end && occlude_traceable(ray)) {
         OCCLUDE_TEST_RAY prepared;
         occlude_prepare(ray, frame, prepared);
+#if defined(OCCLUDE_CBUFFER) && OCCLUDE_PRECISION == OCCLUDE_F32 && OCCLUDE_LANES == 1
+        // Reading one triangle ahead hides part of a miss in the constant cache.
+        OccludePacket next = occlude_packet(first);
         for (uint index = first; index < end; index++) {
-            [branch] if (OCCLUDE_TEST(prepared, occlude_packet(index))) {
+            OccludePacket packet = next;
+            next = occlude_packet(min(index + 1, end - 1));
+#else
+        for (uint index = first; index < end; index++) {
+            OccludePacket packet = occlude_packet(index);
+#endif
+            [branch] if (OCCLUDE_TEST(prepared, packet)) {
                 blocked = true;
                 break;
             }
