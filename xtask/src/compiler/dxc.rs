@@ -24,7 +24,8 @@ pub fn library() -> Result<&'static Dxc> {
 }
 
 pub fn spirv(program: &Program) -> Result<Vec<u8>> {
-    Ok(run(program, &["-spirv", "-fspv-target-env=vulkan1.1"])?.to_vec())
+    // Left free, DXC 1.8 makes any wave reduction require an extension that only NVIDIA has.
+    Ok(run(program, &["-spirv", "-fspv-target-env=vulkan1.1", "-fspv-extension=KHR"])?.to_vec())
 }
 
 /// The listing of the program as Direct3D 12 would receive it.
