@@ -1,5 +1,7 @@
 //! Answers whether rays are blocked, on any Vulkan GPU.
 
+#![allow(rustdoc::broken_intra_doc_links, reason = "doc comments here are the text of --help")]
+
 mod bake;
 mod bench;
 mod devices;
