@@ -25,6 +25,11 @@ float3 occlude_permute(float3 v, uint axis) {
     return float3(axis == 0 ? v.z : v.x, axis == 1 ? v.z : v.y, axis == 0 ? v.x : (axis == 1 ? v.y : v.z));
 }
 
+// Which components `occlude_permute` puts in x, y and z.
+uint3 occlude_permutation(uint axis) {
+    return uint3(2u >> 2u * axis, 1u + (axis & 1u), axis);
+}
+
 // t * speed for a t of zero or more, infinity included, and capped beyond every vertex.
 float occlude_depth_at(uint t_bits, float speed) {
     // The bits of about 2^65 / speed.
@@ -33,8 +38,18 @@ float occlude_depth_at(uint t_bits, float speed) {
     return t_bits < cap ? depth : occlude_pow2(66);
 }
 
-// The ray must be traceable.
-OccludeShear occlude_shear(OccludeRay ray) {
+// Packing keeps vertices within 2^60. An origin beyond that shrinks the frame,
+// so that a product of two projected coordinates stays finite.
+bool occlude_remote(OccludeRay ray) {
+    return occlude_largest_bits(ray.origin) > asuint(occlude_pow2(60));
+}
+
+float occlude_shrink(bool remote) {
+    return remote ? occlude_pow2(-68) : 1.0;
+}
+
+// `occlude_shear`, for a caller that has branched on `occlude_remote` to fold the constants.
+OccludeShear occlude_shear_of(OccludeRay ray, bool remote) {
     uint largest = occlude_largest_bits(ray.direction);
     uint3 magnitude = asuint(ray.direction) & OCCLUDE_MAGNITUDE_BITS;
     OccludeShear shear;
@@ -45,10 +60,7 @@ OccludeShear occlude_shear(OccludeRay ray) {
     precise float2 slope = direction.xy / direction.z;
     shear.slope = slope;
 
-    // Packing keeps vertices within 2^60. An origin beyond that shrinks the
-    // frame, so that a product of two projected coordinates stays finite.
-    bool remote = occlude_largest_bits(ray.origin) > asuint(occlude_pow2(60));
-    float shrink = remote ? occlude_pow2(-68) : 1.0;
+    float shrink = occlude_shrink(remote);
     shear.scale = direction.z < 0.0 ? -shrink : shrink;
     precise float3 offset = -shear.scale * occlude_permute(ray.origin, shear.axis);
     shear.offset = offset;
@@ -67,6 +79,11 @@ OccludeShear occlude_shear(OccludeRay ray) {
     shear.near = occlude_depth_at(range.x, speed);
     shear.far = occlude_depth_at(range.y, speed);
     return shear;
+}
+
+// The ray must be traceable.
+OccludeShear occlude_shear(OccludeRay ray) {
+    return occlude_shear_of(ray, occlude_remote(ray));
 }
 
 // A vertex, already permuted, in the ray's frame.
@@ -158,16 +175,16 @@ bool occlude_settles(OccludeShear shear, float3 a, float3 b, float3 c, float3 ar
     float total = shares.x + shares.y + shares.z;
     // Each area is off by at most 2^-22 reach.x reach.y, which moves the depth
     // by six times that times reach.z over the total. The other three quarters
-    // of this bound cover both tests' rounding of the depth itself.
-    float doubt = occlude_pow2(-17) * reach.x * reach.y;
-    float least = occlude_pow2(-100);
-    float inverse = 1.0 / max(total, max(doubt, least));
+    // of this bound cover both tests' rounding of the depth itself, and its
+    // last term covers products that underflow.
+    float doubt = mad(occlude_pow2(-17) * reach.x, reach.y, occlude_pow2(-100));
+    float inverse = 1.0 / max(total, doubt);
     precise float3 weights = shares * inverse;
     precise float relative_doubt = doubt * inverse;
     float depth = dot(weights, float3(a.z, b.z, c.z));
     float within = min(depth - shear.near, shear.far - depth);
     blocked = within > 0.0;
-    return min(min(shares.x, shares.y), shares.z) > least && total > doubt && abs(within) > relative_doubt * reach.z;
+    return min(min(shares.x, shares.y), shares.z) > doubt && abs(within) > relative_doubt * reach.z;
 }
 
 // Whether a triangle blocks a ray that is not outside its areas.

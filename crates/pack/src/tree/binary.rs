@@ -70,7 +70,12 @@ fn subtree(leaves: &mut [Node], below: &mut [Node], first: usize, depth: u32) ->
     if count == 1 {
         return leaves[0];
     }
-    let chosen = if count > 2 && depth < DEEPEST_CHOICE { partition(leaves) } else { None };
+    let chosen = match count {
+        _ if count == 2 || depth >= DEEPEST_CHOICE => None,
+        ..=6 => partition::<8>(leaves),
+        7..=256 => partition::<16>(leaves),
+        _ => partition::<32>(leaves),
+    };
     let middle = chosen.unwrap_or(count / 2);
     let (left, right) = leaves.split_at_mut(middle);
     let (pair, rest) = below.split_at_mut(2);
@@ -83,18 +88,16 @@ fn subtree(leaves: &mut [Node], below: &mut [Node], first: usize, depth: u32) ->
 }
 
 /// Moves the cheapest split's left side to the front and returns its size, unless no plane splits.
-fn partition(leaves: &mut [Node]) -> Option<usize> {
-    const MOST_BINS: usize = 16;
+fn partition<const BINS: usize>(leaves: &mut [Node]) -> Option<usize> {
     let mut centres = Aabb::empty();
     for leaf in &*leaves {
         centres.extend(leaf.bounds().center());
     }
-    let bin_count = (leaves.len() + 2).min(MOST_BINS);
-    let scale = bin_count as f32 / centres.diagonal().max(Vec3A::splat(16.0 * f32::MIN_POSITIVE));
-    let last = Vec3A::splat((bin_count - 1) as f32);
+    let scale = BINS as f32 / centres.diagonal().max(Vec3A::splat(BINS as f32 * f32::MIN_POSITIVE));
+    let last = Vec3A::splat((BINS - 1) as f32);
     let bin_of = |leaf: &Node| ((leaf.bounds().center() - centres.min) * scale).min(last);
 
-    let mut bins = [[Bin::default(); MOST_BINS]; 3];
+    let mut bins = [[Bin::default(); BINS]; 3];
     for leaf in &*leaves {
         let one = Bin { bounds: leaf.bounds(), count: 1 };
         for (bins, bin) in bins.iter_mut().zip(bin_of(leaf).to_array()) {
@@ -103,13 +106,13 @@ fn partition(leaves: &mut [Node]) -> Option<usize> {
     }
     let (mut least, mut best) = (f32::INFINITY, None);
     for (axis, bins) in bins.iter().enumerate() {
-        let mut right_costs = [f32::INFINITY; MOST_BINS];
+        let mut right_costs = [f32::INFINITY; BINS];
         let (mut left, mut right) = (Bin::default(), Bin::default());
-        for plane in (1..bin_count).rev().filter(|&plane| bins[plane].count > 0) {
+        for plane in (1..BINS).rev().filter(|&plane| bins[plane].count > 0) {
             right_costs[plane] = right.add(&bins[plane]).cost();
         }
         let mut left_cost = f32::INFINITY;
-        for plane in (0..bin_count).filter(|&plane| bins[plane].count > 0) {
+        for plane in (0..BINS).filter(|&plane| bins[plane].count > 0) {
             if left_cost + right_costs[plane] < least {
                 (least, best) = (left_cost + right_costs[plane], Some((axis, plane as f32)));
             }
@@ -147,7 +150,8 @@ impl Bin {
 
     /// A ray stops at any hit, so its work grows more slowly than the count: here as its power 3/4.
     fn cost(&self) -> f32 {
-        let count = self.count as f32;
+        // Up to four quads share a node.
+        let count = if self.count == 1 { 1 } else { self.count.next_multiple_of(4) } as f32;
         self.bounds.half_area() * (count * count.sqrt()).sqrt()
     }
 }

@@ -93,7 +93,7 @@ impl Writer<'_> {
             node_mask != 0,
         );
         self.units.resize(link + nodes.clone().count() * NODE_UNITS as usize, [0; 4]);
-        self.turns += 1 + quad_mask.count_ones();
+        self.turns += 1 + 2 * quad_mask.count_ones();
 
         let mut origin = bounds_of(children).center().to_array();
         let flags = if self.source.grid.is_some() { COMPACT_QUAD_BITS } else { SLOT_BITS };

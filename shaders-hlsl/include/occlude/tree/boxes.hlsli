@@ -14,8 +14,8 @@ struct OccludeSlabs {
 };
 
 // `largest` is the scene's largest coordinate.
-OccludeSlabs occlude_slabs(OccludeRay ray, OccludeShear shear, float largest) {
-    float shrink = abs(shear.scale);
+OccludeSlabs occlude_slabs(OccludeRay ray, OccludeShear shear, bool remote, float largest) {
+    float shrink = occlude_shrink(remote);
     float3 origin = ray.origin * shrink;
     float extent = largest * shrink;
     OccludeSlabs slabs;
@@ -30,10 +30,8 @@ OccludeSlabs occlude_slabs(OccludeRay ray, OccludeShear shear, float largest) {
     float3 least = mad(abs(origin), tiny.xxx, max(extent * tiny, occlude_pow2(-int(OCCLUDE_LEAST_STEP))).xxx);
     float3 pace = 1.0 / mad(abs(heading), stretch.xxx, least);
     float3 inverse = asfloat(asuint(pace) | (asuint(heading) & ~OCCLUDE_MAGNITUDE_BITS));
-    precise float3 rate = inverse * shrink;
-    precise float3 start = -origin * inverse;
-    slabs.rate = rate;
-    slabs.start = start;
+    slabs.rate = inverse * shrink;
+    slabs.start = -origin * inverse;
     return slabs;
 }
 
@@ -45,8 +43,9 @@ void occlude_cross_slabs(uint4 intervals, float rate, float start, out float4 en
     leave = mad(half_size, abs(rate).xxxx, middle);
 }
 
-// A bit for each box that the ray meets before time `latest`, and the times that it enters them.
-uint occlude_meet_boxes(OccludeSlabs slabs, uint4 x, uint4 y, uint4 z, float3 origin, const bool limited, float latest, out float4 enter) {
+// A bit for each box that the ray meets, if `limited` then before time `latest`, and when it enters them.
+uint occlude_meet_boxes(OccludeSlabs slabs, uint4 x, uint4 y, uint4 z, float3 origin,
+                        const bool limited, float latest, out float4 enter) {
     float3 start = mad(origin, slabs.rate, slabs.start);
     float4 enter_x, enter_y, enter_z, leave_x, leave_y, leave_z;
     occlude_cross_slabs(x, slabs.rate.x, start.x, enter_x, leave_x);

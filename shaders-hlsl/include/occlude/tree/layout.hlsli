@@ -12,6 +12,7 @@
 // node's origin. Shifted left by BOX_SHIFT it is the half-size, but for its sign.
 // So 0x3fc007e0 has centre 1.50024 and half-size 0x3f000000, which is 0.5.
 //
+// In exact storage, nodes lie at multiples of their size.
 // The node in slot s lies at link + NODE_UNITS s. Quads lie before the link, that of the
 // highest bit nearest. A record is three units: x, y and z of the vertices 0 to 3 of a quad,
 // which is the triangles (0, 1, 2) and (3, 1, 2). In compact storage, the low and the high

@@ -5,11 +5,14 @@
 #include "../watertight.hlsli"
 #include "layout.hlsli"
 
+// How far a quad's bit moves up when only its second triangle is left to test.
+#define OCCLUDE_SECOND 16u
+
 // Some of one node's quads.
 struct OccludeQuads {
     uint link;    // The node's link, still shifted.
     uint present; // A bit for each quad that it has.
-    uint waiting; // Those that are yet to be tested.
+    uint waiting; // Those yet to be tested, and OCCLUDE_SECOND bits higher those that are half done.
 };
 
 // The triangles (first, b, c) and (second, b, c), projected.
@@ -28,15 +31,15 @@ float4 occlude_coordinates(uint base, bool compact, uint record, uint half_index
     return mad(float4((words >> (16u * half_index)) & 0xffffu), grid.yyyy, grid.xxxx);
 }
 
-// The quad of one bit of `quads`.
-OccludeQuad occlude_quad(uint base, bool compact, OccludeQuads quads, uint bit, OccludeShear shear) {
+// The quad of one bit of `quads`. `axes` is the shear's permutation.
+OccludeQuad occlude_quad(uint base, bool compact, OccludeQuads quads, uint bit, OccludeShear shear, uint3 axes) {
     uint rank = compact ? countbits(quads.present >> bit) - 1u : 3u - bit;
     uint half_index = compact ? rank & 1u : 0u;
     uint record = (quads.link >> OCCLUDE_LINK_SHIFT) - OCCLUDE_RECORD_UNITS * ((compact ? rank >> 1 : rank) + 1u);
     // Loading the axes in the shear's order permutes them for free.
-    float4 x = occlude_coordinates(base, compact, record, half_index, shear.axis == 0u ? 2u : 0u);
-    float4 y = occlude_coordinates(base, compact, record, half_index, shear.axis == 1u ? 2u : 1u);
-    float4 z = occlude_coordinates(base, compact, record, half_index, shear.axis);
+    float4 x = occlude_coordinates(base, compact, record, half_index, axes.x);
+    float4 y = occlude_coordinates(base, compact, record, half_index, axes.y);
+    float4 z = occlude_coordinates(base, compact, record, half_index, axes.z);
     OccludeQuad quad;
     quad.first = occlude_project_permuted(shear, float3(x.x, y.x, z.x));
     quad.b = occlude_project_permuted(shear, float3(x.y, y.y, z.y));
