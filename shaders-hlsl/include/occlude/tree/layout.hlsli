@@ -10,7 +10,7 @@
 //
 // An interval is one word. Read as a float, it is the centre, measured from the
 // node's origin. Shifted left by BOX_SHIFT it is the half-size, but for its sign.
-// So 0x3fc007e0 has centre 1.50024 and half-size 0x3f000000, which is 0.5.
+// So 0x3fc03f00 has centre 1.50192 and half-size 0x3f000000, which is 0.5.
 //
 // In exact storage, nodes lie at multiples of their size.
 // The node in slot s lies at link + NODE_UNITS s. Quads lie before the link, that of the
@@ -38,8 +38,8 @@
 #define OCCLUDE_NODE_UNITS 4u
 /// The size of a record of vertices.
 #define OCCLUDE_RECORD_UNITS 3u
-/// The shift that turns an interval into its half-size.
-#define OCCLUDE_BOX_SHIFT 19u
+/// The shift that turns an interval into its half-size. It leaves both about 8 bits, which gives the tightest boxes.
+#define OCCLUDE_BOX_SHIFT 16u
 /// The shift that makes room for four slots under a link.
 #define OCCLUDE_LINK_SHIFT 4u
 /// The most quads in a slot in compact storage. Exact storage has one.

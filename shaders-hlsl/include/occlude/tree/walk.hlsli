@@ -191,7 +191,7 @@ OccludeWalk occlude_start(uint base, OccludeRay ray, const bool closest) {
     walk.latest = 1.0;
     walk.siblings = OCCLUDE_ROOT << OCCLUDE_LINK_SHIFT | 1u;
     OccludeQuads quads = occlude_visit_node(walk, closest);
-    walk.earlier = quads;
+    walk.later = quads;
     // This drops all that was computed from a ray's NaNs and infinities.
     if (!occlude_traceable(ray)) {
         occlude_stop(walk);
