@@ -11,12 +11,15 @@ mod structure;
 
 use context::Context;
 use occlude_vk::pack::{Hit, Ray, Triangles};
-use occlude_vk::{Answer, Device, Error, GpuRays, Job};
+use occlude_vk::{Answer, Device, Error, GpuRays, Job, RayRun};
 use pipeline::{Piece, Pipeline, Shaders};
 use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 use structure::Structure;
+
+/// The most rays in a row of each launch shape that is tried.
+const WIDTHS: [u32; 2] = [u32::MAX, 8];
 
 /// A mesh in the driver's own acceleration structure. Clones share it.
 #[derive(Clone)]
@@ -59,13 +62,17 @@ impl Peer {
         let device = &self.context.device;
         let allowed: Vec<_> = rays.download()?.into_iter().map(allowed).collect();
         let pipeline = Pipeline::new(&self.context, shaders)?;
-        let bind = |(rays, count)| {
-            let answers = device.answer_buffer::<A>(count)?;
+        let bind = |rays: RayRun| {
+            let answers = device.answer_buffer::<A>(rays.count)?;
             // SAFETY: the rays were made allowed, `shaders` write `A`s, and the job keeps the scene.
-            unsafe { pipeline.bind(self.top.raw, rays, answers, count) }
+            unsafe { pipeline.bind(self.top.raw, rays, answers) }
         };
-        let pieces =
-            GpuRays::upload(device, &allowed)?.pieces().map(bind).collect::<Result<_, _>>()?;
+        let slower = |piece: &Piece| {
+            // SAFETY: `bind` made the piece.
+            let [first, second] = WIDTHS.map(|width| unsafe { pipeline.time(piece, width) });
+            Ok(first?.max(second?))
+        };
+        let pieces = GpuRays::upload(device, &allowed)?.in_runs(bind, slower)?;
         Ok(PeerJob { pieces, pipeline, peer: self.clone(), answer: PhantomData })
     }
 }
@@ -88,25 +95,15 @@ pub struct PeerJob<A> {
     answer: PhantomData<A>,
 }
 
-impl<A> PeerJob<A> {
-    fn time_in_rows(&self, most_in_a_row: u32) -> Result<Duration, Error> {
-        let time = |piece: &Piece| {
-            self.peer.context.device.time(|commands| {
-                let width = most_in_a_row.min(piece.count);
-                // SAFETY: the device, the pipeline and the piece were made together.
-                unsafe { self.pipeline.trace(commands, piece, width) };
-                Ok(())
-            })
-        };
-        self.pieces.iter().map(time).sum()
-    }
-}
-
 impl<A: Answer> Job for PeerJob<A> {
     type Answer = A;
 
     fn time(&self) -> Result<Duration, Error> {
-        Ok(self.time_in_rows(u32::MAX)?.min(self.time_in_rows(8)?))
+        let [first, second]: [Result<Duration, Error>; 2] = WIDTHS.map(|width| {
+            // SAFETY: the pipeline and the pieces were made together.
+            self.pieces.iter().map(|piece| unsafe { self.pipeline.time(piece, width) }).sum()
+        });
+        Ok(first?.min(second?))
     }
 
     fn answers(&self) -> Result<Vec<A>, Error> {

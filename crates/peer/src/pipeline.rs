@@ -2,8 +2,9 @@
 
 use crate::context::{Addressed, Context};
 use occlude_vk::ash::{self, vk};
-use occlude_vk::{Buffer, Commands, Error, Layout, Owned};
+use occlude_vk::{Buffer, Commands, Error, Layout, Owned, RayRun};
 use std::sync::Arc;
+use std::time::Duration;
 
 /// The programs of one query.
 pub(crate) struct Shaders {
@@ -76,19 +77,18 @@ impl Pipeline {
 
     /// # Safety
     /// All are of the pipeline's device. `scene` is a top level that outlives the result. The
-    /// buffers hold `count` rays that Vulkan allows, and room for their answers.
+    /// rays are ones that Vulkan allows, and `answers` has room for theirs.
     pub unsafe fn bind(
         &self,
         scene: vk::AccelerationStructureKHR,
-        rays: &Buffer,
+        rays: RayRun<'_>,
         answers: Buffer,
-        count: u32,
     ) -> Result<Piece, Error> {
         let (pool, set) = self.layout.new_set(&self.context.device)?;
         let write = |binding, ty| {
             vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding).descriptor_type(ty)
         };
-        let (scenes, buffers) = ([scene], [rays.whole(), answers.whole()]);
+        let (scenes, buffers) = ([scene], [rays.range, answers.whole()]);
         let mut scenes = vk::WriteDescriptorSetAccelerationStructureKHR::default()
             .acceleration_structures(&scenes);
         let writes = [
@@ -98,14 +98,24 @@ impl Pipeline {
         ];
         // SAFETY: the set is new, and the writes fit its layout.
         unsafe { self.context.device.raw().2.update_descriptor_sets(&writes, &[]) };
-        Ok(Piece { count, answers, set, _pool: pool, _rays: rays.clone() })
+        Ok(Piece { count: rays.count, answers, set, _pool: pool, _rays: rays.buffer.clone() })
     }
 
-    /// Traces a piece in rows of `width` rays.
+    /// Traces a piece in rows of at most `width` rays.
     ///
     /// # Safety
+    /// The piece was bound by this pipeline.
+    pub unsafe fn time(&self, piece: &Piece, width: u32) -> Result<Duration, Error> {
+        self.context.device.time(|commands| {
+            // SAFETY: the caller's promise.
+            unsafe { self.trace(commands, piece, width.min(piece.count)) };
+            Ok(())
+        })
+    }
+
+    /// # Safety
     /// The commands are of the pipeline's device, and the piece was bound by this pipeline.
-    pub unsafe fn trace<'a>(&'a self, commands: &mut Commands<'a>, piece: &'a Piece, width: u32) {
+    unsafe fn trace<'a>(&'a self, commands: &mut Commands<'a>, piece: &'a Piece, width: u32) {
         let (device, api) = (self.context.device.raw().2, &self.context.pipelines);
         let (raw, layout) = (commands.next_raw(), self.layout.raw());
         let point = vk::PipelineBindPoint::RAY_TRACING_KHR;

@@ -1,16 +1,21 @@
 //! Running a flat kernel, which tries each ray on every triangle in order.
 
+use crate::answer::UNFINISHED;
 use crate::error::{require, within};
+use crate::pace::short_runs;
 use crate::{Binding, Bound, Buffer, Device, Error, Executable, GpuRays, Job, Pipeline, Shader};
 use ash::vk;
 use occlude_pack::Ray;
 use occlude_pack::flat::{Camera, Launch, Packets, Rays};
 use occlude_shaders::{Fetch, Kernel, Layout, Texel};
+use std::ops::Range;
 use std::time::Duration;
 
 /// The most ray-triangle tests in one submission. It is four times the article's picture, which
 /// a GPU of 2013 took under 4 ms for.
 const MAX_TESTS: u64 = 1 << 30;
+/// The fewest that a slow device is given.
+const FEWEST_TESTS: u64 = 1 << 23;
 
 /// Where a flat kernel's rays come from. A [`Camera`] and `&`[`GpuRays`] convert to it.
 #[derive(Clone, Copy)]
@@ -82,19 +87,31 @@ impl FlatJob {
         for Source { buffer, count, runs } in sources(device, layout, rays)? {
             let answers = device.answer_buffer::<bool>(count)?;
             let tests_a_packet = u64::from(count.max(1)) * layout.lanes as u64;
-            let at_once = (MAX_TESTS / tests_a_packet).max(1) as u32;
+            let [grain, at_once] =
+                [FEWEST_TESTS, MAX_TESTS].map(|tests| (tests / tests_a_packet).max(1) as u32);
             for (index, (piece, len)) in pieces.iter().enumerate() {
+                let bound = pipeline.bind(&[piece, &buffer, &answers])?;
+                let launches_for = |range: Range<u32>| {
+                    let resume = index > 0 || range.start > 0;
+                    let launch = move |rays: &Rays| {
+                        Launch::new(packets, rays.clone(), range.clone(), resume)
+                    };
+                    runs.iter().map(launch)
+                };
+                let rehearse =
+                    |range| launches_for(range).map(|it| time(device, &bound, &it)).sum();
                 let mut launches = vec![];
                 // An empty mesh takes one launch too, which writes the answers.
                 for start in (0..*len.max(&1)).step_by(at_once as usize) {
-                    let (range, resume) =
-                        (start..(start + at_once).min(*len), index > 0 || start > 0);
-                    let launch =
-                        |rays: &Rays| Launch::new(packets, rays.clone(), range.clone(), resume);
-                    launches.extend(runs.iter().map(launch));
+                    let range = start..(start + at_once).min(*len);
+                    let ranges =
+                        short_runs(range, grain, device.info().limits.submission, rehearse)?;
+                    launches.extend(ranges.into_iter().flat_map(launches_for));
                 }
-                job.steps.push((pipeline.bind(&[piece, &buffer, &answers])?, launches));
+                job.steps.push((bound, launches));
             }
+            // The rehearsal's answers must not pass for a run's.
+            device.run(|commands| commands.fill(&answers, UNFINISHED))?;
             job.answers.push(answers);
         }
         Ok(job)
@@ -105,18 +122,21 @@ impl Job for FlatJob {
     type Answer = bool;
 
     fn time(&self) -> Result<Duration, Error> {
-        let time = |bound, launch: &Launch| {
-            // SAFETY: the launch names only packets, rays and answers that are bound.
-            self.device
-                .time(|it| unsafe { it.dispatch(bound, launch.push_constants(), launch.groups()) })
-        };
         let steps = self.steps.iter();
-        steps.flat_map(|(bound, launches)| launches.iter().map(move |it| time(bound, it))).sum()
+        steps.flat_map(|(bound, all)| all.iter().map(|it| time(&self.device, bound, it))).sum()
     }
 
     fn answers(&self) -> Result<Vec<bool>, Error> {
         self.device.download_answers(&self.answers)
     }
+}
+
+/// Runs a launch that was made for `bound`.
+fn time(device: &Device, bound: &Bound, launch: &Launch) -> Result<Duration, Error> {
+    // SAFETY: the launch names only packets, rays and answers that are bound.
+    device.time(|commands| unsafe {
+        commands.dispatch(bound, launch.push_constants(), launch.groups())
+    })
 }
 
 impl Device {

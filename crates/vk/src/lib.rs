@@ -45,7 +45,7 @@ pub use {ash, gpu_allocator, occlude_pack as pack, occlude_shaders as shaders};
 
 // What is hidden serves the workspace's other crates, and is no promise to users.
 #[doc(hidden)]
-pub use {device::Owned, layout::Layout};
+pub use {device::Owned, job::RayRun, layout::Layout};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -5,6 +5,7 @@ use crate::instance::{Instance, has_extension};
 use ash::{khr, vk};
 use std::ffi::{CStr, FromBytesUntilNulError};
 use std::fmt;
+use std::time::Duration;
 
 pub(crate) const RAY_TRACING_EXTENSIONS: [&CStr; 3] = [
     khr::acceleration_structure::NAME,
@@ -51,6 +52,8 @@ pub struct Limits {
     pub texels: u32,
     /// Turns of all the loops of one invocation, after which the driver silently stops looping.
     pub loop_iterations: u32,
+    /// The time of one submission of a [`Job`](crate::Job).
+    pub submission: Duration,
 }
 
 impl Default for Limits {
@@ -62,6 +65,7 @@ impl Default for Limits {
             uniform_bytes: u32::MAX,
             texels: u32::MAX,
             loop_iterations: u32::MAX,
+            submission: Duration::MAX,
         }
     }
 }
@@ -75,6 +79,7 @@ impl Limits {
             uniform_bytes: self.uniform_bytes.min(other.uniform_bytes),
             texels: self.texels.min(other.texels),
             loop_iterations: self.loop_iterations.min(other.loop_iterations),
+            submission: self.submission.min(other.submission),
         }
     }
 }
@@ -203,6 +208,11 @@ impl Physical {
                 loop_iterations: match driver.driver_id {
                     vk::DriverId::MESA_LLVMPIPE => 65_535,
                     _ => u32::MAX,
+                },
+                // An eighth of the time after which Windows resets a GPU. Nothing resets a CPU.
+                submission: match properties.device_type {
+                    vk::PhysicalDeviceType::CPU => Duration::MAX,
+                    _ => Duration::from_millis(250),
                 },
             },
             rejected: None,

@@ -5,6 +5,7 @@ use occlude_vk::pack::{Ray, Triangles};
 use occlude_vk::testing::{with_device, with_options};
 use occlude_vk::{Answer, Device, DeviceOptions, Error, GpuRays, Job, Limits};
 use std::io::Write;
+use std::time::Duration;
 
 /// Two triangles over the same half of the unit square, at z = 2 and z = 1.
 const VERTICES: [[f32; 3]; 6] =
@@ -12,8 +13,9 @@ const VERTICES: [[f32; 3]; 6] =
 const UP: [f32; 3] = [0.0, 0.0, 1.0];
 
 fn with_peer(corners: &[[u32; 3]], test: impl FnOnce(&Device, &Peer)) {
-    // Low enough to cut the rays into several pieces.
-    let limits = Limits { storage_bytes: 4096, ..Default::default() };
+    // Low enough to cut the rays into several pieces, and each piece into several runs.
+    let limits =
+        Limits { storage_bytes: 1 << 16, submission: Duration::ZERO, ..Default::default() };
     with_options(DeviceOptions { ray_tracing: true, limits, ..Default::default() }, |device| {
         if !device.info().ray_tracing {
             // Unlike `eprintln!`, this is not captured.
@@ -35,7 +37,7 @@ fn answers<A: Answer>(job: Result<impl Job<Answer = A>, Error>) -> Vec<A> {
 fn rays_are_answered_in_order_whatever_their_number() {
     with_peer(&[[0, 1, 2], [3, 4, 5]], |device, peer| {
         assert!(peer.bytes() > 0 && !peer.build_time().is_zero());
-        for count in [0, 1, 7, 9, 301] {
+        for count in [0, 1, 7, 9, 5001] {
             let blocked: Vec<_> = (0..count).map(|i| i % 3 == 0).collect();
             let ray = |&blocked| Ray::new([if blocked { 0.25 } else { 0.9 }, 0.25, 0.0], UP);
             let rays = GpuRays::upload(device, &blocked.iter().map(ray).collect::<Vec<_>>());

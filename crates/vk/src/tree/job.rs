@@ -2,7 +2,7 @@
 
 use super::launch::{Query, Trace};
 use super::scene::GpuScene;
-use crate::{Answer, Buffer, Device, Error, GpuRays, Job};
+use crate::{Answer, Buffer, Device, Error, GpuRays, Job, RayRun};
 use std::marker::PhantomData;
 use std::time::Duration;
 
@@ -19,15 +19,24 @@ struct Piece {
     answers: Buffer,
 }
 
+impl Piece {
+    fn time(&self, device: &Device) -> Result<Duration, Error> {
+        device.time(|commands| self.trace.dispatch(commands, self.count))
+    }
+}
+
 impl<A: Answer> TreeJob<A> {
     pub(super) fn new(scene: &GpuScene, query: Query, rays: &GpuRays) -> Result<Self, Error> {
         let device = scene.device.clone();
-        let piece = |(rays, count)| {
+        let piece = |RayRun { buffer, range, count }: RayRun| {
+            device.core.check_same(buffer.core())?;
             let answers = device.answer_buffer::<A>(count)?;
-            let trace = scene.bind(query, [rays, &answers])?;
+            // SAFETY: the ranges lie in these two buffers, which are this device's.
+            let trace =
+                unsafe { scene.bind_raw(query, [range, answers.whole()], &[buffer, &answers]) }?;
             Ok(Piece { trace, count: count as usize, answers })
         };
-        let pieces = rays.pieces().map(piece).collect::<Result<_, Error>>()?;
+        let pieces = rays.in_runs(piece, |piece| piece.time(&device))?;
         Ok(Self { device, pieces, answer: PhantomData })
     }
 }
@@ -36,8 +45,7 @@ impl<A: Answer> Job for TreeJob<A> {
     type Answer = A;
 
     fn time(&self) -> Result<Duration, Error> {
-        let pieces = self.pieces.iter();
-        pieces.map(|it| self.device.time(|commands| it.trace.dispatch(commands, it.count))).sum()
+        self.pieces.iter().map(|piece| piece.time(&self.device)).sum()
     }
 
     fn answers(&self) -> Result<Vec<A>, Error> {

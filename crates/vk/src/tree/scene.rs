@@ -112,7 +112,7 @@ impl GpuScene {
     /// # Safety
     /// The ranges lie in storage buffers of this device, which are among `keep` or outlive the
     /// result's use.
-    unsafe fn bind_raw(
+    pub(super) unsafe fn bind_raw(
         &self,
         query: Query,
         ranges: [vk::DescriptorBufferInfo; 2],

@@ -5,6 +5,7 @@ use occlude_vk::pack::flat::{Camera, Packets};
 use occlude_vk::shaders::Kernel;
 use occlude_vk::testing::{with_device, with_options};
 use occlude_vk::{Device, DeviceOptions, Error, FlatJob, FlatRays, GpuRays, Job, Limits};
+use std::time::Duration;
 
 pub fn run<'a>(
     device: &Device,
@@ -45,6 +46,14 @@ fn low_limits_cut_the_mesh_and_the_rays_and_change_no_answer() {
 #[test]
 fn a_mesh_beyond_the_loop_limit_of_a_software_driver_is_walked_to_its_end() {
     with_device(|device| check(device, "barycentric-x1-f32-storage", 70_000, 33));
+}
+
+#[test]
+fn a_walk_that_is_cut_into_short_submissions_gives_the_same_answers() {
+    let limits = Limits { submission: Duration::ZERO, ..Default::default() };
+    with_options(DeviceOptions { limits, ..Default::default() }, |device| {
+        check(device, "unit-x4-f32-storage", 5000, 5000);
+    });
 }
 
 #[test]

@@ -5,6 +5,7 @@ use occlude_vk::pack::{Scene, SceneOptions, Storage};
 use occlude_vk::shaders::layout::TREE_GROUP;
 use occlude_vk::testing::{with_device, with_options};
 use occlude_vk::{Device, DeviceOptions, Error, GpuRays, Job, Limits, Tracer};
+use std::time::Duration;
 
 fn tracer(device: &Device, slats: &Slats) -> Tracer {
     Tracer::new(device, &slats.scene(Storage::Exact)).unwrap()
@@ -59,6 +60,7 @@ fn low_limits_change_no_answer() {
         few_groups,
         Limits { storage_bytes: 5001, ..none },
         Limits { allocation_bytes: 3003, ..none },
+        Limits { submission: Duration::ZERO, ..none },
     ] {
         with_options(DeviceOptions { limits, ..Default::default() }, |device| {
             let tracer = tracer(device, &slats);
