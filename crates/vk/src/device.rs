@@ -33,6 +33,8 @@ pub struct Device {
     pub(crate) core: Arc<Core>,
     /// One for each of [`Core::families`].
     pub(crate) queues: Arc<[Queue]>,
+    /// Whether a pipeline can decline the driver's bounds checks.
+    pub(crate) pipeline_robustness: bool,
 }
 
 /// What every object needs in order to be used and freed. Fields drop in this order.
@@ -49,8 +51,7 @@ pub(crate) struct Core {
 pub(crate) struct Opened {
     families: Vec<u32>,
     pub executables: bool,
-    /// Whether a pipeline can decline the driver's bounds checks.
-    pub pipeline_robustness: bool,
+    pipeline_robustness: bool,
     pub instance: Instance,
     raw: ash::Device,
 }
@@ -102,6 +103,15 @@ impl Device {
         Self::assemble(instance.clone(), physical, device.clone(), allocator, None)
     }
 
+    /// Says that a lent device has the `pipelineRobustness` feature enabled. Scenes that are made
+    /// from the result decline the bounds checks that some drivers add unasked, and trace faster.
+    ///
+    /// # Safety
+    /// The device was created with that feature, of `VK_EXT_pipeline_robustness` or Vulkan 1.4.
+    pub unsafe fn with_pipeline_robustness(self) -> Self {
+        Self { pipeline_robustness: true, ..self }
+    }
+
     fn assemble(
         instance: ash::Instance,
         physical: Physical,
@@ -125,10 +135,11 @@ impl Device {
                 Arc::new(Mutex::new(allocator.map_err(Error::of_allocator)?))
             }
         };
+        let pipeline_robustness = opened.as_ref().is_some_and(|opened| opened.pipeline_robustness);
         let core = Arc::new(Core { allocator, raw, instance, physical, opened });
         // SAFETY: the device was made with one queue of each of these families.
         let queues = core.families().iter().map(|&family| unsafe { Queue::new(&core, family) });
-        Ok(Self { queues: queues.collect(), core })
+        Ok(Self { queues: queues.collect(), core, pipeline_robustness })
     }
 
     /// What the device is. Its limits and `ray_tracing` are those in force, after the options.

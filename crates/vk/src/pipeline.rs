@@ -106,7 +106,7 @@ impl Pipeline {
         let mut robustness = vk::PipelineRobustnessCreateInfoEXT::default()
             .storage_buffers(vk::PipelineRobustnessBufferBehaviorEXT::DISABLED);
         let mut info = vk::ComputePipelineCreateInfo::default();
-        if device.core.opened.as_ref().is_some_and(|opened| opened.pipeline_robustness) {
+        if device.pipeline_robustness {
             info = info.push_next(&mut robustness);
         }
         // SAFETY: the caller's promise. Whoever dispatches vouches for the bounds in any case.

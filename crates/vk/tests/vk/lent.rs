@@ -1,7 +1,7 @@
 //! A lent device. The lender is one of this crate's own, which brings validation with it.
 
 use crate::slats::Slats;
-use occlude_vk::ash::vk;
+use occlude_vk::ash::{ext, vk};
 use occlude_vk::pack::{Hit, Storage};
 use occlude_vk::testing::with_device;
 use occlude_vk::{Device, Error, GpuScene, Tracer};
@@ -9,8 +9,17 @@ use occlude_vk::{Device, Error, GpuScene, Tracer};
 fn with_lent(test: impl FnOnce(&Device, &Device)) {
     with_device(|engine| {
         let (instance, physical, raw) = engine.raw();
-        // SAFETY: the engine outlives the lent device.
-        test(engine, &unsafe { Device::lend(instance, physical, raw, None) }.unwrap());
+        // SAFETY: the engine outlives the lent device, and enables this feature where it is offered.
+        let lent = unsafe {
+            let lent = Device::lend(instance, physical, raw, None).unwrap();
+            let offered = instance.enumerate_device_extension_properties(physical).unwrap();
+            let name = Ok(ext::pipeline_robustness::NAME);
+            match offered.iter().any(|extension| extension.extension_name_as_c_str() == name) {
+                true => lent.with_pipeline_robustness(),
+                false => lent,
+            }
+        };
+        test(engine, &lent);
     });
 }
 
