@@ -110,7 +110,7 @@ impl<'a> Baker<'a> {
             ])?,
             probes,
             sums,
-            pace: Pace::new(),
+            pace: Pace::new(device.info().kind),
         })
     }
 

@@ -1,6 +1,6 @@
 //! Keeping submissions short, whatever the device and the scene.
 
-use crate::{Commands, Device, Error};
+use crate::{Commands, Device, DeviceKind, Error};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
@@ -15,15 +15,17 @@ impl Pace {
     /// Windows resets a device after 2 s, so this leaves room for rays that cost 40 times more
     /// than those before them.
     const AIM: Duration = Duration::from_millis(50);
-    /// The size of the first submission, of whose cost nothing is known.
+    /// The largest first submission, of whose cost nothing is known.
     pub const FIRST: u32 = 1 << 15;
     /// Fewer rays than this leave a GPU partly idle, and take no less time.
     const FEWEST: u32 = 1 << 10;
     /// A few cheap rays, such as a picture's first rows, say little about many.
     const MAX_GROWTH: f64 = 4.0;
 
-    pub fn new() -> Self {
-        Self { rays: Self::FIRST.into() }
+    pub fn new(device: DeviceKind) -> Self {
+        // Where each ray meets tens of thousands of triangles, a small GPU needs seconds for `FIRST`.
+        let may_be_small = matches!(device, DeviceKind::Integrated | DeviceKind::Other);
+        Self { rays: if may_be_small { Self::FIRST / 8 } else { Self::FIRST }.into() }
     }
 
     /// The most rays that the next submission should trace.
@@ -89,7 +91,7 @@ mod tests {
     #[test]
     fn slow_rays_shrink_the_next_submission_at_once_and_fast_ones_grow_it_by_steps() {
         let after = |rays, millis| {
-            let pace = Pace::new();
+            let pace = Pace::new(DeviceKind::Discrete);
             pace.learn(rays, Duration::from_millis(millis));
             pace.rays()
         };

@@ -62,7 +62,8 @@ impl<A: Answer> Stream<A> {
         let capacity = if rays.len() <= Pace::FIRST as usize { Pace::FIRST } else { MAX_BATCH };
         let capacity = capacity.min(scene.device.rays_in_a_buffer()) as usize;
         let threads = rays.len().div_ceil(capacity).min(MAX_THREADS);
-        let (remaining, pace) = (Mutex::new(Batch { first: 0, rays, answers }), Pace::new());
+        let remaining = Mutex::new(Batch { first: 0, rays, answers });
+        let pace = Pace::new(scene.device.info().kind);
         let work = |_| {
             let result = self.work(scene, capacity, &remaining, &pace);
             // After an error, the other threads find nothing left to do.
