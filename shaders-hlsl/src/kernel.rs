@@ -131,11 +131,6 @@ impl Layout {
         (elements * self.element_bytes()).next_multiple_of(alignment)
     }
 
-    /// What a triangle takes, padding included.
-    pub fn bytes_per_triangle(&self) -> usize {
-        self.packet_bytes() / self.lanes as usize
-    }
-
     /// A kernel's workgroup takes a square of pixels with this side, or as many rays in a row.
     pub fn group_side(&self) -> u32 {
         match (self.fetch, self.precision) {

@@ -1,7 +1,7 @@
 //! `occlude devices`: what Vulkan offers on this machine.
 
 use crate::Global;
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use std::io::{Write, stdout};
 
 /// List the Vulkan devices that `--device` can choose from
@@ -11,6 +11,5 @@ pub struct Args {}
 
 pub fn run(_: Args, _: &Global) -> Result<()> {
     let devices = occlude_vk::devices()?;
-    ensure!(!devices.is_empty(), occlude_vk::Error::NoDriver("it lists no device".into()));
     Ok(devices.iter().try_for_each(|device| writeln!(stdout(), "{device}"))?)
 }

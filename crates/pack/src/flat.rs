@@ -3,7 +3,9 @@
 mod launch;
 mod records;
 
-pub use launch::{Camera, Launch, Rays};
+pub use launch::Camera;
+#[doc(hidden)]
+pub use launch::{Launch, Rays};
 pub use occlude_shaders::{Fetch, Kernel, Lanes, Layout, Precision, Record, Texel};
 
 use crate::grid::Grid;

@@ -185,6 +185,7 @@ impl Device {
 
     /// Measures the bytes a second that the device copies from the host memory that suits it best.
     /// No transfer of rays can be faster. It takes a fraction of a second.
+    #[doc(hidden)]
     pub fn upload_rate(&self) -> Result<f64, Error> {
         const COPIES: u32 = 8;
         const ROUNDS: usize = 4;

@@ -71,6 +71,7 @@ impl FlatJob {
     /// # Safety
     /// `spirv` was compiled from this release's `flat.hlsl` for the layout of `packets`, with a
     /// test that ends and touches no buffer.
+    #[doc(hidden)]
     pub unsafe fn with_spirv<'a>(
         device: &Device,
         spirv: &[u8],
@@ -144,6 +145,7 @@ impl Device {
     ///
     /// # Safety
     /// `spirv` was compiled from this release's `flat.hlsl` for `layout`.
+    #[doc(hidden)]
     pub unsafe fn flat_executable(
         &self,
         spirv: &[u8],

@@ -29,7 +29,7 @@ mod submit;
 pub mod testing;
 mod tree;
 
-pub use answer::{Answer, Counters};
+pub use answer::Answer;
 pub use buffer::Buffer;
 pub use commands::Commands;
 pub use device::{Device, DeviceOptions};
@@ -45,7 +45,7 @@ pub use {ash, gpu_allocator, occlude_pack as pack, occlude_shaders as shaders};
 
 // What is hidden serves the workspace's other crates, and is no promise to users.
 #[doc(hidden)]
-pub use {device::Owned, job::RayRun, layout::Layout};
+pub use {answer::Counters, device::Owned, job::RayRun, layout::Layout};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -74,16 +74,19 @@ impl Fan {
     }
 
     /// Whether the directions are about each probe's normal, not fixed in the scene.
+    #[doc(hidden)]
     pub fn is_even(&self) -> bool {
         self.is_even
     }
 
     /// The directions as the kernel reads them.
+    #[doc(hidden)]
     pub fn spokes(&self) -> &[[u32; 5]] {
         bytemuck::cast_slice(&self.spokes)
     }
 
     /// The result for a probe, from the kernel's sum of the open directions' weights.
+    #[doc(hidden)]
     pub fn value(&self, sum: u64) -> f64 {
         sum as f64 / self.one
     }

@@ -140,7 +140,7 @@ impl GpuScene {
         })
     }
 
-    pub(super) fn shader(&self, query: Query) -> Shader<'_> {
+    fn shader(&self, query: Query) -> Shader<'_> {
         let program =
             query.program(self.options.storage, self.device.core.physical.has_wave_operations);
         launch::shader(self.programs.get(program).unwrap_or_default())

@@ -5,7 +5,7 @@ use super::launch::Query;
 use super::scene::GpuScene;
 use super::stream::Stream;
 use crate::buffer::zeroed_vec;
-use crate::{Counters, Device, Error, Executable, GpuRays};
+use crate::{Counters, Device, Error, GpuRays};
 use occlude_pack::{Hit, Ray, Scene};
 use occlude_shaders::SpirvSet;
 
@@ -40,6 +40,7 @@ impl Tracer {
     ///
     /// # Safety
     /// The tree's programs in `programs` were compiled from this release's HLSL.
+    #[doc(hidden)]
     pub unsafe fn with_programs(
         device: &Device,
         scene: &Scene,
@@ -91,18 +92,14 @@ impl Tracer {
 
     /// A job that asks whether each ray is blocked as a user's own shader would: through the
     /// include, one ray a thread, with no knowledge of the scene's storage.
+    #[doc(hidden)]
     pub fn include_job(&self, rays: &GpuRays) -> Result<TreeJob<bool>, Error> {
         TreeJob::new(&self.scene, Query::Include, rays)
     }
 
     /// A job that counts the work of each ray's occlusion query.
+    #[doc(hidden)]
     pub fn counters_job(&self, rays: &GpuRays) -> Result<TreeJob<Counters>, Error> {
         TreeJob::new(&self.scene, Query::Counters, rays)
-    }
-
-    /// [`Device::executable`] for the occlusion kernel.
-    pub fn executable(&self) -> Result<Executable, Error> {
-        // SAFETY: the SPIR-V is this release's program for this query.
-        unsafe { self.scene.device.executable(&self.scene.shader(Query::Occlusion)) }
     }
 }
