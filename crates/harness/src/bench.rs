@@ -85,18 +85,24 @@ impl<'a> Bench<'a> {
         mut known: Vec<Contender>,
         usual: impl Fn(&Contender) -> bool,
     ) -> Result<Vec<Contender>, Error> {
-        let matches = |glob: &str, it: &Contender| WildMatch::new(glob).matches(&it.name());
-        if let Some(glob) =
-            self.kernels.iter().find(|glob| !known.iter().any(|it| matches(glob, it)))
-        {
-            known.dedup_by(|a, b| matches!((a, b), (Contender::Flat(a), Contender::Flat(b)) if a.test == b.test));
-            let examples: Vec<String> = known.iter().map(Contender::name).collect();
-            return Err(Error::NoKernel { glob: glob.clone(), examples: examples.join(", ") });
-        }
-        known.retain(|it| match &self.kernels[..] {
-            [] => usual(it),
-            globs => globs.iter().any(|glob| matches(glob, it)),
-        });
-        Ok(known)
+        known.retain(|it| usual(it) || !self.kernels.is_empty());
+        matching(known, &self.kernels, Contender::name)
     }
+}
+
+/// The kernels whose names match a glob, or all if there is none. Every glob must match some.
+pub fn matching<T>(
+    mut kernels: Vec<T>,
+    globs: &[String],
+    name: impl Fn(&T) -> String,
+) -> Result<Vec<T>, Error> {
+    let matches = |glob: &str, kernel: &T| WildMatch::new(glob).matches(&name(kernel));
+    if let Some(glob) = globs.iter().find(|glob| !kernels.iter().any(|it| matches(glob, it))) {
+        let mut examples: Vec<String> = kernels.iter().map(&name).collect();
+        // One for each test, which is what comes before the lanes.
+        examples.dedup_by(|a, b| a.split("-x").next() == b.split("-x").next());
+        return Err(Error::NoKernel { glob: glob.clone(), examples: examples.join(", ") });
+    }
+    kernels.retain(|it| globs.is_empty() || globs.iter().any(|glob| matches(glob, it)));
+    Ok(kernels)
 }

@@ -11,7 +11,7 @@ pub enum Error {
     #[error(transparent)]
     Device(#[from] occlude_vk::Error),
     /// A glob names no kernel of the benchmark that was asked for.
-    #[error("no kernel of this benchmark matches {glob:?}; it has names such as {examples}")]
+    #[error("no kernel matches {glob:?}; this command has names such as {examples}")]
     NoKernel {
         /// The glob.
         glob: String,

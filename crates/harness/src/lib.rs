@@ -29,11 +29,13 @@ pub use error::Error;
 pub use model::Model;
 pub use oracle::{Oracle, Verdict};
 pub use rays::{LeakRays, RaySet};
-#[doc(hidden)]
-pub use report::markdown;
 pub use report::{
     Claim, DeviceSummary, Errors, HostTrip, LeakCount, Loss, Measurement, Outcome, Picture, Report,
     Skipped, Work,
 };
 pub use suite::{Rays, SuiteOptions};
 pub use timing::Timing;
+
+// These serve xtask, and are no promise to users.
+#[doc(hidden)]
+pub use {bench::matching, report::markdown};

@@ -5,14 +5,13 @@ use super::measure::{self, Code};
 use super::report::{Count, Report};
 use crate::compiler::{Compiler, dxc};
 use crate::custom::CustomTest;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use occlude_shaders::{Kernel, Program};
 use occlude_vk::{Device, DeviceOptions};
 use rayon::prelude::*;
 use std::io::{self, Write};
 use std::process::Command;
 use std::{env, fs};
-use wildmatch::WildMatch;
 
 /// A kernel as it runs, and with its loop replaced by two packets and by three. The last two
 /// differ by one packet's loads, test and exit, whatever the compiler does to loops and set-up.
@@ -62,16 +61,8 @@ pub fn run(args: &Args, compiler: Compiler) -> Result<()> {
 fn subjects(args: &Args, compiler: Compiler) -> Result<Vec<Subject>> {
     let built_in = Kernel::all().into_iter().map(|it| (it.clone(), Program::built_in(&it)));
     let custom = CustomTest::read_all(&args.custom)?;
-    let mut kernels: Vec<_> = built_in.chain(custom.iter().flat_map(CustomTest::kernels)).collect();
-    let matches = |glob: &str, kernel: &Kernel| WildMatch::new(glob).matches(&kernel.to_string());
-    for glob in &args.kernel {
-        let example = &kernels[0].0;
-        let is_used = kernels.iter().any(|(kernel, _)| matches(glob, kernel));
-        ensure!(is_used, "no kernel matches `{glob}`: their names are like `{example}`");
-    }
-    kernels.retain(|(it, _)| {
-        args.kernel.is_empty() || args.kernel.iter().any(|glob| matches(glob, it))
-    });
+    let kernels = built_in.chain(custom.iter().flat_map(CustomTest::kernels)).collect();
+    let kernels = occlude_harness::matching(kernels, &args.kernel, |(it, _)| it.to_string())?;
     let subject = |(kernel, program): (Kernel, Program)| {
         let mut programs = [(); 3].map(|()| program.clone());
         programs[1].defines.push("UNROLLED_PACKETS=2".into());

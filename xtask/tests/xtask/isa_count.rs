@@ -88,6 +88,6 @@ fn compare_marks_only_what_changed() {
 fn bad_arguments_name_their_cause() {
     let scratch = Scratch::new();
     scratch.write("bad.json", "{}");
-    assert!(scratch.xtask("isa-count --kernel nope*").unwrap_err().contains("matches `nope*`"));
+    assert!(scratch.xtask("isa-count --kernel nope*").unwrap_err().contains("matches \"nope*\""));
     assert!(scratch.xtask("isa-count --compare bad.json").unwrap_err().contains("bad.json is not"));
 }

@@ -48,7 +48,7 @@ fn the_suite_takes_a_users_meshes_and_rays() {
 fn bad_requests_are_refused_and_keep_the_old_output() {
     let open = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
     let folder = Folder::with(&[("open.obj", open), ("old.json", "kept")]);
-    folder.fails("bench --kernel nothing* --json old.json", "no kernel of this benchmark matches");
+    folder.fails("bench --kernel nothing* --json old.json", "no kernel matches");
     folder.fails(
         "bench --leaks 10 --kernel tree --mesh open.obj --json old.json",
         "open is not closed",
