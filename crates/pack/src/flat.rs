@@ -9,6 +9,7 @@ pub use launch::{Launch, Rays};
 pub use occlude_shaders::{Fetch, Kernel, Lanes, Layout, Precision, Record, Texel};
 
 use crate::grid::Grid;
+use crate::rounding::wide;
 use crate::{Error, Quantization, Triangles};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
@@ -59,7 +60,7 @@ impl Packets {
         };
         let grid = bits.map(|bits| Grid::fit(triangles, bits));
         let snap = |vertex| grid.map_or(vertex, |grid| grid.snap(vertex));
-        let vertices = || triangles.iter().flatten().map(|v| Vec3::from(snap(v)).as_dvec3());
+        let vertices = || triangles.iter().flatten().map(|v| wide(snap(v)));
         let [min, max] = triangles.bounds().unwrap_or_default().map(Vec3::from);
         let centre = min.midpoint(max).as_dvec3();
         let radius = vertices().map(|v| v.distance(centre)).fold(0.0, f64::max);
@@ -136,9 +137,7 @@ impl Packets {
 
 impl Frame {
     fn stored(&self, vertex: [f32; 3]) -> DVec3 {
-        let [vertex, origin, step] =
-            [vertex, self.origin, self.step].map(|v| Vec3::from(v).as_dvec3());
-        (vertex - origin) / step
+        (wide(vertex) - wide(self.origin)) / wide(self.step)
     }
 }
 

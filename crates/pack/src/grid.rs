@@ -2,6 +2,7 @@
 //! every triangle, so a quantized mesh cannot crack.
 
 use crate::Triangles;
+use crate::rounding::wide;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
@@ -72,8 +73,4 @@ impl Grid {
             .reduce(|| (0.0, 0), |a, b| (a.0.max(b.0), a.1 + b.1));
         Quantization { displacement: crate::rounding::up(displacement), collapsed }
     }
-}
-
-fn wide(v: [f32; 3]) -> DVec3 {
-    Vec3::from(v).as_dvec3()
 }

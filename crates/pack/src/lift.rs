@@ -1,7 +1,8 @@
 //! Starting a ray on a surface without being blocked by it. The twin of `lift.hlsli`.
 
 use crate::Ray;
-use glam::{DVec3, Vec3};
+use crate::rounding::wide;
+use glam::DVec3;
 
 impl Ray {
     /// Moves the origin of a ray that starts on or near `triangle` just clear
@@ -10,7 +11,6 @@ impl Ray {
     /// `displacement` is how far packing moved a vertex: zero in exact storage,
     /// otherwise [`Quantization::ray_offset`](crate::Quantization::ray_offset).
     pub fn lifted(self, triangle: [[f32; 3]; 3], displacement: f32) -> Self {
-        let wide = |v| Vec3::from(v).as_dvec3();
         let (origin, direction) = (wide(self.origin), wide(self.direction));
         let [a, b, c] = triangle.map(wide);
         let (normal, to_plane) = match (b - a).cross(c - a).try_normalize() {

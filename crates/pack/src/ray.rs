@@ -1,6 +1,7 @@
 //! A query and its answer, laid out as the kernels read and write them.
 
 use bytemuck::{Pod, Zeroable};
+use glam::DVec3;
 
 /// A ray, 32 bytes. It is blocked by a triangle met at `tmin < t < tmax`.
 #[repr(C)]
@@ -25,6 +26,18 @@ impl Ray {
     /// The open segment between two points.
     pub fn between(from: [f32; 3], to: [f32; 3]) -> Self {
         Self::new(from, [0, 1, 2].map(|axis| to[axis] - from[axis])).with_range(0.0, 1.0)
+    }
+
+    /// An `f64` ray, moved by a scene's origin and then rounded once.
+    pub fn from_f64(
+        origin: [f64; 3],
+        direction: [f64; 3],
+        [tmin, tmax]: [f64; 2],
+        scene_origin: [f64; 3],
+    ) -> Self {
+        let origin = DVec3::from(origin) - DVec3::from(scene_origin);
+        Self::new(origin.as_vec3().into(), direction.map(|x| x as f32))
+            .with_range(tmin as f32, tmax as f32)
     }
 
     /// The same ray over another range.

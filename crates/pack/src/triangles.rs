@@ -1,6 +1,6 @@
 //! The caller's mesh, checked and brought to `f32`.
 
-use crate::{Error, Ray};
+use crate::Error;
 use glam::{DVec3, Vec3};
 use std::borrow::Cow;
 
@@ -118,20 +118,6 @@ impl<'a> Triangles<'a> {
     /// What was subtracted from every vertex. It is zero unless an `f64` mesh was recentred.
     pub fn origin(&self) -> [f64; 3] {
         self.origin
-    }
-}
-
-impl Ray {
-    /// An `f64` ray, moved by a scene's origin and then rounded once.
-    pub fn from_f64(
-        origin: [f64; 3],
-        direction: [f64; 3],
-        [tmin, tmax]: [f64; 2],
-        scene_origin: [f64; 3],
-    ) -> Self {
-        let origin = DVec3::from(origin) - DVec3::from(scene_origin);
-        Self::new(origin.as_vec3().into(), direction.map(|x| x as f32))
-            .with_range(tmin as f32, tmax as f32)
     }
 }
 

@@ -11,8 +11,9 @@ pub use surface::Surface;
 
 use crate::Ray;
 use crate::lift::{clearance, reach};
+use crate::rounding::wide;
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 /// Where a bake's rays start, 32 bytes. It lies in the scene's frame, and clear of any surface.
 #[repr(C)]
@@ -41,7 +42,6 @@ impl Probe {
     ///
     /// The probe steps back along the ray, since that way is known to be free even in a corner.
     pub fn at_hit(ray: &Ray, t: f32, triangle: [[f32; 3]; 3]) -> Self {
-        let wide = |v| Vec3::from(v).as_dvec3();
         let (eye, direction, t) = (wide(ray.origin), wide(ray.direction), f64::from(t));
         let [a, b, c] = triangle.map(wide);
         let normal = (b - a).cross(c - a).normalize_or(direction.normalize_or_zero());

@@ -2,8 +2,8 @@
 
 use super::{Packets, Sphere};
 use crate::Ray;
+use crate::rounding::wide;
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
 use std::ops::Range;
 
 /// A pinhole camera that looks along +Z, with +Y up.
@@ -110,7 +110,7 @@ impl Launch {
 
 impl Sphere {
     fn in_radii_from(&self, eye: [f32; 3]) -> [f32; 3] {
-        let to_centre = self.centre - Vec3::from(eye).as_dvec3();
+        let to_centre = self.centre - wide(eye);
         // Wide enough that the kernel's rounding cannot cut off a ray that grazes a vertex.
         let slack = 32.0 * f64::from(f32::EPSILON) * (self.radius + to_centre.length());
         (to_centre / (self.radius + slack).max(f64::MIN_POSITIVE)).as_vec3().into()
