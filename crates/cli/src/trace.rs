@@ -1,7 +1,7 @@
 //! `occlude trace`: answers a table of rays.
 
 use crate::{Global, input, progress};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use occlude_mesh::{Mesh, TableFormat, check_output, read_rays};
 use occlude_pack::{Hit, Ray, Scene, SceneOptions, Storage};
 use occlude_vk::{Error, Tracer};
@@ -59,10 +59,19 @@ fn prepare(args: &Args) -> Result<(Scene, Vec<Ray>)> {
     let storage = if args.compact { Storage::Compact } else { Storage::Exact };
     let options = SceneOptions { storage, triangle_map: args.closest };
     let scene = Scene::pack(&input::triangles(&mesh, &args.mesh)?, options)?;
-    let ray = |[ox, oy, oz, dx, dy, dz, tmin, tmax]: [f64; 8]| {
-        Ray::from_f64([ox, oy, oz], [dx, dy, dz], [tmin, tmax], scene.origin())
+    let ray = |(number, row @ [ox, oy, oz, dx, dy, dz, tmin, tmax]): (usize, [f64; 8])| {
+        let ray = Ray::from_f64([ox, oy, oz], [dx, dy, dz], [tmin, tmax], scene.origin());
+        // Rounding must not turn a sound ray into one that nothing blocks.
+        let is_sound = row[..6].iter().all(|x| x.is_finite()) && [dx, dy, dz] != [0.0; 3];
+        ensure!(
+            !is_sound || ray.with_range(0.0, 1.0).is_traceable(),
+            "{}: ray {number} (counting from 0) is beyond the range of 32-bit floats; give its \
+             direction a length near 1, and start it nearer the mesh",
+            args.rays.display()
+        );
+        Ok(ray)
     };
-    let rays = rows.into_iter().map(ray).collect();
+    let rays = rows.into_iter().enumerate().map(ray).collect::<Result<_>>()?;
     Ok((scene, rays))
 }
 

@@ -41,6 +41,15 @@ fn closest_hits_and_booleans_come_in_the_rays_order() {
 }
 
 #[test]
+fn a_ray_that_rounding_would_turn_into_a_miss_is_refused() {
+    for ray in ["0,0,0,0,1e-50,0", "0,0,0,0,1e50,0", "0,-1e50,0,0,1,0"] {
+        let rays = format!("0,0,0,0,0,0\n{ray}\n");
+        let folder = Folder::with(&[("a.obj", &Shape::cube().obj()), ("rays", &rays)]);
+        folder.fails("trace a.obj rays -o out.csv", "ray 1 (counting from 0)");
+    }
+}
+
+#[test]
 fn no_rays_give_no_answers() {
     let folder = Folder::with(&[("a.obj", &Shape::cube().obj()), ("rays", "ox oy oz dx dy dz\n")]);
     folder.run("trace a.obj rays -o out.csv");
