@@ -2,6 +2,7 @@ use crate::shapes::Shape;
 use crate::{Folder, in_workspace};
 use glam::{DAffine3, DQuat, DVec3};
 use occlude_mesh::Mesh;
+use std::io::Write;
 
 fn bake(shape: &Shape, files: &[(&str, &str)], options: &str) -> Vec<f64> {
     let folder = Folder::with(&[&[("mesh.obj", &*shape.obj())], files].concat());
@@ -79,7 +80,7 @@ fn nothing_leaks_into_real_meshes_that_are_turned_inside_out() {
     for name in ["spot", "fandisk", "bunny"] {
         let path = in_workspace(&format!("../shared/meshes/{name}.ply"));
         if !path.exists() {
-            return eprintln!("skipped: {} is absent", path.display());
+            return writeln!(std::io::stderr(), "skipped: {} is absent", path.display()).unwrap();
         }
         let Mesh { positions, triangles } = Mesh::read(path).unwrap();
         let faces = triangles.iter().map(|t| t.map(|vertex| vertex as usize).into()).collect();

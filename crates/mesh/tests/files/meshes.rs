@@ -1,6 +1,7 @@
 use crate::{assert_refused, mesh, respellings};
 use glam::DVec3;
 use occlude_mesh::Mesh;
+use std::io::Write;
 use std::path::Path;
 
 const OBJ: &str = "v 412345.01 5712345.01 0\nv 412345.03 5712345.01 0\nv 412345.01 5712345.05 0\n\
@@ -15,7 +16,8 @@ const PLY: &str = "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\npr
 fn public_files_give_their_values_or_an_allowed_refusal() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/formats");
     let Ok(expected) = std::fs::read_to_string(folder.join("expected.tsv")) else {
-        return eprintln!("skipped: {} is absent", folder.display());
+        // Unlike `eprintln!`, this is not captured.
+        return writeln!(std::io::stderr(), "skipped: {} is absent", folder.display()).unwrap();
     };
     for row in expected.lines().skip(1) {
         let cells: Vec<_> = row.split('\t').collect();
