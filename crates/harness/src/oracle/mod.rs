@@ -1,4 +1,4 @@
-//! The right answers, from code that shares nothing with the kernels or the packer.
+//! The right answers, from code that shares nothing with the kernels or with what packs their bytes.
 
 mod number;
 mod segment;
