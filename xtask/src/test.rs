@@ -38,7 +38,8 @@ fn run_examples() -> Result<()> {
         let message: Value = serde_json::from_str(line).context("cargo's message is not JSON")?;
         if let Some(example) = message["executable"].as_str() {
             eprintln!("\n$ {example}");
-            process::run(std::process::Command::new(example).current_dir(root()))?;
+            let mut example = std::process::Command::new(example);
+            process::run(example.current_dir(root()).env("OCCLUDE_VALIDATION", "1"))?;
         }
     }
     Ok(())
