@@ -75,7 +75,12 @@ impl<'a> Bench<'a> {
                 budget,
                 once_if_over: Duration::from_millis(500),
             },
-            false => Schedule { warm_up: budget / 2, budget, once_if_over: Duration::MAX },
+            false => Schedule {
+                // After a pause, an H100 needs most of a second to regain its clock.
+                warm_up: Duration::from_millis(if self.quick { 250 } else { 1000 }),
+                budget,
+                once_if_over: Duration::MAX,
+            },
         }
     }
 

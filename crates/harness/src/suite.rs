@@ -160,7 +160,7 @@ impl Bench<'_> {
             Ok(start.elapsed())
         };
         let timing = self
-            .schedule(Duration::from_millis(100))
+            .schedule(Duration::from_millis(if size > 1 << 24 { 1000 } else { 100 }))
             .measure(vec![Timed { first, again: Box::new(trip) }])?[0];
         Ok(Some(HostTrip {
             scene: field.model.name.clone(),

@@ -1,10 +1,10 @@
-//! A binary tree over the quads, split from the top by binned surface area
+//! A binary tree over the quads' pieces, split from the top by binned surface area
 //! (Wald, "On fast Construction of SAH-based Bounding Volume Hierarchies", 2007).
 //!
 //! obvhs builds from the bottom instead, which takes quadratic time on ties,
 //! such as equal or evenly spaced boxes, and costs a ray more nodes.
 
-use super::quads::Quad;
+use super::pieces::Piece;
 use glam::Vec3A;
 use obvhs::aabb::Aabb;
 use rayon::prelude::*;
@@ -21,8 +21,8 @@ pub(super) struct Node {
 pub(super) enum Content {
     /// The index of the first of two neighbouring nodes.
     Children(u32),
-    /// The index of a quad.
-    Quad(u32),
+    /// The index of a piece.
+    Piece(u32),
     /// Not part of the tree.
     #[default]
     Unused,
@@ -38,27 +38,16 @@ impl Node {
     }
 }
 
-/// The tree over one quad or more, with at least `spare` unused nodes after the root.
-pub(super) fn build(quads: &[Quad], spare: usize) -> Vec<Node> {
-    let leaf = |(index, quad)| Node::new(padded_bounds(quad), Content::Quad(index as u32));
-    let mut leaves: Vec<Node> = quads.par_iter().enumerate().map(leaf).collect();
+/// The tree over one piece or more, with at least `spare` unused nodes after the root.
+pub(super) fn build(pieces: &[Piece], spare: usize) -> Vec<Node> {
+    let leaf =
+        |(index, piece): (usize, &Piece)| Node::new(piece.bounds, Content::Piece(index as u32));
+    let mut leaves: Vec<Node> = pieces.par_iter().enumerate().map(leaf).collect();
     let first = 1 + spare;
     let mut nodes = Vec::new();
     nodes.par_extend(rayon::iter::repeat_n(Node::default(), first + 2 * (leaves.len() - 1)));
     nodes[0] = subtree(&mut leaves, &mut nodes[first..], first, 0);
     nodes
-}
-
-/// A box that holds every hit that the triangle test can report, in spite of the box test's rounding.
-fn padded_bounds(quad: &Quad) -> Aabb {
-    let bounds = quad.bounds();
-    // The triangle test moves a vertex by up to 2^-20 of its distance, which
-    // exceeds the hit's by at most the quad's size. The box test rounds a plane
-    // by up to 3 * 2^-24 of its coordinate, and the padding itself rounds too.
-    let magnitude = bounds.min.abs().max(bounds.max.abs());
-    let size = Vec3A::splat(bounds.diagonal().max_element());
-    let padding = size * 2f32.powi(-20) + magnitude * 2f32.powi(-21);
-    Aabb::new(bounds.min - padding, bounds.max + padding)
 }
 
 /// Returns the root over `leaves`, and fills `below`, whose first index is `first`, with the rest.

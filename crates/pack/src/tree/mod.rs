@@ -1,11 +1,13 @@
 //! A mesh of any size, packed into a four-wide tree for `scene.hlsli`.
 //!
-//! Triangles pair into [`quads`], a [`binary`] tree is built over those and
-//! improved by [`reinsertion`], it collapses into a [`wide`] one, and that is written out by [`encode`].
+//! Triangles pair into [`quads`], which are boxed in [`pieces`]. A [`binary`] tree
+//! over those is improved by [`reinsertion`], collapses into a [`wide`] one, and
+//! is written out by [`encode`].
 
 mod binary;
 mod encode;
 mod node;
+mod pieces;
 mod quads;
 mod reinsertion;
 mod wide;
@@ -68,9 +70,10 @@ impl Scene {
         let root = if quads.is_empty() {
             Vec::new()
         } else {
-            let mut nodes = binary::build(&quads, reinsertion::TOP_NODES);
+            let pieces = pieces::cut(&quads);
+            let mut nodes = binary::build(&pieces, reinsertion::TOP_NODES);
             reinsertion::improve(&mut nodes);
-            wide::collapse(&nodes, &quads, leaf_quads)
+            wide::collapse(&nodes, &pieces, leaf_quads)
         };
         let grid = grid.map(|grid| (grid, grid.measure(triangles)));
         let source = encode::Source { triangles: stored, quads: &quads, grid };

@@ -21,12 +21,6 @@ impl Quad {
     pub fn bounds(&self) -> Aabb {
         Aabb::from_points(&self.vertices.map(Vec3A::from))
     }
-
-    pub fn area(&self) -> f32 {
-        let [a, b, c, d] = self.vertices.map(|v| Vec3A::from(v).as_dvec3());
-        let twice = (b - a).cross(c - a).length() + (b - d).cross(c - d).length();
-        (twice / 2.0) as f32
-    }
 }
 
 /// An edge of a triangle, as three times the triangle's index plus the opposite corner.

@@ -3,7 +3,7 @@
 //! GPUs Through Compressed Wide BVHs" (2017).
 
 use super::binary::{Content, Node};
-use super::quads::Quad;
+use super::pieces::Piece;
 use arrayvec::ArrayVec;
 use obvhs::aabb::Aabb;
 use occlude_shaders::layout::{COMPACT_LEAF_QUADS, TREE_DEPTH};
@@ -39,7 +39,7 @@ struct Choice {
 }
 
 /// The root's children. A leaf takes up to `leaf_quads` quads.
-pub(super) fn collapse(nodes: &[Node], quads: &[Quad], leaf_quads: u32) -> Vec<Child> {
+pub(super) fn collapse(nodes: &[Node], pieces: &[Piece], leaf_quads: u32) -> Vec<Child> {
     let mut choices = vec![Choice::default(); nodes.len()];
     for (index, node) in nodes.iter().enumerate().rev() {
         choices[index] = match node.content {
@@ -50,7 +50,7 @@ pub(super) fn collapse(nodes: &[Node], quads: &[Quad], leaf_quads: u32) -> Vec<C
             _ => Choice { quads: 1, ..Choice::default() },
         };
     }
-    let root = Collapser { nodes, quads, choices, leaf_quads }.child(0, 0);
+    let root = Collapser { nodes, pieces, choices, leaf_quads }.child(0, 0);
     match root.kind {
         Kind::Node(children) => children,
         Kind::Leaf(_) => vec![root],
@@ -77,7 +77,7 @@ impl Choice {
 
 struct Collapser<'a> {
     nodes: &'a [Node],
-    quads: &'a [Quad],
+    pieces: &'a [Piece],
     choices: Vec<Choice>,
     leaf_quads: u32,
 }
@@ -121,10 +121,10 @@ impl Collapser<'_> {
         }
     }
 
-    /// Gives each of the subtree's quads with its box, from left to right.
-    fn visit_leaves(&self, index: usize, visit: &mut impl FnMut((u32, Aabb))) {
+    /// Gives each of the subtree's pieces, from left to right.
+    fn visit_leaves(&self, index: usize, visit: &mut impl FnMut(Piece)) {
         match self.nodes[index].content {
-            Content::Quad(quad) => visit((quad, self.nodes[index].bounds())),
+            Content::Piece(piece) => visit(self.pieces[piece as usize]),
             Content::Children(first) => {
                 self.visit_leaves(first as usize, visit);
                 self.visit_leaves(first as usize + 1, visit);
@@ -133,17 +133,17 @@ impl Collapser<'_> {
         }
     }
 
-    /// The shallowest tree over these quads.
-    fn quartered(&self, leaves: &[(u32, Aabb)]) -> Child {
+    /// The shallowest tree over these pieces.
+    fn quartered(&self, leaves: &[Piece]) -> Child {
         if leaves.len() > self.leaf_quads as usize {
             let quarters = leaves.chunks(leaves.len().div_ceil(4));
             return Child::node(quarters.map(|quarter| self.quartered(quarter)).collect());
         }
-        let bounds = leaves.iter().fold(Aabb::empty(), |all, leaf| all.union(&leaf.1));
-        let area = leaves.iter().map(|leaf| self.quads[leaf.0 as usize].area()).sum();
+        let bounds = leaves.iter().fold(Aabb::empty(), |all, leaf| all.union(&leaf.bounds));
+        let area = leaves.iter().map(|leaf| leaf.area).sum();
         Child {
             bounds,
-            kind: Kind::Leaf(leaves.iter().map(|leaf| leaf.0).collect()),
+            kind: Kind::Leaf(leaves.iter().map(|leaf| leaf.quad).collect()),
             blocking: share_of(area, &bounds),
             work: leaves.len() as f32,
         }
