@@ -124,8 +124,7 @@ impl Bench<'_> {
         #[allow(unsafe_code, reason = "runs the caller's SPIR-V")]
         let tracer = unsafe { Tracer::with_programs(self.device, &scene, &self.programs) }?;
         let loss = (storage == Storage::Compact).then(|| snapping(scene.quantization()));
-        let packed =
-            of(Form::Tree(Box::new(tracer)), scene.occlusion_bytes().len() as u64, build, loss);
+        let packed = of(Form::Tree(Box::new(tracer)), scene.occlusion_size() as u64, build, loss);
         let packed = Packed { closest_bytes: scene.bytes().len() as u64, ..packed };
         Ok((packed, vertices.map(|vertex| scene.stored(vertex)).collect()))
     }

@@ -95,9 +95,10 @@ impl Scene {
         bytemuck::cast_slice(&self.units)
     }
 
-    /// The start of [`Scene::bytes`] that occlusion reads: all but the triangle map.
-    pub fn occlusion_bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.units[..self.occlusion_units])
+    /// How many of [`Scene::bytes`] occlusion reads: all but the triangle map. To upload only
+    /// those, pack without the map. Bytes that were cut short would still point at it.
+    pub fn occlusion_size(&self) -> usize {
+        self.occlusion_units * size_of::<encode::Unit>()
     }
 
     /// The options that it was packed with.
