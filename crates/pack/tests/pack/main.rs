@@ -1,0 +1,6 @@
+//! What the packer writes, checked without a GPU.
+
+mod decode;
+mod input;
+mod meshes;
+mod tree;

@@ -1,0 +1,49 @@
+//! Generated meshes, as lists of triangles.
+
+use fastrand::Rng;
+use glam::Vec3;
+use occlude_pack::{Indices, Positions, Scene, SceneOptions, Storage, Triangles};
+
+pub type Triangle = [[f32; 3]; 3];
+
+pub const STORAGES: [Storage; 2] = [Storage::Exact, Storage::Compact];
+
+pub fn pack(triangles: &[Triangle], storage: Storage) -> Scene {
+    let triangles = Triangles::new(Positions::F32(triangles.as_flattened()), Indices::None);
+    Scene::pack(&triangles.unwrap(), SceneOptions { storage, triangle_map: true }).unwrap()
+}
+
+/// Hills on a grid of `side` by `side` cells: their vertices, and two triangles a cell.
+pub fn indexed_hills(side: u32) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
+    let points = |side| (0..side).flat_map(move |row| (0..side).map(move |column| (row, column)));
+    let vertex = |(row, column)| {
+        let (x, y) = (row as f32 * 0.1, column as f32 * 0.1);
+        [x, y, x.sin() * (1.3 * y).cos()]
+    };
+    let cell = |(row, column)| {
+        let (near, far) = (row * (side + 1) + column, (row + 1) * (side + 1) + column);
+        [[near, far, far + 1], [near, far + 1, near + 1]]
+    };
+    (points(side + 1).map(vertex).collect(), points(side).flat_map(cell).collect())
+}
+
+pub fn hills(side: u32) -> Vec<Triangle> {
+    let (vertices, corners) = indexed_hills(side);
+    corners.iter().map(|corners| corners.map(|index| vertices[index as usize])).collect()
+}
+
+/// Unconnected triangles, each as large as it is far from the origin: 2 to one of `powers`.
+pub fn soup(count: usize, powers: std::ops::RangeInclusive<i32>) -> Vec<Triangle> {
+    let mut rng = Rng::with_seed(count as u64);
+    let triangle = |_| {
+        let size = 2f64.powi(rng.i32(powers.clone())) as f32;
+        let mut point = || (Vec3::new(rng.f32(), rng.f32(), rng.f32()) - 0.5) * size;
+        let middle = point();
+        [(); 3].map(|()| (middle + point()).into())
+    };
+    (0..count).map(triangle).collect()
+}
+
+pub fn moved(triangles: &[Triangle], to: impl Fn(Vec3) -> Vec3) -> Vec<Triangle> {
+    triangles.iter().map(|triangle| triangle.map(|vertex| to(vertex.into()).into())).collect()
+}
