@@ -59,7 +59,7 @@ impl Ray {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Hit {
-    /// The distance, in units of the ray's direction.
+    /// The distance, in units of the ray's direction. It is infinite if it exceeds `f32`.
     pub t: f32,
     /// The caller's index of the triangle, or [`Hit::NO_TRIANGLE`] for a miss.
     pub triangle: u32,

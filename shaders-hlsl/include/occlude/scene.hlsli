@@ -39,7 +39,10 @@ OccludeHit occlude_closest(uint base, OccludeRay ray) {
     if (answer == OCCLUDE_BLOCKED) {
         uint speed = occlude_largest_bits(ray.direction);
         float normalizer = occlude_normalizer(speed);
-        precise float t = walk.shear.far / (asfloat(speed) * normalizer) * normalizer / abs(walk.shear.scale);
+        float shrink = abs(walk.shear.scale);
+        precise float steps = walk.shear.far / (asfloat(speed) * normalizer);
+        // In this order nothing leaves the range of f32 unless t does.
+        precise float t = normalizer < 1.0 ? steps * (normalizer / shrink) : steps * normalizer / shrink;
         uint word = OCCLUDE_LOAD(base + walk.map + walk.map_word / 4u)[walk.map_word % 4u];
         uint places = word >> OCCLUDE_MAP_TRIANGLE_BITS;
         hit.t = t;
