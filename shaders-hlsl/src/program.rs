@@ -7,6 +7,7 @@ use crate::{Kernel, Layout};
 const PROGRAMS: &[(&str, Stage, &str, &[&str])] = &[
     ("example-flat", Stage::Fragment, "examples/flat_shadow.hlsl", &[]),
     ("example-sunlight", Stage::Compute, "examples/sunlight.hlsl", &[]),
+    ("example-lift", Stage::Compute, "examples/lift.hlsl", &[]),
     ("example-raster-vertex", Stage::Vertex, "examples/raster.hlsl", &["VERTEX"]),
     ("example-raster-fragment", Stage::Fragment, "examples/raster.hlsl", &[]),
     ("peer-occlusion-rgen", Stage::RayGeneration, "entry/peer/trace.rgen", &["CLOSEST=0"]),

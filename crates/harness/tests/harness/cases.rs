@@ -113,31 +113,6 @@ fn map_coordinates_keep_their_precision() {
 }
 
 #[test]
-fn a_lifted_ray_never_hits_the_triangle_it_starts_on() {
-    let triangles = seeded(40, |rng| {
-        let (size, offset) =
-            (10f32.powi(rng.i32(-3..4)), 10f32.powi(rng.i32(-1..4)) * random_vector(rng));
-        [(); 3].map(|()| (random_vector(rng) + offset) * size)
-    });
-    let model = soup(triangles.iter().copied());
-    with_device(|device| {
-        let scene = Scene::pack(&model.triangles().unwrap(), Default::default()).unwrap();
-        let start = |rng: &mut fastrand::Rng| {
-            let index = rng.usize(..triangles.len());
-            let [a, b, c] = triangles[index];
-            let from = a.as_dvec3().lerp(b.as_dvec3().lerp(c.as_dvec3(), rng.f64()), rng.f64());
-            (
-                scene.lift(ray(from.as_vec3(), random_vector(rng)), [a, b, c].map(Into::into)),
-                index as u32,
-            )
-        };
-        let (rays, own): (Vec<Ray>, Vec<u32>) = seeded(4000, start).into_iter().unzip();
-        let hits = check_tree(device, &model, Storage::Exact, &rays);
-        assert!(hits.iter().zip(own).all(|(hit, own)| hit.is_none_or(|hit| hit.triangle != own)));
-    });
-}
-
-#[test]
 fn exact_storage_keeps_detail_that_compact_storage_reports_as_lost() {
     let model = case("quantize_detail.obj");
     let heights = (0..100).map(|step| 1.0005 + 0.001 * step as f32);

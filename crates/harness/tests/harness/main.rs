@@ -5,9 +5,11 @@
 
 mod cases;
 mod flat;
+mod lift;
 mod meaning;
 mod oracle;
 mod rays;
 mod report;
 mod suite;
 mod support;
+mod walk;

@@ -193,13 +193,19 @@ fn no_triangles_and_no_rays_are_fine() {
     });
 }
 
+/// Triangles whose box is the unit cube. All but one lie in the plane x = y, so a ray beside it
+/// tests them all. They share no edges, since pairs would halve that walk.
+pub fn seventy_thousand_in_one_box() -> Model {
+    let mut triangles = seeded(70_000, |rng| {
+        [Vec3::Z * rng.f32(), Vec3::new(1.0, 1.0, 0.0) * rng.f32(), Vec3::ONE]
+    });
+    triangles[41_234] = [Vec3::ZERO, Vec3::ONE, Vec3::X];
+    soup(triangles)
+}
+
 #[test]
 fn seventy_thousand_triangles_in_one_box_give_the_answer_or_an_error() {
-    // All lie in the plane x = y, which spans the unit cube, but for one that the first ray meets.
-    let mut triangles =
-        seeded(70_000, |rng| [Vec3::ZERO, Vec3::ONE, Vec3::new(0.0, 0.0, 0.5 + rng.f32() / 2.0)]);
-    triangles[41_234][2] = Vec3::X;
-    let model = soup(triangles);
+    let model = seventy_thousand_in_one_box();
     let rays = [
         ray(Vec3::new(0.6, 0.2, -1.0), Vec3::Z),
         ray(Vec3::new(0.2, 0.6, -1.0), Vec3::Z),

@@ -9,7 +9,8 @@ use occlude_mesh::Mesh;
 use occlude_pack::flat::{Kernel, Packets};
 use occlude_pack::{Hit, Indices, Positions, Ray, Scene, SceneOptions, Storage, Triangles};
 use occlude_shaders::SpirvSet;
-use occlude_vk::{Device, FlatJob, GpuRays, Job, Tracer};
+use occlude_shaders::layout::TREE_GROUP;
+use occlude_vk::{Binding, Device, FlatJob, GpuRays, Job, Pipeline, Shader, Tracer};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -77,6 +78,30 @@ pub fn run<J: Job>(job: Result<J, occlude_vk::Error>) -> Vec<J::Answer> {
     let job = job.unwrap();
     job.time().unwrap();
     job.answers().unwrap()
+}
+
+/// Runs a program that takes a buffer, the rays, an answer for each and their number.
+///
+/// # Safety
+/// `input` holds all that the program reads from its first buffer, and it writes a `T` a ray.
+pub unsafe fn dispatch<T: bytemuck::Pod>(
+    device: &Device,
+    program: &str,
+    input: &[u8],
+    rays: &[Ray],
+) -> Vec<T> {
+    let spirv = PROGRAMS.get(program).unwrap();
+    let shader = Shader { spirv, bindings: &[Binding::Storage; 3], constants: &[], push_bytes: 4 };
+    let (input, count) = (device.upload(input).unwrap(), rays.len() as u32);
+    let answers = device.upload(&vec![T::zeroed(); rays.len()]).unwrap();
+    let (rays, groups) = (device.upload(rays).unwrap(), [count.div_ceil(TREE_GROUP), 1, 1]);
+    // SAFETY: as in `quick_bench`, and the caller's promise.
+    unsafe {
+        let pipeline = Pipeline::new(device, &shader).unwrap();
+        let bound = pipeline.bind(&[&input, &rays, &answers]).unwrap();
+        device.run(|commands| commands.dispatch(&bound, &count.to_ne_bytes(), groups)).unwrap();
+    }
+    device.download(&answers).unwrap()
 }
 
 /// A flat kernel's answers, and the oracle for the mesh as it stores it.

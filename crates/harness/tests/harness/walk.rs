@@ -1,0 +1,139 @@
+//! The tree's walk: shared among a wave's lanes, at the ends of `f32`, and on bytes it must refuse.
+
+#![allow(unsafe_code, reason = "runs the SPIR-V under test")]
+
+use crate::meaning::seventy_thousand_in_one_box;
+use crate::support::*;
+use glam::Vec3;
+use occlude_harness::Model;
+use occlude_pack::{Hit, Ray, Scene, SceneOptions, Storage};
+use occlude_shaders::layout::{BLOCKED, TREE_GROUP, UNFINISHED};
+use occlude_vk::testing::with_device;
+use occlude_vk::{Error, GpuRays, Job};
+
+#[test]
+fn the_shared_walk_agrees_with_the_include_on_unlike_rays() {
+    // Needles make long walks with few hits, so a subtree that is lost changes an answer.
+    let model = soup(seeded(3000, |rng| {
+        let a = random_vector(rng);
+        [a, a + 0.5 * random_vector(rng), a + 0.01 * random_vector(rng)]
+    }));
+    // Rays that end at once leave their lanes free to help, and the last wave is not full.
+    let rays = seeded(10_001, |rng| {
+        let whole = ray(random_vector(rng), random_vector(rng) * 2f32.powi(rng.i32(-2..3)));
+        match rng.u8(..8) {
+            0 => whole.with_range(0.0, 0.0),
+            1 => Ray { direction: [f32::NAN; 3], ..whole },
+            2 | 3 => whole.with_range(0.2 * rng.f32(), rng.f32()),
+            _ => whole,
+        }
+    });
+    with_device(|device| {
+        for storage in [Storage::Exact, Storage::Compact] {
+            let (tracer, oracle) = tree(device, &model, storage);
+            let shared = tracer.occluded(&rays).unwrap();
+            let plain = run(tracer.include_job(&GpuRays::upload(device, &rays).unwrap()));
+            assert_eq!(shared.iter().zip(plain).position(|(&a, b)| a != b), None, "{storage:?}");
+            assert_within_bound("the shared walk", &oracle, &rays, &shared);
+            assert!((0.1..0.9).contains(&share(&shared)));
+        }
+    });
+}
+
+#[test]
+fn a_shared_walk_that_outlasts_a_loop_limit_gives_the_answer_or_an_error() {
+    let long = |index: usize| {
+        let (blocked, tilt) = (index.is_multiple_of(4), [0.15, -0.15][index % 2]);
+        let middle = if blocked { Vec3::new(0.7, 0.3, 0.3) } else { Vec3::new(0.3, 0.7, 0.3) };
+        let direction = Vec3::new(tilt, tilt, 1.0);
+        (ray(middle - direction, direction), blocked)
+    };
+    let idle = (ray(Vec3::splat(5.0), Vec3::ONE), false);
+    with_device(|device| {
+        let (tracer, _) = tree(device, &seventy_thousand_in_one_box(), Storage::Exact);
+        // Only some releases of lavapipe cut loops. Elsewhere the walk must be seen to be long.
+        let plain = tracer.counters_job(&GpuRays::upload(device, &[long(1).0]).unwrap()).unwrap();
+        plain.time().unwrap();
+        let cuts_loops = plain.answers().map(|work| assert!(work[0].steps > 65_535)).is_err();
+        assert!(!cuts_loops || device.info().limits.loop_iterations < u32::MAX);
+        // With every lane busy nothing is shared, and with few the others take over.
+        for busy_every in [1, 3, TREE_GROUP as usize] {
+            let lane =
+                |index: usize| if index.is_multiple_of(busy_every) { long(index) } else { idle };
+            let (rays, blocked): (Vec<Ray>, Vec<bool>) = (0..8).map(lane).unzip();
+            let answers = tracer.occluded(&rays);
+            if cuts_loops && busy_every == 1 {
+                assert!(matches!(answers, Err(Error::Unfinished { .. })), "{answers:?}");
+            } else if !(cuts_loops && matches!(answers, Err(Error::Unfinished { .. }))) {
+                assert_eq!(answers, Ok(blocked), "one ray in {busy_every}");
+            }
+        }
+    });
+}
+
+#[test]
+fn rays_from_the_bottom_of_the_deepest_tree_lose_no_subtree() {
+    // Needles at every scale, whose boxes all hold the origin, so that the stack grows high.
+    let mut needles = seeded(6000, |rng| {
+        let (a, size) = (random_vector(rng), 2f32.powi(rng.i32(-40..58)));
+        [a, -a + 0.5 * random_vector(rng), a + 0.002 * random_vector(rng)].map(|v| v * size)
+    });
+    needles.sort_by(|a, b| a[0].length().total_cmp(&b[0].length()));
+    let aimed = |&[a, b, c]: &[Vec3; 3]| ray(Vec3::ZERO, a + b + c).with_range(0.0, 0.5);
+    let rays: Vec<Ray> = needles.iter().take(200).map(aimed).collect();
+    let hits = with_device(|device| check_tree(device, &soup(needles), Storage::Exact, &rays));
+    assert!(hits.iter().all(Option::is_some));
+}
+
+#[test]
+fn the_largest_coordinates_and_any_origin_or_speed_are_within_the_bound() {
+    let size = 2f32.powi(59);
+    let model = moved(&Model::blob(6, 1), |vertex| vertex * size);
+    let rays = seeded(1500, |rng| {
+        let target = (2.0 * size * random_vector(rng)).as_dvec3();
+        let away = if rng.bool() { Vec3::AXES[rng.usize(..3)] } else { random_vector(rng) };
+        let power = if rng.bool() { rng.i32(58..64) } else { rng.i32(64..128) };
+        let origin = (target + away.as_dvec3() * 2f64.powi(power)).as_vec3();
+        // The direction and the target's `t` both fit `f32`, and often only just.
+        let t = 2f64.powi(rng.i32(power - 200..200).clamp(power - 127, 120));
+        let direction = ((target - origin.as_dvec3()) / t).as_vec3();
+        ray(origin, direction).with_range(0.0, if rng.bool() { t as f32 } else { f32::INFINITY })
+    });
+    assert!((0.1..0.9).contains(&share(&with_device(|device| check(device, &model, &rays)))));
+}
+
+#[test]
+fn bytes_that_cannot_answer_a_query_leave_it_unfinished() {
+    // From inside a closed mesh, in unlike directions.
+    let model = Model::torus();
+    let rays = leak_rays(&model, 70);
+    with_device(|device| {
+        for (storage, [occlusion, closest]) in [
+            (Storage::Exact, ["tree", "tree-closest"]),
+            (Storage::Compact, ["tree-compact", "tree-compact-closest"]),
+        ] {
+            let pack = |triangle_map| {
+                let options = SceneOptions { storage, triangle_map };
+                Scene::pack(&model.triangles().unwrap(), options).unwrap().bytes().to_vec()
+            };
+            let (mapped, unmapped) = (pack(true), pack(false));
+            let mut next_version = mapped.clone();
+            let tag = bytemuck::pod_read_unaligned::<u32>(&mapped[..4]) + 2;
+            next_version[..4].copy_from_slice(&tag.to_ne_bytes());
+
+            for (bytes, answer) in [(&unmapped, BLOCKED), (&next_version, UNFINISHED)] {
+                for program in [occlusion, "tree-include"] {
+                    // SAFETY: these are a whole scene's bytes.
+                    let answers: Vec<u32> = unsafe { dispatch(device, program, bytes, &rays) };
+                    assert_eq!(answers, vec![answer; rays.len()], "{program}");
+                }
+            }
+            for (bytes, unfinished) in [(&mapped, false), (&unmapped, true), (&next_version, true)]
+            {
+                // SAFETY: as above.
+                let hits: Vec<Hit> = unsafe { dispatch(device, closest, bytes, &rays) };
+                assert!(hits.iter().all(|hit| (hit.triangle == UNFINISHED) == unfinished));
+            }
+        }
+    });
+}
