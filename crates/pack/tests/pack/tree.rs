@@ -2,11 +2,22 @@
 
 use crate::decode::{Tree, decode};
 use crate::meshes::*;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use occlude_pack::{Scene, SceneOptions, Storage, Triangles};
 use occlude_shaders::layout::TREE_DEPTH;
 
-/// Packs and decodes. Each triangle that can block must be there once, as stored, inside its boxes.
+/// A triangle's vertices, and points along its edges and inside it.
+fn samples(triangle: Triangle) -> impl Iterator<Item = DVec3> {
+    const STEPS: u32 = 7;
+    let [a, b, c] = triangle.map(|vertex| Vec3::from(vertex).as_dvec3());
+    let weights = (0..=STEPS).flat_map(|i| (0..=STEPS - i).map(move |j| [i, j, STEPS - i - j]));
+    weights.map(move |weights| {
+        let [u, v, w] = weights.map(|weight| f64::from(weight) / f64::from(STEPS));
+        u * a + v * b + w * c
+    })
+}
+
+/// Packs and decodes. Each triangle that can block must be there as stored, covered by its boxes.
 #[track_caller]
 fn checked(triangles: &[Triangle], storage: Storage) -> Tree {
     let scene = pack(triangles, storage);
@@ -16,18 +27,18 @@ fn checked(triangles: &[Triangle], storage: Storage) -> Tree {
 
     let can_block = |[a, b, c]: Triangle| a != b && b != c && c != a;
     let stored = |index: usize| triangles[index].map(|vertex| scene.stored(vertex));
-    let mut found = Vec::new();
+    let mut boxes = vec![Vec::new(); triangles.len()];
     for reached in tree.triangles.iter().filter(|reached| can_block(reached.vertices)) {
         let bits = |triangle: Triangle| triangle.map(|vertex| vertex.map(f32::to_bits));
         assert_eq!(bits(reached.vertices), bits(stored(reached.index)));
-        let [min, max] = reached.bounds;
-        for vertex in reached.vertices.map(|vertex| Vec3::from(vertex).as_dvec3()) {
-            assert!(min.cmple(vertex).all() && vertex.cmple(max).all(), "{vertex} is outside");
-        }
-        found.push(reached.index);
+        boxes[reached.index].push(reached.bounds);
     }
-    found.sort_unstable();
-    assert!(found.into_iter().eq((0..triangles.len()).filter(|&index| can_block(stored(index)))));
+    for (index, boxes) in boxes.iter().enumerate().filter(|it| can_block(stored(it.0))) {
+        for point in samples(stored(index)) {
+            let holds = |[min, max]: &[DVec3; 2]| min.cmple(point).all() && point.cmple(*max).all();
+            assert!(boxes.iter().any(holds), "no box of triangle {index} holds {point}");
+        }
+    }
     tree
 }
 
