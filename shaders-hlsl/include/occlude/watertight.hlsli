@@ -48,6 +48,34 @@ float occlude_shrink(bool remote) {
     return remote ? occlude_pow2(-68) : 1.0;
 }
 
+// Whether the direction is so short that its subnormal components matter, or so long that a subnormal range does.
+bool occlude_extreme(OccludeRay ray) {
+    uint least = asuint(occlude_pow2(-100));
+    return occlude_largest_bits(ray.direction) - least >= asuint(occlude_pow2(26)) - least;
+}
+
+// x times 2^24 or 2^-24, by its bits. Growing makes a subnormal normal, and infinity stays.
+float occlude_rescaled(float x, bool grow) {
+    const uint shift = 24u << 23;
+    uint bits = asuint(x) & OCCLUDE_MAGNITUDE_BITS;
+    uint grown = bits < OCCLUDE_LEAST_NORMAL_BITS ? asuint(float(bits) * occlude_pow2(24 - 149))
+                                                  : min(bits + shift, OCCLUDE_INFINITY_BITS);
+    uint shrunk = bits < shift + OCCLUDE_LEAST_NORMAL_BITS ? 0u : (bits < OCCLUDE_INFINITY_BITS ? bits - shift : bits);
+    return asfloat((grow ? grown : shrunk) | (asuint(x) & ~OCCLUDE_MAGNITUDE_BITS));
+}
+
+// The same points of the same line, with no subnormal that matters left for a driver to flush.
+OccludeRay occlude_moderated(OccludeRay ray) {
+    [branch] if (occlude_extreme(ray)) {
+        bool slow = occlude_largest_bits(ray.direction) < asuint(1.0);
+        float3 d = ray.direction;
+        ray.direction = float3(occlude_rescaled(d.x, slow), occlude_rescaled(d.y, slow), occlude_rescaled(d.z, slow));
+        ray.tmin = occlude_rescaled(ray.tmin, !slow);
+        ray.tmax = occlude_rescaled(ray.tmax, !slow);
+    }
+    return ray;
+}
+
 // `occlude_shear`, for a caller that has branched on `occlude_remote` to fold the constants.
 OccludeShear occlude_shear_of(OccludeRay ray, bool remote) {
     uint largest = occlude_largest_bits(ray.direction);
@@ -81,7 +109,7 @@ OccludeShear occlude_shear_of(OccludeRay ray, bool remote) {
     return shear;
 }
 
-// The ray must be traceable.
+// The ray must be traceable, and moderated.
 OccludeShear occlude_shear(OccludeRay ray) {
     return occlude_shear_of(ray, occlude_remote(ray));
 }

@@ -3,6 +3,7 @@
 use crate::support::*;
 use glam::Vec3;
 use occlude_harness::{Model, RaySet};
+use occlude_pack::flat::Kernel;
 use occlude_pack::{Error, Ray, Storage, Triangles};
 use occlude_vk::testing::with_device;
 
@@ -171,6 +172,34 @@ fn rays_that_are_not_finite_or_have_no_direction_are_not_blocked() {
         with_device(|device| check(device, &model, &rays)),
         [false, true].repeat(unsound.len())
     );
+}
+
+#[test]
+fn subnormal_parts_of_a_direction_or_a_range_count() {
+    // Only a driver that flushes subnormals, such as Mesa 26, can get these wrong.
+    let model = moved(&Model::torus(), |vertex| vertex * 2f32.powi(-10));
+    let rays = seeded(2000, |rng| {
+        let (origin, heading) = (random_vector(rng) * 2f32.powi(-10), random_vector(rng));
+        let speed = 2f64.powi(if rng.bool() { rng.i32(-126..-120) } else { rng.i32(118..127) });
+        let direction = (heading / heading.abs().max_element()).as_dvec3() * speed;
+        let [start, length] = [0.3, 2.0].map(|most| most * rng.f64() * 2f64.powi(-10) / speed);
+        ray(origin, direction.as_vec3()).with_range(start as f32, (start + length) as f32)
+    });
+    with_device(|device| {
+        // A subnormal `t` may be reported as zero, so the closest hit is held only to agree.
+        let (tracer, oracle) = tree(device, &model, Storage::Exact);
+        let (blocked, hits) = (tracer.occluded(&rays).unwrap(), tracer.closest(&rays).unwrap());
+        assert_within_bound("the tree", &oracle, &rays, &blocked);
+        assert!(hits.iter().map(Option::is_some).eq(blocked.iter().copied()));
+        assert!((0.1..0.9).contains(&share(&blocked)));
+        let kernel = Kernel::named("watertight-x4-f32-storage").unwrap();
+        assert_within_bound(
+            "the flat test",
+            &oracle,
+            &rays,
+            &flat(device, &kernel, &model, &rays).0,
+        );
+    });
 }
 
 #[test]

@@ -45,6 +45,7 @@ OccludeSieve occlude_sieve(OccludeRay ray, OccludeFrame frame, float3 normal) {
 
 // The ray must be traceable.
 void occlude_prepare(OccludeRay ray, OccludeFrame frame, out OccludeWatertightRay prepared) {
+    ray = occlude_moderated(ray);
     precise float3 scaled = ray.direction * occlude_normalizer(occlude_largest_bits(ray.direction));
     float3 d = 0.25 * scaled;
     uint across_x = occlude_largest_bits(d.yzz);

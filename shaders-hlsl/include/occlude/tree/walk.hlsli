@@ -159,7 +159,7 @@ void occlude_turn(inout OccludeWalk walk, const bool closest) {
     --walk.turns_left;
 }
 
-void occlude_aim(inout OccludeWalk walk, OccludeRay ray, const bool remote, float largest) {
+void occlude_aim(inout OccludeWalk walk, OccludeRay ray, bool remote, float largest) {
     OccludeShear shear = occlude_shear_of(ray, remote);
     walk.shear = shear;
     walk.slabs = occlude_slabs(ray, shear, remote, largest);
@@ -179,8 +179,8 @@ OccludeWalk occlude_start(uint base, OccludeRay ray, const bool closest) {
     walk.map = header.w;
     walk.turns_left = known && (!closest || walk.map != 0u) ? header.y : 0u;
 
-    [branch] if (occlude_remote(ray)) {
-        occlude_aim(walk, ray, true, asfloat(header.z));
+    [branch] if (occlude_remote(ray) || occlude_extreme(ray)) {
+        occlude_aim(walk, occlude_moderated(ray), occlude_remote(ray), asfloat(header.z));
     } else {
         occlude_aim(walk, ray, false, asfloat(header.z));
     }
