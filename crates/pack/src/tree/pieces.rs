@@ -19,9 +19,9 @@ pub(super) struct Piece {
 
 /// A box this many times the piece's shadows is tight enough. Cutting a wall
 /// that fills its box would only push a likely blocker down the tree.
-const TIGHT: f64 = 1.5;
+const TIGHT: f64 = 2.0;
 /// A cut must stand to save this many mean boxes, which also bounds the number of pieces.
-const LEAST_GAIN: f64 = 4.0;
+const LEAST_GAIN: f64 = 2.0;
 const MOST_HALVINGS: u32 = 8;
 
 /// Pieces that cover the quads.
