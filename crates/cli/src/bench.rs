@@ -135,6 +135,11 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         report.results.len() + report.leaks.len() > 0,
         "no kernel could run; see the reasons above"
     );
+    ensure!(
+        !report.has_fault(),
+        "a kernel that promises exact answers gave a wrong one on this device; please report the \
+         lines marked FAULT"
+    );
     Ok(printed?)
 }
 

@@ -79,8 +79,8 @@ impl Bench<'_> {
             };
             let (errors, wrong) = check(&trial.rays, &trial.expected, &answers, &entrant.stored);
             if let Some(ray) = wrong.filter(|_| entrant.contender.promises_the_bound()) {
-                report.notes.push(format!(
-                    "FAULT: on {scene}, {kernel} errs beyond the rounding bound for {ray:?}."
+                report.fault(format!(
+                    "on {scene}, {kernel} errs beyond the rounding bound for {ray:?}."
                 ));
             }
             look(entrant, &answers);

@@ -67,9 +67,7 @@ impl Bench<'_> {
                         Some(None) => {}
                         Some(Some((ray, count))) => {
                             if **total == Some(0) && entrant.contender.promises_the_bound() {
-                                report
-                                    .notes
-                                    .push(format!("FAULT: {kernel} lets {ray:?} out of {scene}."));
+                                report.fault(format!("{kernel} lets {ray:?} out of {scene}."));
                             }
                             **total = total.map(|total| total + count);
                         }

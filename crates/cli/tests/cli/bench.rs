@@ -58,3 +58,15 @@ fn bad_requests_are_refused_and_keep_the_old_output() {
     folder.fails("bench --kernels nowhere", "manifest.txt");
     assert_eq!([folder.read("old.json"), folder.read("open.obj")], ["kept", open]);
 }
+
+#[test]
+fn a_broken_guarantee_fails_the_command_and_keeps_the_report() {
+    // The two read packets of one size, so the impostor stays in bounds and only errs.
+    let (kernel, impostor) = ("watertight-x4-f32-storage", "barycentric-x4-f32-storage");
+    let folder =
+        Folder::with(&[("manifest.txt", &format!("compiler shaderc\nprogram {kernel}\n"))]);
+    let spirv = occlude_shaders::spirv(impostor).unwrap();
+    std::fs::write(folder.path(&format!("{kernel}.spv")), spirv).unwrap();
+    folder.fails(&format!("bench --quick --kernels . --kernel {kernel} --json out.json"), "FAULT");
+    assert!(folder.read("out.json").contains("FAULT"));
+}

@@ -48,7 +48,19 @@ pub struct Report {
     pub pictures: Vec<Picture>,
 }
 
+/// How the note on a broken guarantee starts.
+const FAULT: &str = "FAULT: ";
+
 impl Report {
+    /// Whether a kernel that promises the rounding bound broke it. The notes give the ray.
+    pub fn has_fault(&self) -> bool {
+        self.notes.iter().any(|note| note.starts_with(FAULT))
+    }
+
+    pub(crate) fn fault(&mut self, what: String) {
+        self.notes.push(format!("{FAULT}{what}"));
+    }
+
     /// The version of the JSON format. Fields may be added without a new version.
     pub const SCHEMA: u32 = 1;
 

@@ -158,13 +158,20 @@ fn in_parts<F: Sync, T: Send>(
 /// device must fetch it. These stores do neither, which halves the time for a million rays.
 #[cfg(target_arch = "x86_64")]
 fn copy_past_cache(from: &[Ray], to: &mut [Ray]) {
-    use std::arch::x86_64::{__m128i, _mm_sfence, _mm_stream_si128};
-    let from: &[[u32; 4]] = bytemuck::cast_slice(from);
+    use std::arch::x86_64::{__m128i, _MM_HINT_T1, _mm_prefetch, _mm_sfence, _mm_stream_si128};
+    /// The processor's own prefetching stops at the end of each page.
+    const RAYS_AHEAD: usize = 64;
     // Mapped memory has the alignment that this cast checks.
-    let to: &mut [__m128i] = bytemuck::cast_slice_mut(to);
-    // SAFETY: each store is through a reference, and the fence follows before any other access.
+    let to: &mut [[__m128i; 2]] = bytemuck::cast_slice_mut(to);
+    // SAFETY: a prefetch may name any address, each store is through a reference, and the fence
+    // follows before any other access.
     unsafe {
-        from.iter().zip(to).for_each(|(&from, to)| _mm_stream_si128(to, bytemuck::cast(from)));
+        for (ray, [first, second]) in from.iter().zip(to) {
+            _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(ray).wrapping_add(RAYS_AHEAD).cast());
+            let halves: [__m128i; 2] = bytemuck::cast(*ray);
+            _mm_stream_si128(first, halves[0]);
+            _mm_stream_si128(second, halves[1]);
+        }
         _mm_sfence();
     }
 }
