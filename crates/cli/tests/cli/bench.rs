@@ -65,7 +65,7 @@ fn a_broken_guarantee_fails_the_command_and_keeps_the_report() {
     let (kernel, impostor) = ("watertight-x4-f32-storage", "barycentric-x4-f32-storage");
     let folder =
         Folder::with(&[("manifest.txt", &format!("compiler shaderc\nprogram {kernel}\n"))]);
-    let spirv = occlude_shaders::spirv(impostor).unwrap();
+    let spirv = occlude_vk::shaders::spirv(impostor).unwrap();
     std::fs::write(folder.path(&format!("{kernel}.spv")), spirv).unwrap();
     folder.fails(&format!("bench --quick --kernels . --kernel {kernel} --json out.json"), "FAULT");
     assert!(folder.read("out.json").contains("FAULT"));
