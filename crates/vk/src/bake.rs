@@ -141,7 +141,9 @@ impl<'a> Baker<'a> {
                 if unfinished != 0 {
                     return Err(Error::Unfinished { ray: probe * self.fan.spokes().len() });
                 }
-                values[probe] = self.fan.value(u64::from(high) << 32 | u64::from(low));
+                if !probes[probe - first].is_shut_in() {
+                    values[probe] = self.fan.value(u64::from(high) << 32 | u64::from(low));
+                }
             }
         }
         Ok(values)

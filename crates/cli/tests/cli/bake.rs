@@ -75,6 +75,34 @@ fn nothing_leaks_into_the_corners_of_closed_rooms() {
     }
 }
 
+/// Wedges, lenses and needles, from a degree down to a few times the rounding bound.
+#[test]
+fn nothing_leaks_into_thin_rooms() {
+    let solids = [
+        Shape::cube(),
+        Shape::disc(3, 1.0, 0.0).cone([0.9, -1.0, 0.5]),
+        Shape::disc(7, 1.0, 0.0).cone([0.2, -1.0, -0.1]),
+    ];
+    let mut rooms = Vec::new();
+    for thickness in [1e-2, 1e-3, 3e-4, 1e-4, 3e-5] {
+        for (solid, i) in solids.iter().cycle().zip(0..12) {
+            let scale = DVec3::new(if i % 2 == 0 { 1.0 } else { thickness }, thickness, 1.0);
+            let turn = DQuat::from_scaled_axis(DVec3::new(0.3, 0.7, -0.2) * f64::from(i / 2));
+            let count = rooms.len();
+            let place = DVec3::from([1, 4, 16].map(|step| (count / step % 4) as f64 * 3.0 - 4.5));
+            let squash = DAffine3::from_scale(scale) * DAffine3::from_quat(turn);
+            let squashed = solid.clone().inside_out().moved(squash);
+            rooms.push(squashed.moved(DAffine3::from_translation(place)));
+        }
+    }
+    let rooms = rooms.into_iter().reduce(Shape::and).unwrap();
+    for (k, placement) in placements().enumerate() {
+        let rooms = if k % 2 == 0 { rooms.clone() } else { rooms.split() };
+        let open = bake(&rooms.moved(placement), &[], "--samples 64");
+        assert_eq!(open.iter().position(|&open| open != 0.0), None, "{placement}");
+    }
+}
+
 #[test]
 fn nothing_leaks_into_real_meshes_that_are_turned_inside_out() {
     for name in ["spot", "fandisk", "bunny"] {

@@ -60,11 +60,34 @@ impl Facet {
         self.width < self.clearance
     }
 
+    /// Whether it faces the other way, as nearly as rounding lets the two sides of a sheet.
+    pub fn is_back_of(&self, other: &Self) -> bool {
+        let tilt = |f: &Self| f.clearance * (0.25 / f.width + 2.0 / f.reach);
+        (self.normal + other.normal).length() <= tilt(self) + tilt(other)
+    }
+
     /// How much it counts towards the normal at its first corner: its angle there (Thürmer and
     /// Wüthrich 1998), and next to nothing for a sliver.
     pub fn weight(&self) -> f64 {
         let [_, b, c] = self.corners.map(unit);
         b.cross(c).length().atan2(b.dot(c)) * (self.width / self.clearance).min(1.0)
+    }
+
+    /// How far `point` lies in front of its plane.
+    pub fn height(&self, point: DVec3) -> f64 {
+        self.normal.dot(point - self.corners[0])
+    }
+
+    /// Whether a step from in front of it goes through it, or ends within its rounding error.
+    pub fn stops(&self, from: DVec3, to: DVec3) -> bool {
+        let (start, end, error) = (self.height(from), self.height(to), self.clearance / 2.0);
+        let nearest = if end < 0.0 { from.lerp(to, start / (start - end)) } else { to };
+        let [a, b, c] = self.corners;
+        let is_inside =
+            |(p, q): (DVec3, DVec3)| unit(self.normal.cross(q - p)).dot(nearest - p) >= -error;
+        end < error
+            && gap(nearest, [a.min(b).min(c), a.max(b).max(c)]) <= error
+            && [(a, b), (b, c), (c, a)].into_iter().all(is_inside)
     }
 
     pub fn centre(&self) -> DVec3 {

@@ -21,7 +21,8 @@ use glam::DVec3;
 pub struct Probe {
     /// The origin of the rays.
     pub origin: [f32; 3],
-    /// The cosine of the angle by which an even fan is turned about its axis.
+    /// The cosine of the angle by which an even fan is turned about its axis. It and the sine
+    /// are both zero for a probe that is shut in.
     cos: f32,
     /// A unit vector, or zero for a probe that looks all round.
     pub normal: [f32; 3],
@@ -36,6 +37,15 @@ impl Probe {
             normal: normal.as_vec3().into(),
             sin: 0.0,
         }
+    }
+
+    fn shut_in(origin: DVec3, normal: DVec3) -> Self {
+        Self { cos: 0.0, ..Self::new(origin, normal) }
+    }
+
+    /// Whether it lies in a gap too thin for a ray to start in. Every direction is then closed.
+    pub fn is_shut_in(&self) -> bool {
+        self.cos == 0.0 && self.sin == 0.0
     }
 
     /// Where `ray` meets the plane of `triangle`, which it hit at about `t`, facing back.
@@ -60,7 +70,7 @@ impl Probe {
     /// The same probe with an even fan turned by `angle`, so that neighbours sample differently.
     pub fn turned(self, angle: f32) -> Self {
         let (sin, cos) = angle.sin_cos();
-        Self { cos, sin, ..self }
+        if self.is_shut_in() { self } else { Self { cos, sin, ..self } }
     }
 }
 

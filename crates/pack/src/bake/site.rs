@@ -2,7 +2,8 @@
 //!
 //! The probe must be above its horizon by the rounding error of every triangle that stays below,
 //! so a convex solid blocks nothing. It must be in front of every nearby triangle that
-//! rises above the horizon, so nothing leaks through a concave corner.
+//! rises above the horizon, so nothing leaks through a concave corner. Where a gap is too
+//! thin for both, the probe is shut in: it is never put behind a wall.
 
 use super::facet::Facet;
 use super::offset::{Plane, STRETCH, clearing};
@@ -13,13 +14,15 @@ use glam::DVec3;
 /// An even fan of up to 8,192 rays rises at least this steeply, and soon outgrows an error.
 pub const LEAST_SLOPE: f64 = 1.0 / 128.0;
 
-pub struct Site {
+pub struct Site<'a> {
     pub position: DVec3,
     /// The triangles whose rounding may matter here.
     pub near: Vec<Facet>,
+    /// Finds the triangles that matter up to a distance from here.
+    pub within: Box<dyn Fn(f64) -> Vec<Facet> + 'a>,
 }
 
-impl Site {
+impl Site<'_> {
     /// The probe for the vertices that lie here, or two where a sheet has a face on both sides.
     pub fn vertex_probes(&self) -> (Probe, Option<Probe>) {
         let own = || self.near.iter().filter(|facet| facet.has_corner_here());
@@ -27,8 +30,10 @@ impl Site {
             return (self.point_probe(DVec3::ZERO), None);
         };
         let (sum, weight) = weighted_sum(own(), |facet| facet.normal);
-        // No wedge can be thinner than the rounding of its faces.
-        if sum.length() > weight * widest.clearance.min(widest.width) / widest.reach {
+        // No wedge can be thinner than the rounding of its faces. The normals cancel at the tip
+        // of a needle too, but there no face lies back to back with another.
+        let cancels = sum.length() <= weight * widest.clearance.min(widest.width) / widest.reach;
+        if !(cancels && own().any(|facet| facet.is_back_of(widest))) {
             return (self.probe(unit(sum), Facet::has_corner_here), None);
         }
         let side = |facing: DVec3| {
@@ -62,13 +67,53 @@ impl Site {
             rising.retain(|facet| keep(facet));
             clearing(&rising.iter().map(plane).chain(horizon).collect::<Vec<_>>())
         });
+        // A wall that the point lies on may be crossed, and so may one that it belongs behind.
+        let is_wall = |facet: &Facet| {
+            facet.height(DVec3::ZERO) > facet.clearance / 4.0
+                && facet.top(normal) >= 0.0
+                && side(facet, body, looks) > 0.0
+        };
+        rising.sort_by(|a, b| a.weight().total_cmp(&b.weight()));
+        // The point lies on its own faces, so whether it went behind one shows from another.
+        let went_behind = |step| {
+            let mut own = self.near.iter().filter(|facet| is_own(facet));
+            let seen_from = rising.iter().rfind(|facet| is_own(facet));
+            own.any(|facet| {
+                facet.height(step) < facet.clearance / 2.0 && facet.top(normal) > facet.clearance
+            }) && seen_from.is_some_and(|facet| !self.is_in_sight(facet, step))
+        };
+        let step =
+            step.filter(|&step| self.is_free(DVec3::ZERO, step, is_wall) && !went_behind(step));
         // Where no point is in front of all the faces, as at a twisted saddle, stand on one of them.
         let on_a_face = || {
-            let facet = rising.iter().max_by(|a, b| a.weight().total_cmp(&b.weight()))?;
-            let inward = facet.centre().clamp_length_max(STRETCH * facet.clearance);
-            Some(inward + facet.clearance * facet.normal)
+            let mut own: Vec<_> = self.near.iter().filter(|facet| is_own(facet)).collect();
+            own.sort_by(|a, b| a.weight().total_cmp(&b.weight()));
+            own.iter().chain(&rising).rev().find_map(|facet| {
+                Some(foot(facet) + facet.clearance * facet.normal)
+                    .filter(|&step| self.is_in_sight(facet, step))
+            })
         };
-        Probe::new(self.position + step.or_else(on_a_face).unwrap_or_default(), normal)
+        match step.or_else(on_a_face) {
+            Some(step) => Probe::new(self.position + step, normal),
+            None => Probe::shut_in(self.position, normal),
+        }
+    }
+
+    /// Whether a step ends on the same side of every wall as a face does.
+    fn is_in_sight(&self, facet: &Facet, step: DVec3) -> bool {
+        let foot = foot(facet);
+        // The face itself and its back do not count.
+        let is_wall = |other: &Facet| other.height(foot) > foot.length() * f64::from(f32::EPSILON);
+        self.is_free(foot, step, is_wall)
+    }
+
+    /// Whether no wall stops a step.
+    fn is_free(&self, from: DVec3, to: DVec3, is_wall: impl Fn(&Facet) -> bool) -> bool {
+        let stops = |facet: &Facet| is_wall(facet) && facet.stops(from, to);
+        // Few steps are so long that they leave the triangles found so far.
+        let length = from.length().max(to.length());
+        let is_long = self.near.iter().any(|facet| length > 8.0 * facet.clearance);
+        !(self.near.iter().any(stops) || is_long && (self.within)(length).iter().any(stops))
     }
 
     /// The plane that clears all that lies below the horizon, and the triangles that rise above it.
@@ -100,6 +145,11 @@ impl Site {
     }
 }
 
+/// A point a little way into a face.
+fn foot(facet: &Facet) -> DVec3 {
+    facet.centre().clamp_length_max(STRETCH * facet.clearance)
+}
+
 /// The sum of the faces' weighted values, and the sum of the weights.
 fn weighted_sum<'a>(
     facets: impl Iterator<Item = &'a Facet>,
@@ -120,7 +170,7 @@ fn side(facet: &Facet, body: DVec3, looks: DVec3) -> f64 {
     } else {
         &[DVec3::ZERO]
     };
-    let mut heights = hints.iter().map(|&hint| facet.normal.dot(hint - facet.corners[0]));
+    let mut heights = hints.iter().map(|&hint| facet.height(hint));
     // Rounding a point to `f32` moves it by under a quarter of the clearance.
     heights.find(|height| height.abs() > facet.clearance / 4.0).map_or(1.0, f64::signum)
 }

@@ -73,8 +73,14 @@ impl<'a> Surface<'a> {
         points.par_iter().map(probe).collect()
     }
 
-    fn site(&self, tree: Option<&Node>, position: DVec3) -> Site {
-        let radius = |reach| clearance(position, DVec3::ONE, reach / LEAST_SLOPE);
+    fn site<'s>(&'s self, tree: Option<&'s Node>, position: DVec3) -> Site<'s> {
+        let within = Box::new(move |distance| self.facets(tree, position, distance));
+        Site { position, near: within(0.0), within }
+    }
+
+    /// The triangles whose rounding may matter up to `distance` from `position`.
+    fn facets(&self, tree: Option<&Node>, position: DVec3, distance: f64) -> Vec<Facet> {
+        let radius = |reach| distance + clearance(position, DVec3::ONE, reach / LEAST_SLOPE);
         let is_near = |bounds| gap(position, bounds) <= radius(reach(position, bounds));
         let mut near = Vec::new();
         let mut visit = |index| {
@@ -86,7 +92,7 @@ impl<'a> Surface<'a> {
             false
         };
         tree.map(|tree| tree.any(&is_near, &mut visit));
-        Site { position, near }
+        near
     }
 
     fn tree(&self) -> Option<Node> {
