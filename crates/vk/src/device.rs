@@ -1,6 +1,6 @@
 //! A device that this crate opened or was lent, and the objects that it frees.
 
-use crate::instance::{Instance, has_extension};
+use crate::instance::{Instance, has_extension, one_at_a_time};
 use crate::physical::{Physical, RAY_TRACING_EXTENSIONS, choose};
 use crate::submit::Queue;
 use crate::{DeviceInfo, Error, Limits};
@@ -59,7 +59,7 @@ pub(crate) struct Opened {
 impl Drop for Opened {
     fn drop(&mut self) {
         // SAFETY: every object holds the `Core`, so all are gone, and no work is pending.
-        unsafe { self.raw.destroy_device(None) };
+        one_at_a_time(|| unsafe { self.raw.destroy_device(None) });
     }
 }
 
@@ -223,7 +223,7 @@ fn create(instance: Instance, physical: &Physical) -> Result<Opened, Error> {
     let extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
     let info = info.enabled_extension_names(&extensions);
     // SAFETY: the device offers all that `info` asks for.
-    let raw = unsafe { instance.raw.create_device(physical.raw, &info, None) }
+    let raw = one_at_a_time(|| unsafe { instance.raw.create_device(physical.raw, &info, None) })
         .map_err(Error::of("vkCreateDevice"))?;
     Ok(Opened { families, executables, pipeline_robustness, instance, raw })
 }

@@ -7,6 +7,14 @@ use std::sync::{Arc, Mutex};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
+/// Makes or destroys an instance or a device while no other thread of this crate does. Vulkan
+/// allows that at once, but its loader and NVIDIA's driver can then hang or crash.
+pub(crate) fn one_at_a_time<T>(call: impl FnOnce() -> T) -> T {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = lock(&TURN);
+    call()
+}
+
 /// What the validation layer has reported so far.
 #[derive(Default)]
 pub(crate) struct Messages(Mutex<Vec<String>>);
@@ -37,8 +45,9 @@ impl Instance {
         let mut layers = vec![];
         let mut flags = vk::InstanceCreateFlags::empty();
         // SAFETY: the loader is loaded.
-        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }
-            .map_err(Error::of("vkEnumerateInstanceExtensionProperties"))?;
+        let offered =
+            one_at_a_time(|| unsafe { entry.enumerate_instance_extension_properties(None) })
+                .map_err(Error::of("vkEnumerateInstanceExtensionProperties"))?;
         // Without this the loader hides drivers such as MoltenVK.
         if has_extension(&offered, khr::portability_enumeration::NAME) {
             extensions.push(khr::portability_enumeration::NAME.as_ptr());
@@ -58,7 +67,8 @@ impl Instance {
         }
         let info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions);
         // SAFETY: everything that `info` points to outlives the call.
-        let raw = unsafe { entry.create_instance(&info, None) }.map_err(|result| match result {
+        let raw = one_at_a_time(|| unsafe { entry.create_instance(&info, None) });
+        let raw = raw.map_err(|result| match result {
             vk::Result::ERROR_INCOMPATIBLE_DRIVER => Error::NoDriver(format!("{result:?}")),
             vk::Result::ERROR_LAYER_NOT_PRESENT if validation => Error::NoValidationLayer,
             result => Error::of("vkCreateInstance")(result),
@@ -96,7 +106,7 @@ impl Drop for Instance {
             if let Some(messenger) = self.messenger {
                 self.debug_utils().destroy_debug_utils_messenger(messenger, None);
             }
-            self.raw.destroy_instance(None);
+            one_at_a_time(|| self.raw.destroy_instance(None));
         }
     }
 }

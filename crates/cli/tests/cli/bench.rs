@@ -67,6 +67,9 @@ fn a_broken_guarantee_fails_the_command_and_keeps_the_report() {
         Folder::with(&[("manifest.txt", &format!("compiler shaderc\nprogram {kernel}\n"))]);
     let spirv = occlude_vk::shaders::spirv(impostor).unwrap();
     std::fs::write(folder.path(&format!("{kernel}.spv")), spirv).unwrap();
-    folder.fails(&format!("bench --quick --kernels . --kernel {kernel} --json out.json"), "FAULT");
+    let bench = format!("bench --quick --kernels . --kernel {kernel} --json out.json");
+    let output = folder.command(&bench).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("FAULT"));
     assert!(folder.read("out.json").contains("FAULT"));
 }
