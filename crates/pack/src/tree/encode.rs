@@ -123,7 +123,7 @@ impl Writer<'_> {
     ) -> usize {
         let per_record = if self.source.grid.is_some() { 2 } else { 1 };
         let mut link = self.units.len() + count.div_ceil(per_record) * RECORD_UNITS as usize;
-        // A node that straddles no cache line is worth its padding, but not in compact storage.
+        // The walk counts on this in exact storage, where no node then straddles a cache line.
         if nodes_follow && self.source.grid.is_none() {
             link = link.next_multiple_of(NODE_UNITS as usize);
         }
