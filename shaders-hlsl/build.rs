@@ -17,9 +17,7 @@ fn main() -> Result<()> {
     for file in files(&root.join("include"), "hlsli")? {
         let path = file.strip_prefix(root.join("include"))?.to_string_lossy().replace('\\', "/");
         writeln!(includes, "({path:?}, include_str!({file:?})),")?;
-        if path.ends_with("layout.hlsli") {
-            constants += &constants_of(&fs::read_to_string(file)?);
-        }
+        constants += &constants_of(&fs::read_to_string(file)?);
     }
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("spirv.rs"), format!("&[{spirv}]"))?;

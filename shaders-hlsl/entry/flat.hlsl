@@ -25,7 +25,7 @@ struct Launch {
     float3 frame_origin;
     float frame_reach;
     float3 frame_step;
-    uint resume; // Earlier pieces of the mesh have left their answers.
+    uint resume; // Earlier batches of the mesh have left their answers.
     float3 eye;
     float focal;
     float3 to_sphere; // From the eye to the centre of the bounding sphere, in its radii.

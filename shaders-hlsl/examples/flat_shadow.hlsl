@@ -1,4 +1,4 @@
-// A fragment shader that takes hard shadows from a small mesh, with no tree.
+// A fragment shader that takes hard shadows from a small mesh, with no BVH.
 // The defines name the layout that the mesh was packed in: watertight-x4-q16-tbuffer.
 #define OCCLUDE_RECORD OCCLUDE_VERTICES
 #define OCCLUDE_LANES 4

@@ -1,10 +1,10 @@
 // Moves rays that start on triangles just clear of them, ready to be traced.
 
 #include "occlude/lift.hlsli"
-#include "occlude/tree/layout.hlsli"
+#include "occlude/bvh/layout.hlsli"
 
 // Three for each ray: the vertices that it starts between, with the scene's displacement in w.
-[[vk::binding(0)]] StructuredBuffer<float4> corners;
+[[vk::binding(0)]] StructuredBuffer<float4> vertices;
 [[vk::binding(1)]] StructuredBuffer<float4> rays;
 [[vk::binding(2)]] RWStructuredBuffer<float4> lifted;
 
@@ -17,7 +17,7 @@ struct Launch {
 void main(uint3 thread : SV_DispatchThreadID) {
     uint index = thread.x;
     if (index < launch.ray_count) {
-        float4 a = corners[3u * index], b = corners[3u * index + 1u], c = corners[3u * index + 2u];
+        float4 a = vertices[3u * index], b = vertices[3u * index + 1u], c = vertices[3u * index + 2u];
         float4 start = rays[2u * index], end = rays[2u * index + 1u];
         OccludeRay ray = { start.xyz, start.w, end.xyz, end.w };
         ray = occlude_lift(ray, a.xyz, b.xyz, c.xyz, a.w);

@@ -11,7 +11,12 @@ pub use spirv::{SpirvSet, spirv};
 /// The includes for your own shaders, as the path to write after `#include` and the text.
 pub const INCLUDES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/includes.rs"));
 
-/// The constants of the `*layout.hlsli` includes, without their `OCCLUDE_` prefix.
+/// The includes' constants, without their `OCCLUDE_` prefix: layouts, limits and the error budget.
 pub mod layout {
     include!(concat!(env!("OUT_DIR"), "/layout.rs"));
+
+    /// The relative error of `count` roundings to `f32`, to first order. The budget is in these.
+    pub const fn gamma(count: u32) -> f64 {
+        count as f64 * (f32::EPSILON as f64 / 2.0)
+    }
 }

@@ -6,15 +6,12 @@ pub mod dxc;
 mod shaderc;
 
 use crate::process::{cargo, root};
-use crate::setup;
-use crate::sources::Sources;
+use crate::sources::{Sources, is_glsl};
+use crate::{setup, spirv};
 use anyhow::{Context, Result, bail};
-use occlude_shaders::{Program, Stage};
+use occlude_shaders::Program;
 use rayon::prelude::*;
 use std::{fmt, fs};
-
-/// Part of every program's hash. Raise it when either compiler's options change.
-pub const OPTIONS_VERSION: u32 = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Compiler {
@@ -72,14 +69,17 @@ impl Compiler {
 
     /// Stamped SPIR-V, from a cache in `target/` where the same sources were compiled before.
     fn compile(self, program: &Program) -> Result<Vec<u8>> {
-        let sources = Sources::read(program)?;
+        let stamp = Sources::read(program)?.stamp(&self.to_string());
         let cache = root().join("target/spirv");
-        let cached = cache.join(sources.stamp(Some(self)));
+        let cached = cache.join(&stamp);
         if let Ok(spirv) = fs::read(&cached) {
             return Ok(spirv);
         }
-        let spirv = self.run(program).with_context(|| format!("{self} on {}", program.name))?;
-        let spirv = sources.stamped(&spirv, self);
+        let mut spirv = self.run(program).with_context(|| format!("{self} on {}", program.name))?;
+        if program.defines.iter().any(|define| define == Program::WORK_STEALING) {
+            spirv = spirv::with_maximal_reconvergence(&spirv);
+        }
+        let spirv = spirv::with_note(&spirv, &stamp);
         fs::create_dir_all(cache)?;
         let partial = cached.with_extension(format!("{}.{}", program.name, std::process::id()));
         fs::write(&partial, &spirv)?;
@@ -103,18 +103,4 @@ impl fmt::Display for Compiler {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(&format!("{self:?}").to_lowercase())
     }
-}
-
-fn is_glsl(program: &Program) -> bool {
-    !matches!(program.stage, Stage::Compute | Stage::Vertex | Stage::Fragment)
-}
-
-/// The text to compile. HLSL files are included, so that errors name them.
-#[cfg(feature = "compile")]
-fn main_file(program: &Program) -> Result<String> {
-    let files = program.files.iter().map(|file| crate::sources::folder().join(file));
-    if is_glsl(program) {
-        return files.map(|file| crate::sources::text(&file)).collect();
-    }
-    Ok(files.map(|file| format!("#include \"{}\"\n", file.display())).collect())
 }

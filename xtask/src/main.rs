@@ -5,10 +5,12 @@ mod compiler;
 mod custom;
 mod isa_count;
 mod packaging;
+mod portability;
 mod process;
 mod setup;
 mod shaders;
 mod sources;
+mod spirv;
 mod test;
 
 use clap::Parser;
@@ -20,6 +22,7 @@ use std::process::ExitCode;
 enum Command {
     Bench(bench::Args),
     IsaCount(isa_count::Args),
+    Portability(portability::Args),
     Shaders(shaders::Args),
     Test(test::Args),
 }
@@ -28,6 +31,7 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Bench(args) => bench::run(args),
         Command::IsaCount(args) => isa_count::run(args),
+        Command::Portability(args) => portability::run(args),
         Command::Shaders(args) => shaders::run(args),
         Command::Test(args) => test::run(args),
     };

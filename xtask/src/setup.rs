@@ -36,6 +36,12 @@ pub const SHADERC: Need = Need {
     unless_set: &["SHADERC_LIB_DIR", "VULKAN_SDK"],
 };
 
+pub const PORTABILITY: Need = Need {
+    what: "SwiftShader, a C++ compiler and pip",
+    packages: &["chromium-common", "g++", "python3-pip"],
+    unless_set: &[],
+};
+
 pub const GIT: Need = Need { what: "Git", packages: &["git"], unless_set: &["GIT_EXEC_PATH"] };
 
 /// Installs what is missing if `install` is set, and otherwise fails with what to install.

@@ -35,7 +35,7 @@ pub fn run(args: Args) -> Result<()> {
     }
 }
 
-fn committed(program: &Program) -> PathBuf {
+pub fn committed(program: &Program) -> PathBuf {
     sources::folder().join(format!("spirv/{}.spv", program.name))
 }
 
@@ -43,9 +43,9 @@ fn committed(program: &Program) -> PathBuf {
 fn stale(compiler: Option<Compiler>) -> Result<Vec<Program>> {
     let mut stale = Vec::new();
     for program in Program::all() {
-        let compiler = compiler.map(|compiler| compiler.for_program(&program));
+        let compiler = compiler.map(|compiler| compiler.for_program(&program).to_string());
         let spirv = fs::read(committed(&program)).unwrap_or_default();
-        if !Sources::read(&program)?.made(&spirv, compiler) {
+        if !Sources::read(&program)?.made(&spirv, &compiler.unwrap_or_default()) {
             stale.push(program);
         }
     }

@@ -1,12 +1,14 @@
 //! A program's source files, and the stamp by which SPIR-V says which sources made it.
 
-use crate::compiler::{Compiler, OPTIONS_VERSION};
 use crate::process::root;
 use anyhow::{Context, Result};
-use occlude_shaders::Program;
+use occlude_shaders::{Program, Stage};
 use std::fs;
 use std::hash::Hasher;
 use std::path::{Path, PathBuf};
+
+/// Part of every program's hash. Raise it when either compiler's options change.
+const OPTIONS_VERSION: u32 = 1;
 
 /// The folder of `occlude-shaders`.
 pub fn folder() -> PathBuf {
@@ -49,31 +51,28 @@ impl Sources {
         Ok(Self(hasher.finish()))
     }
 
-    /// Whether these sources made `spirv`, with the given compiler or with any.
-    pub fn made(&self, spirv: &[u8], compiler: Option<Compiler>) -> bool {
+    /// Whether these sources made `spirv`, with the named compiler or, given "", with any.
+    pub fn made(&self, spirv: &[u8], compiler: &str) -> bool {
         let stamp = self.stamp(compiler);
         spirv.windows(stamp.len()).any(|window| window == stamp.as_bytes())
     }
 
-    pub fn stamp(&self, compiler: Option<Compiler>) -> String {
-        format!("occlude-{:016x}-{}", self.0, compiler.map(|c| c.to_string()).unwrap_or_default())
+    pub fn stamp(&self, compiler: &str) -> String {
+        format!("occlude-{:016x}-{compiler}", self.0)
     }
+}
 
-    /// Adds the stamp as an `OpSourceExtension`, which drivers ignore.
-    pub fn stamped(&self, spirv: &[u8], compiler: Compiler) -> Vec<u8> {
-        // Capabilities, extensions, imports, the memory model, entry points and their modes.
-        const PREAMBLE: [u16; 7] = [17, 10, 11, 14, 15, 16, 331];
-        const OP_SOURCE_EXTENSION: u32 = 4;
-        let half = |at: usize| u16::from_le_bytes([spirv[at], spirv[at + 1]]);
-        let mut at = 20;
-        while PREAMBLE.contains(&half(at)) {
-            at += 4 * usize::from(half(at + 2));
-        }
-        let mut text = self.stamp(Some(compiler)).into_bytes();
-        text.resize((text.len() + 1).next_multiple_of(4), 0);
-        let opcode = (1 + text.len() as u32 / 4) << 16 | OP_SOURCE_EXTENSION;
-        [&spirv[..at], &opcode.to_le_bytes(), &text, &spirv[at..]].concat()
+pub fn is_glsl(program: &Program) -> bool {
+    !matches!(program.stage, Stage::Compute | Stage::Vertex | Stage::Fragment)
+}
+
+/// The text to compile. HLSL files are included, so that errors name them.
+pub fn main_file(program: &Program) -> Result<String> {
+    let files = program.files.iter().map(|file| folder().join(file));
+    if is_glsl(program) {
+        return files.map(|file| text(&file)).collect();
     }
+    Ok(files.map(|file| format!("#include \"{}\"\n", file.display())).collect())
 }
 
 fn included_by(line: &str) -> Option<&str> {
@@ -84,7 +83,6 @@ fn included_by(line: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use occlude_shaders::Stage;
 
     #[test]
     fn only_a_programs_own_sources_and_options_make_it_stale() {
@@ -96,14 +94,15 @@ mod tests {
         let files = vec![folder.path().join("main.hlsl").display().to_string()];
         let program = Program { name: "p".into(), stage: Stage::Compute, files, defines: vec![] };
         let any_spirv = occlude_shaders::spirv("unit-x1-f32-storage").unwrap();
-        let spirv = Sources::read(&program).unwrap().stamped(any_spirv, Compiler::Dxc);
+        let spirv =
+            crate::spirv::with_note(any_spirv, &Sources::read(&program).unwrap().stamp("dxc"));
         let is_fresh = |program: &Program, by| Sources::read(program).unwrap().made(&spirv, by);
 
         write("other.hlsli", "unused");
-        assert!(is_fresh(&program, None) && is_fresh(&program, Some(Compiler::Dxc)));
-        assert!(!is_fresh(&program, Some(Compiler::Shaderc)));
-        assert!(!is_fresh(&Program { defines: vec!["A".into()], ..program.clone() }, None));
+        assert!(is_fresh(&program, "") && is_fresh(&program, "dxc"));
+        assert!(!is_fresh(&program, "shaderc"));
+        assert!(!is_fresh(&Program { defines: vec!["A".into()], ..program.clone() }, ""));
         write("far.hlsli", "changed");
-        assert!(!is_fresh(&program, None));
+        assert!(!is_fresh(&program, ""));
     }
 }

@@ -1,8 +1,8 @@
 //! `cargo xtask test`: every check that a change must pass.
 
 use crate::process::{self, cargo, root};
-use crate::{packaging, setup};
-use anyhow::{Context, Result};
+use crate::{packaging, setup, shaders};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 /// Run rustfmt, clippy, the stale-shader check, the tests, the examples, `cargo doc` and the
@@ -19,10 +19,12 @@ pub fn run(args: Args) -> Result<()> {
     setup::require(&needs, args.setup)?;
     step("fmt --all --check")?;
     step("clippy --locked --workspace --all-targets --all-features -- --deny warnings")?;
-    step("xtask shaders --check")?;
+    shaders::check()?;
     step("test --locked --workspace --all-features --no-fail-fast")?;
     run_examples()?;
     step("doc --locked --workspace --exclude xtask --no-deps")?;
+    // Linux lets cargo do what fails on Windows, and then reports the executable as deleted.
+    ensure!(std::env::current_exe()?.exists(), "cargo has replaced the running xtask");
     packaging::check()
 }
 

@@ -2,36 +2,15 @@
 #ifndef OCCLUDE_RAY_HLSLI
 #define OCCLUDE_RAY_HLSLI
 
-// Blocked by a triangle met at tmin < t < tmax, with t in units of the direction.
+#include "numerics.hlsli"
+
+// Blocked by a triangle hit at tmin < t < tmax, with t in units of the direction.
 struct OccludeRay {
     float3 origin;
     float tmin;
     float3 direction;
     float tmax;
 };
-
-// Drivers may assume that NaNs, infinities and subnormals do not occur, so
-// whatever must tell them apart looks at bits.
-#define OCCLUDE_MAGNITUDE_BITS 0x7fffffffu
-#define OCCLUDE_INFINITY_BITS 0x7f800000u
-#define OCCLUDE_LEAST_NORMAL_BITS 0x00800000u
-
-// 2^exponent, for an exponent from -126 to 127.
-float occlude_pow2(int exponent) {
-    return asfloat((exponent + 127) << 23);
-}
-
-// The bits of the largest magnitude. Those of a NaN exceed all others.
-uint occlude_largest_bits(float3 v) {
-    uint3 magnitude = asuint(v) & OCCLUDE_MAGNITUDE_BITS;
-    return max(max(magnitude.x, magnitude.y), magnitude.z);
-}
-
-// The power of two that takes a finite magnitude into [2, 4), or as near as it can.
-float occlude_normalizer(uint magnitude_bits) {
-    uint exponent = max(magnitude_bits & OCCLUDE_INFINITY_BITS, OCCLUDE_LEAST_NORMAL_BITS);
-    return asfloat(OCCLUDE_INFINITY_BITS - exponent);
-}
 
 // False for a NaN anywhere, an infinite origin or direction, a direction that
 // is zero or subnormal, and an empty range.
@@ -42,6 +21,52 @@ bool occlude_traceable(OccludeRay ray) {
         && (asuint(ray.tmin) & OCCLUDE_MAGNITUDE_BITS) <= OCCLUDE_INFINITY_BITS
         && asuint(ray.tmax) <= OCCLUDE_INFINITY_BITS
         && max(asint(ray.tmin), 0) < asint(ray.tmax);
+}
+
+// Keeps the caller's arithmetic for the ray from being folded into ours, differently at each use.
+OccludeRay occlude_pinned(OccludeRay ray, uint zero) {
+    ray.origin = OCCLUDE_PIN(ray.origin, zero);
+    ray.direction = OCCLUDE_PIN(ray.direction, zero);
+    return ray;
+}
+
+// Whether the direction is so short that its subnormal components matter, or so long that a subnormal range does.
+bool occlude_needs_rescaling(OccludeRay ray) {
+    uint least = asuint(occlude_pow2(-100));
+    return occlude_largest_bits(ray.direction) - least >= asuint(occlude_pow2(26)) - least;
+}
+
+// x times 2^24 or 2^-24, by its bits. Growing makes a subnormal normal, and infinity stays.
+float occlude_shift_exponent(float x, bool grow) {
+    const uint shift = 24u << 23;
+    uint bits = asuint(x) & OCCLUDE_MAGNITUDE_BITS;
+    uint grown = bits < OCCLUDE_LEAST_NORMAL_BITS ? asuint(float(bits) * occlude_pow2(24 - 149))
+                                                  : min(bits + shift, OCCLUDE_INFINITY_BITS);
+    uint shrunk = bits < shift + OCCLUDE_LEAST_NORMAL_BITS ? 0u : (bits < OCCLUDE_INFINITY_BITS ? bits - shift : bits);
+    return asfloat((grow ? grown : shrunk) | (asuint(x) & ~OCCLUDE_MAGNITUDE_BITS));
+}
+
+// The same segment, with the direction and the range scaled so that flushing subnormals changes nothing.
+OccludeRay occlude_rescaled(OccludeRay ray) {
+    [branch] if (occlude_needs_rescaling(ray)) {
+        bool slow = occlude_largest_bits(ray.direction) < asuint(1.0);
+        float3 d = ray.direction;
+        ray.direction = float3(occlude_shift_exponent(d.x, slow), occlude_shift_exponent(d.y, slow),
+                               occlude_shift_exponent(d.z, slow));
+        ray.tmin = occlude_shift_exponent(ray.tmin, !slow);
+        ray.tmax = occlude_shift_exponent(ray.tmax, !slow);
+    }
+    return ray;
+}
+
+// Whether the origin lies beyond every vertex that packing allows.
+bool occlude_far_origin(OccludeRay ray) {
+    return occlude_largest_bits(ray.origin) > asuint(occlude_pow2(int(OCCLUDE_MAX_COORDINATE_EXPONENT)));
+}
+
+// Scales space so that even a far origin lies within that limit.
+float occlude_space_scale(bool far_origin) {
+    return far_origin ? occlude_pow2(int(OCCLUDE_MAX_COORDINATE_EXPONENT) - 128) : 1.0;
 }
 
 #endif

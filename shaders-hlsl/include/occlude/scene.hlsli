@@ -11,12 +11,12 @@
 #error "define OCCLUDE_LOAD(i) as the i-th uint4 of your buffer before including scene.hlsli"
 #endif
 
+#include "bvh/traversal.hlsli"
 #include "lift.hlsli"
-#include "tree/walk.hlsli"
 
-// OCCLUDE_OPEN, OCCLUDE_BLOCKED or OCCLUDE_UNFINISHED.
+// The any-hit query, for shadow rays: OCCLUDE_OPEN, OCCLUDE_BLOCKED or OCCLUDE_UNFINISHED.
 uint occlude_query(uint base, OccludeRay ray) {
-    return occlude_answer(occlude_walk(base, ray, false));
+    return occlude_answer(occlude_traverse(base, ray, OCCLUDE_ON_HIT_STOP));
 }
 
 // Whether the ray is blocked. An unfinished query counts as blocked, so that light never leaks.
@@ -30,24 +30,29 @@ struct OccludeHit {
     float2 barycentrics; // The weights of its second and third vertex.
 };
 
-// The closest hit. The scene must have been packed with its triangle map.
+// The t of the closest hit that a traversal of `ray` has found.
+float occlude_hit_t(OccludeTraversal traversal, OccludeRay ray) {
+    uint zero = traversal.shear.zero, speed = occlude_largest_bits(ray.direction);
+    float normalizer = occlude_normalizer(speed), scale = abs(traversal.shear.scale);
+    precise float steps = OCCLUDE_PIN(traversal.shear.far / OCCLUDE_PIN(asfloat(speed) * normalizer, zero), zero);
+    // In this order nothing leaves the range of f32 unless t does.
+    precise float t = normalizer < 1.0 ? steps * OCCLUDE_PIN(normalizer / scale, zero)
+                                       : OCCLUDE_PIN(steps * normalizer, zero) / scale;
+    return t;
+}
+
+// The closest hit. The scene must have been packed with `triangle_map`, its primitive ID table.
 OccludeHit occlude_closest(uint base, OccludeRay ray) {
-    OccludeWalk walk = occlude_walk(base, ray, true);
-    uint answer = occlude_answer(walk);
+    OccludeTraversal traversal = occlude_traverse(base, ray, OCCLUDE_ON_HIT_SHORTEN);
+    uint answer = occlude_answer(traversal);
     OccludeHit hit = (OccludeHit)0;
     hit.index = answer == OCCLUDE_OPEN ? OCCLUDE_NO_TRIANGLE : OCCLUDE_UNFINISHED;
     if (answer == OCCLUDE_BLOCKED) {
-        uint speed = occlude_largest_bits(ray.direction);
-        float normalizer = occlude_normalizer(speed);
-        float shrink = abs(walk.shear.scale);
-        precise float steps = walk.shear.far / (asfloat(speed) * normalizer);
-        // In this order nothing leaves the range of f32 unless t does.
-        precise float t = normalizer < 1.0 ? steps * (normalizer / shrink) : steps * normalizer / shrink;
-        uint word = OCCLUDE_LOAD(base + walk.map + walk.map_word / 4u)[walk.map_word % 4u];
-        uint places = word >> OCCLUDE_MAP_TRIANGLE_BITS;
-        hit.t = t;
-        hit.index = word & OCCLUDE_MAP_TRIANGLE_MASK;
-        hit.barycentrics = float2(walk.weights[places & 3u], walk.weights[places >> 2]);
+        uint entry = OCCLUDE_LOAD(base + traversal.id_table + traversal.id_entry / 4u)[traversal.id_entry % 4u];
+        uint vertex_order = entry >> OCCLUDE_MAP_TRIANGLE_BITS;
+        hit.t = occlude_hit_t(traversal, ray);
+        hit.index = entry & OCCLUDE_MAP_TRIANGLE_MASK;
+        hit.barycentrics = float2(traversal.weights[vertex_order & 3u], traversal.weights[vertex_order >> 2]);
     }
     return hit;
 }

@@ -54,7 +54,7 @@ fn run(program: &Program, target: &[&str]) -> Result<DxcBlob> {
     let options: Vec<_> =
         options.iter().map(String::as_str).chain(target.iter().copied()).collect();
     // The blob points into the text without borrowing it.
-    let source = super::main_file(program)?;
+    let source = sources::main_file(program)?;
     let text = blobs.create_blob_with_encoding_from_str(&source)?;
     match compiler.compile(&text, &program.name, "main", profile, &options, Some(&mut Files), &[]) {
         Ok(compiled) => Ok(compiled.get_result()?),

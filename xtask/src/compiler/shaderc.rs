@@ -1,7 +1,6 @@
 //! HLSL and GLSL to SPIR-V, with shaderc.
 
-use super::{is_glsl, main_file};
-use crate::sources;
+use crate::sources::{self, is_glsl, main_file};
 use anyhow::{Result, anyhow};
 use occlude_shaders::{Program, Stage};
 use shaderc::{EnvVersion, OptimizationLevel, ResolvedInclude, ShaderKind, SourceLanguage};

@@ -10,12 +10,13 @@ use std::ops::Range;
 
 /// An endless seeded sequence of rays, every one of which must be blocked.
 ///
-/// Each starts at a point that the oracle found inside the mesh and well clear of its surface,
-/// and is aimed at a vertex or at a point on an edge. Half have no end, and half end just
-/// outside the mesh's box.
+/// Each starts inside the mesh, well clear of its surface, and is aimed at a vertex or at a point
+/// on an edge. Half have no end, and half end just outside the mesh's box. Each has its own
+/// origin, because the origin decides how the vertices round.
 pub struct LeakRays<'a> {
     mesh: &'a Oracle,
-    origins: Vec<DVec3>,
+    /// The centres of cubes that lie inside the mesh, and half their side.
+    cubes: (Vec<DVec3>, f64),
     outside: [DVec3; 2],
     seed: u64,
 }
@@ -33,18 +34,21 @@ impl<'a> LeakRays<'a> {
         let candidates = generate(0..CANDIDATES, !seed, |_, rng| narrow(point_in_box(bounds, rng)));
         let inside: Vec<_> = candidates.into_par_iter().filter(|&p| mesh.contains(p)).collect();
         // The widest clearance keeps a point inside when a lossy kernel moves the surface.
-        let origins = [64.0, 512.0, 4096.0].into_iter().find_map(|share| {
+        let cubes = [64.0, 512.0, 4096.0].into_iter().find_map(|share| {
             let clear = inside.par_iter().filter(|&&point| mesh.is_clear(point, size / share));
-            Some(clear.map(|&point| widen(point)).collect::<Vec<_>>()).filter(|p| p.len() >= ENOUGH)
+            let centres: Vec<_> = clear.map(|&point| widen(point)).collect();
+            (centres.len() >= ENOUGH).then_some((centres, size / share / 2.0))
         });
-        let origins = origins.ok_or_else(|| Error::NoInside(name.into()))?;
-        Ok(Self { mesh, origins, outside: [min - size / 64.0, max + size / 64.0], seed })
+        let cubes = cubes.ok_or_else(|| Error::NoInside(name.into()))?;
+        Ok(Self { mesh, cubes, outside: [min - size / 64.0, max + size / 64.0], seed })
     }
 
     /// The rays with these numbers, made in parallel.
     pub fn batch(&self, numbers: Range<usize>) -> Vec<Ray> {
         generate(numbers, self.seed, |number, rng| {
-            let origin = self.origins[rng.usize(..self.origins.len())];
+            let (centres, half_side) = &self.cubes;
+            let centre = centres[rng.usize(..centres.len())];
+            let origin = widen(narrow(point_in_box([centre - half_side, centre + half_side], rng)));
             let (triangle, corner) =
                 (self.mesh.triangle(rng.usize(..self.mesh.len())), rng.usize(..3));
             let along_edge = if number % 2 == 0 { 0.0 } else { rng.f64() };

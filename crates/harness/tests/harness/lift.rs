@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, reason = "runs the SPIR-V under test")]
 
+use crate::fast_math;
 use crate::support::*;
 use glam::Vec3;
 use occlude_pack::{Ray, Scene, SceneOptions, Storage};
@@ -45,8 +46,11 @@ fn a_lifted_ray_clears_its_triangle_and_moves_little() {
             let corners = starts.iter().map(|start| triangles[start.1].map(|v| v.extend(offset)));
             let corners: Vec<_> = corners.collect();
             // SAFETY: there are three corners for each ray.
-            let in_hlsl =
-                unsafe { dispatch(device, "example-lift", bytemuck::cast_slice(&corners), &rays) };
+            let (in_hlsl, in_cpp) = unsafe {
+                let input = bytemuck::cast_slice(&corners);
+                let in_hlsl = dispatch(device, "example-lift", input, &rays);
+                (in_hlsl, fast_math::dispatch("lift", input, &rays))
+            };
 
             let (tracer, _) = tree(device, &model, storage);
             let self_hits = |rays: &[Ray]| {
@@ -55,9 +59,9 @@ fn a_lifted_ray_clears_its_triangle_and_moves_little() {
                     .count()
             };
             assert!(self_hits(&rays) > 0, "these rays need no lift");
-            for (language, lifted) in
-                [("Rust", starts.iter().map(lift).collect()), ("HLSL", in_hlsl)]
-            {
+            let mut all = vec![("Rust", starts.iter().map(lift).collect()), ("HLSL", in_hlsl)];
+            all.extend(in_cpp.map(|lifted| ("fast math", lifted)));
+            for (language, lifted) in all {
                 let who = format!("{language}, {storage:?} at 2^{power}");
                 assert_eq!(self_hits(&lifted), 0, "{who}");
                 for (after, &(before, own)) in lifted.iter().zip(&starts) {

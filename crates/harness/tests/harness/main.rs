@@ -4,7 +4,9 @@
 //! `OCCLUDE_VALIDATION=0` waives the validation layer, on a machine that lacks it.
 
 mod cases;
+mod fast_math;
 mod flat;
+mod leaks;
 mod lift;
 mod meaning;
 mod oracle;
@@ -12,4 +14,4 @@ mod rays;
 mod report;
 mod suite;
 mod support;
-mod walk;
+mod traversal;

@@ -43,6 +43,16 @@ fn rays_follow_the_seed_and_not_the_batches() {
 }
 
 #[test]
+fn every_leak_ray_has_its_own_origin() {
+    let oracle = Oracle::new(&Model::torus().triangles().unwrap());
+    let rays = LeakRays::new("torus", &oracle, 1).unwrap().batch(0..10_000);
+    let origins = std::collections::HashSet::<_>::from_iter(
+        rays.iter().map(|ray| ray.origin.map(f32::to_bits)),
+    );
+    assert_eq!(origins.len(), rays.len());
+}
+
+#[test]
 fn leak_rays_need_a_closed_mesh() {
     let mut torus = Model::torus();
     torus.corners.pop();

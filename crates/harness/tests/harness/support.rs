@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, reason = "runs the SPIR-V under test")]
 
+use crate::fast_math;
 use fastrand::Rng;
 use glam::Vec3;
 use occlude_harness::{Bench, LeakRays, Model, Oracle, Verdict};
@@ -115,10 +116,14 @@ pub fn flat(device: &Device, kernel: &Kernel, model: &Model, rays: &[Ray]) -> (V
     (answers, Oracle::moved(&triangles, |vertex| packets.snap(vertex)))
 }
 
+pub fn packed(model: &Model, storage: Storage) -> Scene {
+    let options = SceneOptions { storage, ..Default::default() };
+    Scene::pack(&model.triangles().unwrap(), options).unwrap()
+}
+
 /// The tracer, and the oracle for the mesh as it stores it.
 pub fn tree(device: &Device, model: &Model, storage: Storage) -> (Tracer, Oracle) {
-    let triangles = model.triangles().unwrap();
-    let scene = Scene::pack(&triangles, SceneOptions { storage, triangle_map: true }).unwrap();
+    let (triangles, scene) = (model.triangles().unwrap(), packed(model, storage));
     // SAFETY: as in `quick_bench`.
     let tracer = unsafe { Tracer::with_programs(device, &scene, &PROGRAMS) }.unwrap();
     (tracer, Oracle::moved(&triangles, |vertex| scene.stored(vertex)))
@@ -160,10 +165,16 @@ pub fn check_tree(
     let (tracer, oracle) = tree(device, model, storage);
     let who = format!("the {storage:?} tree of {}", model.name);
     let (blocked, hits) = (tracer.occluded(rays).unwrap(), tracer.closest(rays).unwrap());
-    assert_within_bound(&who, &oracle, rays, &blocked);
-    assert_none_wrong(&who, rays, &hits, |ray, hit| oracle.judge_closest(ray, hit));
-    let differs = blocked.iter().zip(&hits).position(|(&blocked, hit)| blocked != hit.is_some());
-    assert_eq!(differs.map(|number| rays[number]), None, "the queries of {who} disagree");
+    let judge = |who: &str, blocked: &[bool], hits: &[Option<Hit>]| {
+        assert_within_bound(who, &oracle, rays, blocked);
+        assert_none_wrong(who, rays, hits, |ray, hit| oracle.judge_closest(ray, hit));
+        let differs = blocked.iter().zip(hits).position(|(&blocked, hit)| blocked != hit.is_some());
+        assert_eq!(differs.map(|number| rays[number]), None, "the queries of {who} disagree");
+    };
+    judge(&who, &blocked, &hits);
+    if let Some((blocked, hits)) = fast_math::queries(packed(model, storage).bytes(), rays) {
+        judge(&format!("{who} under fast math"), &blocked, &hits);
+    }
     hits
 }
 
@@ -174,8 +185,13 @@ pub fn check(device: &Device, model: &Model, rays: &[Ray]) -> Vec<bool> {
     let hits = check_tree(device, model, Storage::Exact, rays);
     check_tree(device, model, Storage::Compact, rays);
     for name in ["watertight-x1-f32-storage", "watertight-x4-f32-storage"] {
-        let (answers, oracle) = flat(device, &Kernel::named(name).unwrap(), model, rays);
+        let kernel = Kernel::named(name).unwrap();
+        let (answers, oracle) = flat(device, &kernel, model, rays);
         assert_within_bound(&format!("{name} on {}", model.name), &oracle, rays, &answers);
+        let packets = Packets::pack(&model.triangles().unwrap(), kernel.layout).unwrap();
+        if let Some(answers) = fast_math::flat(name, &packets, rays) {
+            assert_within_bound(&format!("{name} under fast math"), &oracle, rays, &answers);
+        }
     }
     hits.iter().map(Option::is_some).collect()
 }

@@ -45,7 +45,8 @@ float3 occlude_vertex(OccludeRow row, uint lane, OccludeFrame frame) {
     float3 stored = occlude_lane_vector(row.xyz, lane);
 #endif
 #ifdef OCCLUDE_BIAS
-    precise float3 vertex = frame.origin + (stored - OCCLUDE_BIAS) * frame.step;
+    uint zero = occlude_opaque_zero(frame);
+    precise float3 vertex = OCCLUDE_PIN(frame.origin + OCCLUDE_PIN(stored - OCCLUDE_BIAS, zero) * frame.step, zero);
     return vertex;
 #else
     return stored;

@@ -1,4 +1,4 @@
-// The choices that make a flat layout, and the limits of the kernels that walk one.
+// The choices that make a flat layout, and the limits of the kernels that loop over one.
 #ifndef OCCLUDE_FLAT_LAYOUT_HLSLI
 #define OCCLUDE_FLAT_LAYOUT_HLSLI
 
@@ -26,7 +26,7 @@
 /// The 16-byte rows that a flat kernel's cbuffer declares: 64 KiB, as in Direct3D.
 #define OCCLUDE_FLAT_CBUFFER_ROWS 4096
 
-/// The most packets for one walk. Older lavapipe ends all loops after 65,535 iterations,
+/// The most packets for one dispatch. Older lavapipe ends all loops after 65,535 iterations,
 /// and a watertight packet can take six.
 #define OCCLUDE_FLAT_MAX_PACKETS 8192
 

@@ -33,6 +33,11 @@ struct OccludeFrame {
     float3 step;
 };
 
+// For OCCLUDE_PIN. The frame must come from a buffer, not from constants in the source.
+uint occlude_opaque_zero(OccludeFrame frame) {
+    return asuint(frame.reach) >> 31;
+}
+
 // A ray among the stored coordinates, which is blocked at 0 < t < range.
 struct OccludeFlatRay {
     OccludeVector origin;

@@ -1,7 +1,7 @@
 // The watertight test on packets of OCCLUDE_VERTICES, in f32 or on a grid.
 //
-// Two planes that hold the ray each rule out the triangles that lie wholly to one side,
-// straight from the stored numbers. The exact test decides the few that are left.
+// A sieve is a plane that contains the ray. Two of them cull the triangles that lie wholly to one
+// side, straight from the stored numbers. The watertight test decides the few that are left.
 #ifndef OCCLUDE_FLAT_WATERTIGHT_HLSLI
 #define OCCLUDE_FLAT_WATERTIGHT_HLSLI
 
@@ -23,30 +23,29 @@ struct OccludeWatertightRay {
     OccludeFrame frame;
 };
 
-// The normal is square to the ray, with one component zero and none above 1.
+// The normal is perpendicular to the ray, with one component zero and none above 1.
 OccludeSieve occlude_sieve(OccludeRay ray, OccludeFrame frame, float3 normal) {
-    // From very far away the sums could overflow, so nothing is ruled out.
+    // From very far away the sums could overflow, so nothing is culled.
     uint origin_bits = occlude_largest_bits(ray.origin);
-    normal = origin_bits > asuint(occlude_pow2(100)) ? (float3)0.0 : normal;
+    uint zero = occlude_opaque_zero(frame);
+    normal = OCCLUDE_PIN(origin_bits > asuint(occlude_pow2(100)) ? (float3)0.0 : normal, zero);
     OccludeSieve sieve;
-    sieve.normal = normal * frame.step;
-    sieve.offset = dot(normal, frame.origin - ray.origin);
-    // In units of 2^-24 (reach + |origin|), the exact test moves a vertex by at most 10 on
-    // an axis, or 20 along the normal. The plane's own sums round by at most 20 more.
+    sieve.normal = OCCLUDE_PIN(normal * frame.step, zero);
+    sieve.offset = OCCLUDE_PIN(dot(normal, frame.origin - ray.origin), zero);
     // The last term covers products that are flushed to zero.
-    sieve.slack = occlude_pow2(-18) * (frame.reach + asfloat(origin_bits)) + occlude_pow2(-100);
+    sieve.slack = occlude_gamma(OCCLUDE_SIEVE_SLACK) * (frame.reach + asfloat(origin_bits)) + occlude_pow2(-100);
 #ifdef OCCLUDE_BIAS
-    // Adding and removing the bias takes at most eight roundings at its size.
-    sieve.offset -= dot(sieve.normal, OCCLUDE_BIAS);
-    sieve.slack += occlude_pow2(-21) * dot(abs(sieve.normal), OCCLUDE_BIAS);
+    sieve.offset = OCCLUDE_PIN(sieve.offset - dot(sieve.normal, OCCLUDE_BIAS), zero);
+    sieve.slack += occlude_gamma(OCCLUDE_SIEVE_BIAS_SLACK) * dot(abs(sieve.normal), OCCLUDE_BIAS);
 #endif
     return sieve;
 }
 
 // The ray must be traceable.
 void occlude_prepare(OccludeRay ray, OccludeFrame frame, out OccludeWatertightRay prepared) {
-    ray = occlude_moderated(ray);
-    precise float3 scaled = ray.direction * occlude_normalizer(occlude_largest_bits(ray.direction));
+    uint zero = occlude_opaque_zero(frame);
+    ray = occlude_rescaled(occlude_pinned(ray, zero));
+    precise float3 scaled = OCCLUDE_PIN(ray.direction * occlude_normalizer(occlude_largest_bits(ray.direction)), zero);
     float3 d = 0.25 * scaled;
     uint across_x = occlude_largest_bits(d.yzz);
     bool along_x = across_x < asuint(occlude_pow2(-30));
@@ -54,7 +53,7 @@ void occlude_prepare(OccludeRay ray, OccludeFrame frame, out OccludeWatertightRa
     float3 second = along_x || abs(d.z) >= abs(d.y) ? float3(d.z, 0, -d.x) : float3(d.y, -d.x, 0);
     prepared.first = occlude_sieve(ray, frame, first);
     prepared.second = occlude_sieve(ray, frame, second);
-    prepared.shear = occlude_shear(ray);
+    prepared.shear = occlude_shear(ray, occlude_far_origin(ray), zero);
     prepared.frame = frame;
 }
 
@@ -64,7 +63,7 @@ OccludeFloat occlude_sieve_height(OccludeSieve sieve, OccludeVector v, bool with
 }
 
 // The sign bit is set in the lanes whose triangle lies wholly to one side.
-OccludeBits occlude_ruled_out(OccludeSieve sieve, OccludePacket packet, bool with_x) {
+OccludeBits occlude_culled(OccludeSieve sieve, OccludePacket packet, bool with_x) {
     OccludeFloat a = occlude_sieve_height(sieve, packet.a.xyz, with_x);
     OccludeFloat b = occlude_sieve_height(sieve, packet.b.xyz, with_x);
     OccludeFloat c = occlude_sieve_height(sieve, packet.c.xyz, with_x);
@@ -82,13 +81,13 @@ bool occlude_lane_blocks(OccludeWatertightRay ray, OccludePacket packet, uint la
 
 bool occlude_flat_watertight(OccludeWatertightRay ray, OccludePacket packet) {
     bool blocked = false;
-    OccludeBits ruled_out = occlude_ruled_out(ray.first, packet, false);
-    [branch] if (!occlude_all_negative(ruled_out)) {
-        ruled_out |= occlude_ruled_out(ray.second, packet, true);
-        [branch] if (!occlude_all_negative(ruled_out)) {
+    OccludeBits culled = occlude_culled(ray.first, packet, false);
+    [branch] if (!occlude_all_negative(culled)) {
+        culled |= occlude_culled(ray.second, packet, true);
+        [branch] if (!occlude_all_negative(culled)) {
 #if OCCLUDE_LANES == 4
             // Each ray takes its own next lane, so a wave shares one pass through the exact test.
-            uint4 lane_bits = (~ruled_out >> 31) << uint4(0, 1, 2, 3);
+            uint4 lane_bits = (~culled >> 31) << uint4(0, 1, 2, 3);
             uint left = lane_bits.x | lane_bits.y | lane_bits.z | lane_bits.w;
             [loop] do {
                 blocked = occlude_lane_blocks(ray, packet, firstbitlow(left));

@@ -1,4 +1,4 @@
-//! The tree's walk: shared among a wave's lanes, at the ends of `f32`, and on bytes it must refuse.
+//! The BVH traversal: with work stealing, nested, at the ends of `f32`, and on bytes it must refuse.
 
 #![allow(unsafe_code, reason = "runs the SPIR-V under test")]
 
@@ -11,13 +11,77 @@ use occlude_shaders::layout::{BLOCKED, TREE_GROUP, UNFINISHED};
 use occlude_vk::testing::with_device;
 use occlude_vk::{Error, GpuRays, Job};
 
-#[test]
-fn the_shared_walk_agrees_with_the_include_on_unlike_rays() {
-    // Needles make long walks with few hits, so a subtree that is lost changes an answer.
-    let model = soup(seeded(3000, |rng| {
+/// Needles make long traversals with few hits, so a subtree that is lost changes an answer.
+fn needles() -> Model {
+    soup(seeded(3000, |rng| {
         let a = random_vector(rng);
         [a, a + 0.5 * random_vector(rng), a + 0.01 * random_vector(rng)]
-    }));
+    }))
+}
+
+#[test]
+fn a_traversal_inside_another_leaves_its_stack_alone() {
+    let model = needles();
+    let rays = seeded(500, |rng| ray(random_vector(rng), random_vector(rng)));
+    let opposite = |it: &Ray| ray(it.origin.into(), -Vec3::from(it.direction));
+    let opposite: Vec<Ray> = rays.iter().map(opposite).collect();
+    with_device(|device| {
+        let scene = packed(&model, Storage::Exact);
+        // SAFETY: these are a whole scene's bytes.
+        let answers: Vec<[u32; 2]> =
+            unsafe { dispatch(device, "example-nested", scene.bytes(), &rays) };
+        let (tracer, _) = tree(device, &model, Storage::Exact);
+        for (side, rays) in [&rays, &opposite].into_iter().enumerate() {
+            let alone = tracer.occluded(rays).unwrap();
+            assert!((0.1..0.9).contains(&share(&alone)));
+            assert!(answers.iter().map(|both| both[side]).eq(alone.into_iter().map(u32::from)));
+        }
+    });
+}
+
+#[test]
+fn a_segment_costs_the_same_given_by_tmin_as_by_its_origin() {
+    let model = needles();
+    // Short segments, on lines that have crossed most of the scene before they start.
+    let by_tmin = seeded(2000, |rng| {
+        let (start, direction) = (random_vector(rng), random_vector(rng).normalize());
+        ray(start - 3.0 * direction, direction).with_range(3.0, 3.05)
+    });
+    let moved_up = |it: &Ray| {
+        let direction = Vec3::from(it.direction);
+        ray(Vec3::from(it.origin) + it.tmin * direction, direction).with_range(0.0, 0.05)
+    };
+    let by_origin: Vec<Ray> = by_tmin.iter().map(moved_up).collect();
+    with_device(|device| {
+        let (tracer, _) = tree(device, &model, Storage::Exact);
+        let [by_tmin, by_origin] = [&by_tmin, &by_origin].map(|rays| {
+            let work = run(tracer.counters_job(&GpuRays::upload(device, rays).unwrap()));
+            work.iter().map(|ray| ray.nodes + ray.quads).sum::<u32>()
+        });
+        assert!(4 * by_tmin < 5 * by_origin, "{by_tmin} steps against {by_origin}");
+    });
+}
+
+#[test]
+fn a_range_that_only_just_holds_a_far_hit_finds_it() {
+    // Walls along the axes have the thinnest AABBs, which leave the slab test no room for error.
+    let walls = seeded(100, |rng| {
+        let (corner, axis) = (random_vector(rng), rng.usize(..3));
+        [corner, corner + 0.1 * Vec3::AXES[axis], corner + 0.1 * Vec3::AXES[(axis + 1) % 3]]
+    });
+    let rays = seeded(6000, |rng| {
+        let [a, b, c] = walls[rng.usize(..walls.len())];
+        let (direction, t) = (random_vector(rng), 2f32.powf(14.0 * rng.f32() - 2.0));
+        let [before, after] = [(); 2].map(|()| 2f32.powi(-rng.i32(8..20)));
+        let end = if rng.bool() { t * (1.0 + after) } else { f32::INFINITY };
+        ray((a + b + c) / 3.0 - t * direction, direction).with_range(t * (1.0 - before), end)
+    });
+    assert!(share(&with_device(|device| check(device, &soup(walls), &rays))) > 0.9);
+}
+
+#[test]
+fn work_stealing_agrees_with_the_include_on_incoherent_rays() {
+    let model = needles();
     // Rays that end at once leave their lanes free to help, and the last wave is not full.
     let rays = seeded(10_001, |rng| {
         let whole = ray(random_vector(rng), random_vector(rng) * 2f32.powi(rng.i32(-2..3)));
@@ -34,14 +98,14 @@ fn the_shared_walk_agrees_with_the_include_on_unlike_rays() {
             let shared = tracer.occluded(&rays).unwrap();
             let plain = run(tracer.include_job(&GpuRays::upload(device, &rays).unwrap()));
             assert_eq!(shared.iter().zip(plain).position(|(&a, b)| a != b), None, "{storage:?}");
-            assert_within_bound("the shared walk", &oracle, &rays, &shared);
+            assert_within_bound("work stealing", &oracle, &rays, &shared);
             assert!((0.1..0.9).contains(&share(&shared)));
         }
     });
 }
 
 #[test]
-fn a_shared_walk_that_outlasts_a_loop_limit_gives_the_answer_or_an_error() {
+fn a_traversal_that_outlasts_a_loop_limit_gives_the_answer_or_an_error() {
     let long = |index: usize| {
         let (blocked, tilt) = (index.is_multiple_of(4), [0.15, -0.15][index % 2]);
         let middle = if blocked { Vec3::new(0.7, 0.3, 0.3) } else { Vec3::new(0.3, 0.7, 0.3) };
@@ -51,12 +115,12 @@ fn a_shared_walk_that_outlasts_a_loop_limit_gives_the_answer_or_an_error() {
     let idle = (ray(Vec3::splat(5.0), Vec3::ONE), false);
     with_device(|device| {
         let (tracer, _) = tree(device, &seventy_thousand_in_one_box(), Storage::Exact);
-        // Only some releases of lavapipe cut loops. Elsewhere the walk must be seen to be long.
+        // Only some releases of lavapipe cut loops. Elsewhere the traversal must be seen to be long.
         let plain = tracer.counters_job(&GpuRays::upload(device, &[long(1).0]).unwrap()).unwrap();
         plain.time().unwrap();
         let cuts_loops = plain.answers().map(|work| assert!(work[0].steps > 65_535)).is_err();
         assert!(!cuts_loops || device.info().limits.loop_iterations < u32::MAX);
-        // With every lane busy nothing is shared, and with few the others take over.
+        // With every lane busy nothing is stolen, and with few the others take over.
         for busy_every in [1, 3, TREE_GROUP as usize] {
             let lane =
                 |index: usize| if index.is_multiple_of(busy_every) { long(index) } else { idle };
@@ -72,7 +136,7 @@ fn a_shared_walk_that_outlasts_a_loop_limit_gives_the_answer_or_an_error() {
 }
 
 #[test]
-fn rays_from_the_bottom_of_the_deepest_tree_lose_no_subtree() {
+fn rays_from_the_bottom_of_the_deepest_bvh_lose_no_subtree() {
     // Needles at every scale, whose boxes all hold the origin, so that the stack grows high.
     let mut needles = seeded(6000, |rng| {
         let (a, size) = (random_vector(rng), 2f32.powi(rng.i32(-40..58)));
@@ -104,7 +168,7 @@ fn the_largest_coordinates_and_any_origin_or_speed_are_within_the_bound() {
 
 #[test]
 fn bytes_that_cannot_answer_a_query_leave_it_unfinished() {
-    // From inside a closed mesh, in unlike directions.
+    // From inside a closed mesh, in all directions.
     let model = Model::torus();
     let rays = leak_rays(&model, 70);
     with_device(|device| {

@@ -1,11 +1,11 @@
 // Traces a buffer of rays through a scene. CLOSEST or COUNTERS changes the
-// answer, and SHARE has the lanes of a wave help each other.
+// answer, and WORK_STEALING has the lanes of a wave help each other.
 
 [[vk::binding(0)]] StructuredBuffer<uint4> scene;
 #define OCCLUDE_LOAD(i) scene[i]
 #include "occlude/scene.hlsli"
-#ifdef SHARE
-#include "share.hlsli"
+#ifdef WORK_STEALING
+#include "work_stealing.hlsli"
 #endif
 
 [[vk::binding(1)]] StructuredBuffer<float4> rays;
@@ -30,10 +30,11 @@ void main(uint3 thread : SV_DispatchThreadID) {
     OccludeHit hit = occlude_closest(0, ray);
     uint4 answer = uint4(asuint(hit.t), hit.index, asuint(hit.barycentrics));
 #elif defined(COUNTERS)
-    OccludeWalk walk = occlude_walk(0, ray, false);
-    uint4 answer = uint4(occlude_answer(walk), walk.node_count, walk.quad_count, scene[0].y - walk.turns_left);
-#elif defined(SHARE)
-    uint answer = query_together(0, ray);
+    OccludeTraversal traversal = occlude_traverse(0, ray, OCCLUDE_ON_HIT_STOP);
+    uint iterations = scene[0].y - traversal.iterations_left;
+    uint4 answer = uint4(occlude_answer(traversal), traversal.node_count, traversal.quad_count, iterations);
+#elif defined(WORK_STEALING)
+    uint answer = query_with_stealing(0, ray);
 #else
     uint answer = occlude_query(0, ray);
 #endif

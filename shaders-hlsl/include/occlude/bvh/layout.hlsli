@@ -1,11 +1,12 @@
 // The bytes of a packed scene. Addresses count units of 16 bytes from its start.
 //
-//   0     the header: tag, bound on the walk's turns, largest coordinate, address of the triangle map or 0
+//   0     the header: tag, bound on a traversal's iterations, largest coordinate,
+//         address of the primitive ID table or 0
 //   1..3  compact storage's grid on x, y and z: base, step, how far a vertex moved
-//   4..7  the root node, and after it the rest of the tree
+//   4..7  the root node, and after it the rest of the BVH
 //
-// A node is four units. The first three hold the x, y and z intervals of four
-// slots. The last is the node's origin and (link << LINK_SHIFT | slots that are nodes).
+// A node is four units. The first three hold the x, y and z intervals of the AABBs in its
+// four slots. The last is the node's origin and (link << LINK_SHIFT | slots that are nodes).
 // The low bits of the origin's x mark the quads: bit 4 k + s is quad k of slot s.
 //
 // An interval is one word. Read as a float, it is the centre, measured from the
@@ -18,10 +19,11 @@
 // which is the triangles (0, 1, 2) and (3, 1, 2). In compact storage, the low and the high
 // 16 bits of each word hold the grid cells of two quads.
 //
-// The map has a word for each triangle of each quad, at the record's address over three.
-// Above the caller's index, two bits each give the place of its second and third vertex.
-#ifndef OCCLUDE_TREE_LAYOUT_HLSLI
-#define OCCLUDE_TREE_LAYOUT_HLSLI
+// The primitive ID table has a word for each triangle of each quad, indexed by the record's address
+// over three. Its low bits are the caller's triangle index. Above them, two bits each say which of
+// the stored triangle's vertices are the caller's second and third.
+#ifndef OCCLUDE_BVH_LAYOUT_HLSLI
+#define OCCLUDE_BVH_LAYOUT_HLSLI
 
 /// The version of the layout. It changes whenever the layout does.
 #define OCCLUDE_LAYOUT_VERSION 1u
@@ -50,26 +52,26 @@
 #define OCCLUDE_COMPACT_QUAD_BITS ((1u << (4u * OCCLUDE_COMPACT_LEAF_QUADS)) - 1u)
 /// The most nodes on a path from the root, which bounds the stack.
 #define OCCLUDE_TREE_DEPTH 24u
-/// A ray's step along an axis grows by 2 to minus this of the largest coordinate, so it is never zero.
+/// The slab test adds 2 to minus this of the largest coordinate to each component of the ray's span, so that its inverse is finite.
 #define OCCLUDE_STEP_RANGE 101u
-/// It grows by at least 2 to minus this.
+/// It adds at least 2 to minus this.
 #define OCCLUDE_LEAST_STEP 120u
-/// The bits of a map word that hold the triangle's index.
+/// The bits of a primitive ID table's entry that hold the triangle's index.
 #define OCCLUDE_MAP_TRIANGLE_BITS 28u
 /// The mask of those bits.
 #define OCCLUDE_MAP_TRIANGLE_MASK ((1u << OCCLUDE_MAP_TRIANGLE_BITS) - 1u)
 
-/// The answer for a ray that meets nothing.
+/// The answer for a ray that hits nothing.
 #define OCCLUDE_OPEN 0u
 /// The answer for a ray that is blocked.
 #define OCCLUDE_BLOCKED 1u
 /// In place of an answer or a triangle: the bytes are not of this release, they lack
-/// the map that a closest hit needs, or the driver cut the walk short.
+/// the primitive ID table that a closest hit needs, or the driver cut the traversal short.
 #define OCCLUDE_UNFINISHED 0xfffffffeu
-/// The triangle of a closest hit that meets nothing.
+/// The triangle of a closest-hit query that misses.
 #define OCCLUDE_NO_TRIANGLE 0xffffffffu
 
-/// The threads in a group of the tree's entry points, one for each ray.
+/// The threads in a group of the BVH's entry points, one for each ray.
 #define OCCLUDE_TREE_GROUP 64u
 
 #endif

@@ -1,0 +1,76 @@
+//! The includes as C++, built by a compiler that ignores `precise` and fuses and reassociates
+//! freely. `cargo xtask portability` builds them, and names their folder in `OCCLUDE_FAST_MATH`.
+
+#![allow(unsafe_code, reason = "runs the libraries under test")]
+
+use bytemuck::Pod;
+use occlude_pack::flat::{Launch, Packets, Rays};
+use occlude_pack::{Hit, Ray};
+use occlude_shaders::layout::{BLOCKED, TREE_GROUP, UNFINISHED};
+use std::path::Path;
+
+/// Runs `program` on a buffer and the rays, or returns `None` where it has not been built.
+///
+/// # Safety
+/// `input` holds all that the program reads from its first buffer, and it writes a `T` a ray.
+pub unsafe fn dispatch<T: Pod>(program: &str, input: &[u8], rays: &[Ray]) -> Option<Vec<T>> {
+    let count = rays.len() as u32;
+    // SAFETY: the caller's promise.
+    unsafe { call(program, input, rays, &[(&raw const count).expose_provenance()]) }
+}
+
+/// The any-hit and closest-hit answers for a packed scene.
+pub fn queries(scene: &[u8], rays: &[Ray]) -> Option<(Vec<bool>, Vec<Option<Hit>>)> {
+    // SAFETY: these programs read a scene.
+    let hits: Vec<Hit> = unsafe { dispatch("closest", scene, rays) }?;
+    assert!(hits.iter().all(|hit| hit.triangle != UNFINISHED));
+    let hits = hits.into_iter().map(|hit| (hit.triangle != Hit::NO_TRIANGLE).then_some(hit));
+    Some((occluded("occluded", scene, rays)?, hits.collect()))
+}
+
+pub fn occluded(program: &str, scene: &[u8], rays: &[Ray]) -> Option<Vec<bool>> {
+    // SAFETY: this program reads a scene.
+    unsafe { dispatch(program, scene, rays) }.map(blocked)
+}
+
+/// The answers of the flat kernel `name`, for which `packets` were packed.
+pub fn flat(name: &str, packets: &Packets, rays: &[Ray]) -> Option<Vec<bool>> {
+    let all = 0..packets.len() as u32;
+    let launch = Launch::new(packets, Rays::Buffer(0..rays.len() as u32), all, false);
+    let from_camera = 0;
+    let constants = [from_camera, launch.push_constants().as_ptr().expose_provenance()];
+    // SAFETY: the launch names only these packets and rays.
+    unsafe { call(name, packets.bytes(), rays, &constants) }.map(blocked)
+}
+
+fn blocked(words: Vec<u32>) -> Vec<bool> {
+    assert!(words.iter().all(|&word| word <= BLOCKED));
+    words.into_iter().map(|word| word == BLOCKED).collect()
+}
+
+/// Slang passes globals as one struct: an address and a length for each buffer, then `constants`.
+unsafe fn call<T: Pod>(
+    program: &str,
+    input: &[u8],
+    rays: &[Ray],
+    constants: &[usize],
+) -> Option<Vec<T>> {
+    type Main = unsafe extern "C" fn(&[[u32; 3]; 2], *const (), *const usize);
+    let folder = std::env::var_os("OCCLUDE_FAST_MATH")?;
+    let input: Vec<u32> = bytemuck::pod_collect_to_vec(input);
+    let mut answers = vec![T::zeroed(); rays.len()];
+    let buffers = [
+        input.as_ptr().expose_provenance(),
+        rays.as_ptr().expose_provenance(),
+        answers.as_mut_ptr().expose_provenance(),
+    ];
+    let globals = [buffers.map(|address| [address, usize::MAX]).as_flattened(), constants].concat();
+    let groups = [[0; 3], [(rays.len() as u32).div_ceil(TREE_GROUP), 1, 1]];
+    // SAFETY: whoever runs the tests names the folder, and the caller vouches for the buffers.
+    unsafe {
+        let library = libloading::Library::new(Path::new(&folder).join(format!("{program}.so")));
+        let library = library.unwrap();
+        library.get::<Main>(b"main_0").unwrap()(&groups, std::ptr::null(), globals.as_ptr());
+    }
+    Some(answers)
+}

@@ -1,0 +1,85 @@
+// The conservative slab test of a ray against a node's four AABBs.
+#ifndef OCCLUDE_BVH_BOXES_HLSLI
+#define OCCLUDE_BVH_BOXES_HLSLI
+
+#include "../shear.hlsli"
+#include "layout.hlsli"
+
+// The ray crosses a plane at coordinate p at the time p * rate + start. Time runs from 0 at the
+// origin to 1 at the ray's end, so that `saturate` clips to tmax for free.
+struct OccludeSlabs {
+    float3 rate;
+    float3 start;
+    float span;     // The depth at time 1.
+    float earliest; // The time of tmin.
+};
+
+// `largest` is the scene's largest coordinate.
+OccludeSlabs occlude_slabs(OccludeRay ray, OccludeShear shear, bool far_origin, float largest) {
+    uint zero = shear.zero;
+    float scale = occlude_space_scale(far_origin), slack = occlude_gamma(OCCLUDE_RANGE_SLACK);
+    float3 origin = far_origin ? OCCLUDE_PIN(ray.origin * scale, zero) : ray.origin;
+    float extent = far_origin ? OCCLUDE_PIN(largest * scale, zero) : largest;
+    OccludeSlabs slabs;
+    float beyond_scene = mad(asfloat(occlude_largest_bits(ray.origin)), scale, extent);
+    slabs.span = min(shear.far, beyond_scene) * (1.0 + slack);
+    slabs.earliest = min(shear.near, slabs.span) / max(slabs.span, occlude_pow2(-126)) * (1.0 - slack);
+#ifdef TMIN_SHIFT
+    float lead = min(shear.near, slabs.span) * (1.0 - occlude_pow2(-8));
+    slabs.span -= lead;
+    float shift = lead / max(slabs.span, occlude_pow2(-126));
+    slabs.earliest = lead > 0.0 ? -(1.0 + occlude_pow2(-10)) : -(1.0 + occlude_gamma(OCCLUDE_SLAB_SLACK));
+#endif
+
+    uint speed = occlude_largest_bits(ray.direction);
+    precise float3 heading = OCCLUDE_PIN(ray.direction * occlude_normalizer(speed), zero);
+    precise float stretch = OCCLUDE_PIN(slabs.span / OCCLUDE_PIN(asfloat(speed) * occlude_normalizer(speed), zero), zero);
+    // A zero component would have an infinite inverse. The builder pads each AABB by more than is added here.
+    float tiny = occlude_pow2(-int(OCCLUDE_STEP_RANGE));
+    float3 least = mad(abs(origin), tiny.xxx, max(extent * tiny, occlude_pow2(-int(OCCLUDE_LEAST_STEP))).xxx);
+    float3 magnitude = 1.0 / mad(abs(heading), stretch.xxx, least);
+    float3 inverse_direction = asfloat(asuint(magnitude) | (asuint(heading) & ~OCCLUDE_MAGNITUDE_BITS));
+    slabs.rate = far_origin ? OCCLUDE_PIN(inverse_direction * scale, zero) : inverse_direction;
+    slabs.start = -origin * inverse_direction;
+#ifdef TMIN_SHIFT
+    slabs.start -= shift;
+#endif
+    return slabs;
+}
+
+// When a ray enters and leaves four intervals on one axis. The padding allows for these sums
+// in any order, fused or not, so nothing is pinned.
+void occlude_cross_slabs(uint4 intervals, float rate, float start, out float4 enter, out float4 leave) {
+    float4 middle = mad(asfloat(intervals), rate.xxxx, start.xxxx);
+    float4 half_size = abs(asfloat(intervals << OCCLUDE_BOX_SHIFT));
+    enter = mad(half_size, -abs(rate).xxxx, middle);
+    leave = mad(half_size, abs(rate).xxxx, middle);
+}
+
+// A bit for each AABB that the ray hits, and when it enters them. If `limited`, it ends at the time `latest`.
+uint occlude_intersect_boxes(OccludeSlabs slabs, uint4 x, uint4 y, uint4 z, float3 node_origin,
+                             const bool limited, float latest, out float4 enter) {
+    float3 start = mad(node_origin, slabs.rate, slabs.start);
+    float4 enter_x, enter_y, enter_z, leave_x, leave_y, leave_z;
+    occlude_cross_slabs(x, slabs.rate.x, start.x, enter_x, leave_x);
+    occlude_cross_slabs(y, slabs.rate.y, start.y, enter_y, leave_y);
+    occlude_cross_slabs(z, slabs.rate.z, start.z, enter_z, leave_z);
+    // Compared as integers, for which more GPUs have a three-way min and max. Negative
+    // floats then sort backwards, but still below all others, which is enough.
+#if defined(TMIN_SHIFT) || defined(TMIN_NONE)
+    enter = asfloat(max(max(max(asint(enter_x), asint(enter_y)), asint(enter_z)), 0));
+#else
+    enter = asfloat(max(max(max(asint(enter_x), asint(enter_y)), asint(enter_z)), asint(slabs.earliest)));
+#endif
+    float4 leave = asfloat(min(min(asint(saturate(leave_x)), asint(leave_y)), asint(leave_z)));
+    leave = limited ? min(leave, latest) : leave;
+    // The sign bit is set where enter < leave * (1 + slack).
+#ifdef TMIN_SHIFT
+    uint4 hit = asuint(mad(leave, slabs.earliest.xxxx, enter));
+#else
+    uint4 hit = asuint(mad(leave, -(1.0 + occlude_gamma(OCCLUDE_SLAB_SLACK)).xxxx, enter));
+#endif
+    return (((hit.w >> 31) << 1 | hit.z >> 31) << 1 | hit.y >> 31) << 1 | hit.x >> 31;
+}
+
+#endif
