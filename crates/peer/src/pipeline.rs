@@ -115,7 +115,7 @@ impl Pipeline {
 
     /// # Safety
     /// The commands are of the pipeline's device, and the piece was bound by this pipeline.
-    unsafe fn trace<'a>(&'a self, commands: &mut Commands<'a>, piece: &'a Piece, width: u32) {
+    unsafe fn trace<'a>(&'a self, commands: &Commands<'a>, piece: &'a Piece, width: u32) {
         let (device, api) = (self.context.device.raw().2, &self.context.pipelines);
         let (raw, layout) = (commands.next_raw(), self.layout.raw());
         let point = vk::PipelineBindPoint::RAY_TRACING_KHR;

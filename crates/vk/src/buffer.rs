@@ -65,13 +65,20 @@ impl Buffer {
         };
         // Mapped memory is then aligned for any type that kernels share with the host.
         requirements.alignment = requirements.alignment.max(256);
-        let allocation = lock(&core.allocator).allocate(&AllocationCreateDesc {
-            name: "occlude",
-            requirements,
-            location,
-            linear: true,
-            allocation_scheme: AllocationScheme::GpuAllocatorManaged,
-        });
+        let allocate = |location| {
+            lock(&core.allocator).allocate(&AllocationCreateDesc {
+                name: "occlude",
+                requirements,
+                location,
+                linear: true,
+                allocation_scheme: AllocationScheme::GpuAllocatorManaged,
+            })
+        };
+        let allocation = match allocate(location) {
+            // An integrated GPU's own heap can be a few hundred megabytes.
+            Err(_) if location == MemoryLocation::GpuOnly => allocate(MemoryLocation::GpuToCpu),
+            allocation => allocation,
+        };
         let allocation = allocation.map_err(Error::of_allocator)?;
         let memory = Memory { allocation, core: core.clone() };
         let at = &memory.allocation;

@@ -4,6 +4,7 @@ use crate::device::Core;
 use crate::error::{require, within};
 use crate::{Bound, Buffer, Error};
 use ash::vk;
+use std::cell::Cell;
 use std::marker::PhantomData;
 
 /// A command buffer that is being recorded. It borrows whatever it is given for `'a`, which lasts
@@ -11,7 +12,7 @@ use std::marker::PhantomData;
 pub struct Commands<'a> {
     core: &'a Core,
     raw: vk::CommandBuffer,
-    recorded: bool,
+    recorded: Cell<bool>,
     /// Makes `'a` invariant, so that it cannot shrink to fit a shorter borrow.
     borrows: PhantomData<*mut &'a ()>,
 }
@@ -21,12 +22,12 @@ impl<'a> Commands<'a> {
     /// `raw` is this device's and is being recorded for a compute queue, by this thread alone.
     /// What the commands are given stays alive until they have run.
     pub(crate) unsafe fn new(core: &'a Core, raw: vk::CommandBuffer) -> Self {
-        Self { core, raw, recorded: false, borrows: PhantomData }
+        Self { core, raw, recorded: Cell::new(false), borrows: PhantomData }
     }
 
     /// The handle, for recording one command of the caller's own after the earlier ones.
-    pub fn next_raw(&mut self) -> vk::CommandBuffer {
-        if std::mem::replace(&mut self.recorded, true) {
+    pub fn next_raw(&self) -> vk::CommandBuffer {
+        if self.recorded.replace(true) {
             let access = vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE;
             self.barrier(vk::PipelineStageFlags::ALL_COMMANDS, access);
         }
@@ -34,7 +35,7 @@ impl<'a> Commands<'a> {
     }
 
     /// Makes every earlier write on the queue visible to `access` in `stage`.
-    pub(crate) fn barrier(&mut self, stage: vk::PipelineStageFlags, access: vk::AccessFlags) {
+    pub(crate) fn barrier(&self, stage: vk::PipelineStageFlags, access: vk::AccessFlags) {
         let barrier = [vk::MemoryBarrier::default()
             .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
             .dst_access_mask(access)];
@@ -47,7 +48,7 @@ impl<'a> Commands<'a> {
 
     /// Copies `size` bytes from one buffer to another.
     pub fn copy(
-        &mut self,
+        &self,
         from: &'a Buffer,
         from_offset: u64,
         to: &'a Buffer,
@@ -72,7 +73,7 @@ impl<'a> Commands<'a> {
     }
 
     /// Sets every 32-bit word of `buffer` to `value`.
-    pub fn fill(&mut self, buffer: &'a Buffer, value: u32) -> Result<(), Error> {
+    pub fn fill(&self, buffer: &'a Buffer, value: u32) -> Result<(), Error> {
         self.core.check_same(buffer.core())?;
         // SAFETY: the buffer is this device's.
         unsafe {
@@ -86,7 +87,7 @@ impl<'a> Commands<'a> {
     /// # Safety
     /// With these buffers, constants and groups the shader ends, and stays inside its buffers.
     pub unsafe fn dispatch(
-        &mut self,
+        &self,
         bound: &'a Bound,
         push: &[u8],
         groups: [u32; 3],

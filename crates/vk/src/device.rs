@@ -35,6 +35,8 @@ pub struct Device {
     pub(crate) queues: Arc<[Queue]>,
     /// Whether a pipeline can decline the driver's bounds checks.
     pub(crate) pipeline_robustness: bool,
+    /// Whether a shader can ask that the lanes of a subgroup reconverge after every branch.
+    pub(crate) maximal_reconvergence: bool,
 }
 
 /// What every object needs in order to be used and freed. Fields drop in this order.
@@ -52,6 +54,7 @@ pub(crate) struct Opened {
     families: Vec<u32>,
     pub executables: bool,
     pipeline_robustness: bool,
+    maximal_reconvergence: bool,
     pub instance: Instance,
     raw: ash::Device,
 }
@@ -112,6 +115,15 @@ impl Device {
         Self { pipeline_robustness: true, ..self }
     }
 
+    /// Says that a lent device has the `shaderMaximalReconvergence` feature enabled. Occlusion
+    /// queries then use work stealing within a subgroup, and incoherent rays trace faster.
+    ///
+    /// # Safety
+    /// The device was created with that feature, of `VK_KHR_shader_maximal_reconvergence`.
+    pub unsafe fn with_maximal_reconvergence(self) -> Self {
+        Self { maximal_reconvergence: true, ..self }
+    }
+
     fn assemble(
         instance: ash::Instance,
         physical: Physical,
@@ -136,10 +148,11 @@ impl Device {
             }
         };
         let pipeline_robustness = opened.as_ref().is_some_and(|opened| opened.pipeline_robustness);
+        let maximal_reconvergence = opened.as_ref().is_some_and(|it| it.maximal_reconvergence);
         let core = Arc::new(Core { allocator, raw, instance, physical, opened });
         // SAFETY: the device was made with one queue of each of these families.
         let queues = core.families().iter().map(|&family| unsafe { Queue::new(&core, family) });
-        Ok(Self { queues: queues.collect(), core, pipeline_robustness })
+        Ok(Self { queues: queues.collect(), core, pipeline_robustness, maximal_reconvergence })
     }
 
     /// What the device is. Its limits and `ray_tracing` are those in force, after the options.
@@ -216,6 +229,13 @@ fn create(instance: Instance, physical: &Physical) -> Result<Opened, Error> {
     if executables {
         info = info.push_next(&mut statistics);
     }
+    let mut reconvergence = vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default()
+        .shader_maximal_reconvergence(true);
+    let maximal_reconvergence = can_reconverge(&instance, physical)?;
+    if maximal_reconvergence {
+        extensions.push(khr::shader_maximal_reconvergence::NAME);
+        info = info.push_next(&mut reconvergence);
+    }
     if physical.info.ray_tracing {
         extensions.extend(RAY_TRACING_EXTENSIONS);
         info = info.push_next(&mut addresses).push_next(&mut structures).push_next(&mut tracing);
@@ -225,7 +245,21 @@ fn create(instance: Instance, physical: &Physical) -> Result<Opened, Error> {
     // SAFETY: the device offers all that `info` asks for.
     let raw = one_at_a_time(|| unsafe { instance.raw.create_device(physical.raw, &info, None) })
         .map_err(Error::of("vkCreateDevice"))?;
-    Ok(Opened { families, executables, pipeline_robustness, instance, raw })
+    Ok(Opened { families, executables, pipeline_robustness, maximal_reconvergence, instance, raw })
+}
+
+/// Whether `shaderMaximalReconvergence` can be enabled.
+fn can_reconverge(instance: &Instance, physical: &Physical) -> Result<bool, Error> {
+    // An older validation layer rejects the extension's structure and its SPIR-V.
+    const INTRODUCED: u32 = vk::make_api_version(0, 1, 3, 276);
+    let offered = has_extension(&physical.extensions, khr::shader_maximal_reconvergence::NAME);
+    let mut feature = vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default();
+    if offered && instance.validates(INTRODUCED)? {
+        let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut feature);
+        // SAFETY: the device offers the extension of this structure.
+        unsafe { instance.raw.get_physical_device_features2(physical.raw, &mut features) };
+    }
+    Ok(feature.shader_maximal_reconvergence == vk::TRUE)
 }
 
 /// One of ash's `destroy_*` methods, such as [`ash::Device::destroy_pipeline`].

@@ -36,11 +36,7 @@ pub(crate) struct Instance {
 
 impl Instance {
     pub fn new(loader: Option<&ash::Entry>, validation: bool) -> Result<Self, Error> {
-        let entry = match loader {
-            Some(entry) => entry.clone(),
-            // SAFETY: this is the system's loader, and `Self` keeps it loaded while it is used.
-            None => unsafe { ash::Entry::load() }.map_err(|e| Error::NoDriver(e.to_string()))?,
-        };
+        let entry = loader.cloned().map_or_else(crate::loader::load, Ok)?;
         let mut extensions = vec![];
         let mut layers = vec![];
         let mut flags = vk::InstanceCreateFlags::empty();
@@ -78,6 +74,18 @@ impl Instance {
             instance.listen()?;
         }
         Ok(instance)
+    }
+
+    /// Whether the validation layer, if it runs, knows what came with this version of the headers.
+    pub fn validates(&self, version: u32) -> Result<bool, Error> {
+        if self.messenger.is_none() {
+            return Ok(true);
+        }
+        // SAFETY: the loader is loaded.
+        let layers = one_at_a_time(|| unsafe { self.entry.enumerate_instance_layer_properties() })
+            .map_err(Error::of("vkEnumerateInstanceLayerProperties"))?;
+        let layer = layers.iter().find(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER));
+        Ok(layer.is_some_and(|layer| layer.spec_version >= version))
     }
 
     fn listen(&mut self) -> Result<(), Error> {

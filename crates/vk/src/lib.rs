@@ -20,6 +20,7 @@ mod flat;
 mod instance;
 mod job;
 mod layout;
+mod loader;
 mod pace;
 mod physical;
 mod pipeline;

@@ -38,7 +38,7 @@ impl Pace {
         &self,
         device: &'a Device,
         rays: u32,
-        record: impl FnOnce(&mut Commands<'a>) -> Result<(), Error>,
+        record: impl FnOnce(&Commands<'a>) -> Result<(), Error>,
     ) -> Result<Duration, Error> {
         let time = device.compute_queue()?.run(device, record)?;
         self.learn(rays, time);

@@ -219,7 +219,8 @@ impl Physical {
         };
         use vk::SubgroupFeatureFlags as Wave;
         let wanted = Wave::BASIC | Wave::VOTE | Wave::ARITHMETIC | Wave::BALLOT | Wave::SHUFFLE;
-        let has_wave_operations = subgroup.supported_operations.contains(wanted);
+        let has_wave_operations = subgroup.supported_operations.contains(wanted)
+            && subgroup.supported_stages.contains(vk::ShaderStageFlags::COMPUTE);
         let mut device = Self { raw, info, limits, extensions, families, has_wave_operations };
         device.info.rejected = match version {
             ..vk::API_VERSION_1_1 => Some("it needs a driver for Vulkan 1.1 or later"),

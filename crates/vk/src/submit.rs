@@ -12,9 +12,17 @@ const RECEIPT: u32 = u32::MAX;
 
 impl Device {
     /// Submits what `record` records, and waits until it has run.
+    ///
+    /// `record` gets a shared reference, so a nested call cannot swap command buffers with it:
+    ///
+    /// ```compile_fail,E0308
+    /// # fn nested(device: &occlude_vk::Device) -> Result<(), occlude_vk::Error> {
+    /// device.run(|outer| device.run(|inner| Ok(std::mem::swap(outer, inner))))
+    /// # }
+    /// ```
     pub fn run<'a>(
         &'a self,
-        record: impl FnOnce(&mut Commands<'a>) -> Result<(), Error>,
+        record: impl FnOnce(&Commands<'a>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         self.compute_queue()?.run(self, record).map(drop)
     }
@@ -22,7 +30,7 @@ impl Device {
     /// The same, and returns how long the commands took by the device's timestamps.
     pub fn time<'a>(
         &'a self,
-        record: impl FnOnce(&mut Commands<'a>) -> Result<(), Error>,
+        record: impl FnOnce(&Commands<'a>) -> Result<(), Error>,
     ) -> Result<Duration, Error> {
         match self.compute_queue()? {
             Queue { timestamp_bits: 0, .. } => Err(Error::Unsupported("timestamps".into())),
@@ -70,7 +78,7 @@ impl Queue {
     pub fn run<'a>(
         &self,
         device: &'a Device,
-        record: impl FnOnce(&mut Commands<'a>) -> Result<(), Error>,
+        record: impl FnOnce(&Commands<'a>) -> Result<(), Error>,
     ) -> Result<Duration, Error> {
         let core = &*device.core;
         let spare = lock(&self.spare).pop();
@@ -80,7 +88,9 @@ impl Queue {
         let start = Instant::now();
         self.submit_and_wait(core, &mut submission)?;
         core.check_validation()?;
-        let time = submission.time(core, self.timestamp_bits)?.unwrap_or_else(|| start.elapsed());
+        // MoltenVK can give both timestamps one value, and batches would then grow without bound.
+        let time = submission.time(core, self.timestamp_bits)?.filter(|time| !time.is_zero());
+        let time = time.unwrap_or_else(|| start.elapsed());
         lock(&self.spare).push(submission);
         Ok(time)
     }
@@ -158,7 +168,7 @@ impl Submission {
     fn record<'a>(
         &mut self,
         core: &'a Core,
-        record: impl FnOnce(&mut Commands<'a>) -> Result<(), Error>,
+        record: impl FnOnce(&Commands<'a>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         type Stage = vk::PipelineStageFlags;
         type Access = vk::AccessFlags;
@@ -176,13 +186,13 @@ impl Submission {
                 .begin_command_buffer(raw, &vk::CommandBufferBeginInfo::default().flags(once))
                 .map_err(Error::of("vkBeginCommandBuffer"))?;
 
-            let mut commands = Commands::new(core, raw);
+            let commands = Commands::new(core, raw);
             commands.barrier(Stage::ALL_COMMANDS, Access::MEMORY_READ | Access::MEMORY_WRITE);
             if let Some(queries) = timestamps {
                 device.cmd_reset_query_pool(raw, queries, 0, 2);
                 device.cmd_write_timestamp(raw, Stage::BOTTOM_OF_PIPE, queries, 0);
             }
-            record(&mut commands)?;
+            record(&commands)?;
             if let Some(queries) = timestamps {
                 device.cmd_write_timestamp(raw, Stage::BOTTOM_OF_PIPE, queries, 1);
             }

@@ -17,9 +17,10 @@ pub(super) enum Query {
 }
 
 impl Query {
-    pub fn program(self, storage: Storage, has_wave_operations: bool) -> &'static str {
+    pub fn program(self, storage: Storage, work_stealing: bool) -> &'static str {
         match (self, storage) {
-            (Self::Occlusion, _) if !has_wave_operations => "tree-include",
+            (Self::Occlusion, Storage::Exact) if !work_stealing => "tree-plain",
+            (Self::Occlusion, Storage::Compact) if !work_stealing => "tree-compact-plain",
             (Self::Occlusion, Storage::Exact) => "tree",
             (Self::Occlusion, Storage::Compact) => "tree-compact",
             (Self::Closest, Storage::Exact) => "tree-closest",
@@ -99,12 +100,12 @@ impl Trace {
     /// render pass. `self` and the buffers stay alive until it has run.
     pub unsafe fn record(&self, commands: vk::CommandBuffer, count: usize) -> Result<(), Error> {
         // SAFETY: the caller's promise.
-        self.dispatch(&mut unsafe { Commands::new(&self.device.core, commands) }, count)
+        self.dispatch(&unsafe { Commands::new(&self.device.core, commands) }, count)
     }
 
     pub(super) fn dispatch<'a>(
         &'a self,
-        commands: &mut Commands<'a>,
+        commands: &Commands<'a>,
         count: usize,
     ) -> Result<(), Error> {
         let (count, capacity) = (count as u64, self.capacity);

@@ -43,7 +43,7 @@ impl GpuScene {
         // SAFETY: the buffer is new.
         unsafe { staging.bytes() }.copy_from_slice(scene.bytes());
         // SAFETY: the caller's promise.
-        let mut commands = unsafe { Commands::new(&device.core, commands) };
+        let commands = unsafe { Commands::new(&device.core, commands) };
         commands.copy(staging.buffer(), 0, &empty.buffer, 0, size)?;
         commands.barrier(vk::PipelineStageFlags::COMPUTE_SHADER, vk::AccessFlags::SHADER_READ);
         Ok((empty, Staging { _memory: staging }))
@@ -141,8 +141,9 @@ impl GpuScene {
     }
 
     fn shader(&self, query: Query) -> Shader<'_> {
-        let program =
-            query.program(self.options.storage, self.device.core.physical.has_wave_operations);
+        let Device { core, maximal_reconvergence, .. } = &self.device;
+        let work_stealing = *maximal_reconvergence && core.physical.has_wave_operations;
+        let program = query.program(self.options.storage, work_stealing);
         launch::shader(self.programs.get(program).unwrap_or_default())
     }
 }

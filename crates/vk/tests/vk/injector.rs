@@ -1,5 +1,6 @@
 //! A loader whose calls can be made to fail, between the runtime and the real loader.
 
+use crate::quirks;
 use occlude_vk::DeviceOptions;
 use occlude_vk::ash::{Entry, StaticFn, vk};
 use std::ffi::{CStr, c_char, c_void};
@@ -46,6 +47,17 @@ impl Injector {
         *PLAN.lock().unwrap() = Some((fault, at));
         (work(), PLAN.lock().unwrap().take().is_none())
     }
+}
+
+impl Drop for Injector {
+    fn drop(&mut self) {
+        quirks::forget();
+    }
+}
+
+/// The system's loader.
+pub fn real() -> &'static Entry {
+    &REAL
 }
 
 /// The fault that this call of `name` is to show.
@@ -144,7 +156,7 @@ unsafe extern "system" fn get_instance_proc_addr(
     let (real, name) =
         unsafe { (REAL.get_instance_proc_addr(instance, name)?, CStr::from_ptr(name)) };
     if name != c"vkGetDeviceProcAddr" {
-        return Some(hook(name, real));
+        return Some(hook(name, quirks::hook(name, real)));
     }
     REAL_DEVICE_LOADER.store(real as usize, SeqCst);
     // SAFETY: the caller casts it back by its name.
@@ -159,6 +171,7 @@ unsafe extern "system" fn get_device_proc_addr(
     unsafe {
         let real: vk::PFN_vkGetDeviceProcAddr =
             std::mem::transmute(REAL_DEVICE_LOADER.load(SeqCst));
-        Some(hook(CStr::from_ptr(name), real(device, name)?))
+        let (real, name) = (real(device, name)?, CStr::from_ptr(name));
+        Some(hook(name, quirks::hook(name, real)))
     }
 }

@@ -9,5 +9,6 @@ mod flat;
 mod fragment;
 mod injector;
 mod lent;
+mod quirks;
 mod slats;
 mod tracer;
