@@ -173,8 +173,8 @@ fn bytes_that_cannot_answer_a_query_leave_it_unfinished() {
     let rays = leak_rays(&model, 70);
     with_device(|device| {
         for (storage, [occlusion, closest]) in [
-            (Storage::Exact, ["tree", "tree-closest"]),
-            (Storage::Compact, ["tree-compact", "tree-compact-closest"]),
+            (Storage::Exact, ["tree-plain", "tree-closest"]),
+            (Storage::Compact, ["tree-compact-plain", "tree-compact-closest"]),
         ] {
             let pack = |triangle_map| {
                 let options = SceneOptions { storage, triangle_map };
