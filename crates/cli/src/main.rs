@@ -10,6 +10,7 @@ mod info;
 mod input;
 mod progress;
 mod render;
+mod scenes;
 mod trace;
 
 use clap::{Parser, Subcommand};

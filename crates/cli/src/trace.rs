@@ -1,10 +1,11 @@
 //! `occlude trace`: answers a table of rays.
 
+use crate::scenes::Scenes;
 use crate::{Global, input, progress};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use occlude_mesh::{Mesh, TableFormat, check_output, read_rays};
-use occlude_pack::{Hit, Ray, Scene, SceneOptions, Storage};
-use occlude_vk::{Error, Tracer};
+use occlude_pack::{Hit, Scene, SceneOptions, Storage};
+use occlude_vk::Tracer;
 use std::path::PathBuf;
 
 /// Say which of a table's rays a mesh blocks
@@ -30,15 +31,15 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let output = &args.output;
     check_output(output, [&args.mesh, &args.rays])?;
     let format = TableFormat::of(output).context("the output's name must end in .npy or .csv")?;
-    let (device, (scene, rays)) = global.open_during(|| prepare(&args))?;
-    let tracer = Tracer::new(&device, &scene)?;
+    let (device, (mesh, scene, rays)) = global.open_during(|| prepare(&args))?;
+    let mut scenes = Scenes::new(&device, &mesh, &scene, &args.rays)?;
     let blocked = if args.closest {
-        let hits = in_steps(&rays, |rays| tracer.closest(rays))?;
+        let hits = in_steps(&rays, |rays| scenes.trace(rays, Tracer::closest))?;
         let rows: Vec<_> = hits.iter().copied().map(hit_row).collect();
         format.write_numbers(output, ["occluded", "t", "triangle", "u", "v"], &rows)?;
         hits.iter().flatten().count()
     } else {
-        let answers = in_steps(&rays, |rays| tracer.occluded(rays))?;
+        let answers = in_steps(&rays, |rays| scenes.trace(rays, Tracer::occluded))?;
         format.write_flags(output, "occluded", &answers)?;
         answers.iter().filter(|&&blocked| blocked).count()
     };
@@ -54,36 +55,23 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     Ok(())
 }
 
-fn prepare(args: &Args) -> Result<(Scene, Vec<Ray>)> {
-    let (mesh, rows) = (Mesh::read(&args.mesh)?, read_rays(&args.rays)?);
+fn prepare(args: &Args) -> Result<(Mesh, Scene, Vec<[f64; 8]>)> {
+    let (mesh, rays) = (Mesh::read(&args.mesh)?, read_rays(&args.rays)?);
     let storage = if args.compact { Storage::Compact } else { Storage::Exact };
     let options = SceneOptions { storage, triangle_map: args.closest };
     let scene = Scene::pack(&input::triangles(&mesh, &args.mesh)?, options)?;
-    let ray = |(number, row @ [ox, oy, oz, dx, dy, dz, tmin, tmax]): (usize, [f64; 8])| {
-        let ray = Ray::from_f64([ox, oy, oz], [dx, dy, dz], [tmin, tmax], scene.origin());
-        // Rounding must not turn a sound ray into one that nothing blocks.
-        let is_sound = row[..6].iter().all(|x| x.is_finite()) && [dx, dy, dz] != [0.0; 3];
-        ensure!(
-            !is_sound || ray.with_range(0.0, 1.0).is_traceable(),
-            "{}: ray {number} (counting from 0) is beyond the range of 32-bit floats; give its \
-             direction a length near 1, and start it nearer the mesh",
-            args.rays.display()
-        );
-        Ok(ray)
-    };
-    let rays = rows.into_iter().enumerate().map(ray).collect::<Result<_>>()?;
-    Ok((scene, rays))
+    Ok((mesh, scene, rays))
 }
 
 /// Traces in steps, only so that progress can be shown.
-fn in_steps<A>(rays: &[Ray], trace: impl Fn(&[Ray]) -> Result<Vec<A>, Error>) -> Result<Vec<A>> {
+fn in_steps<A>(
+    rays: &[[f64; 8]],
+    mut trace: impl FnMut(&[[f64; 8]]) -> Result<Vec<A>>,
+) -> Result<Vec<A>> {
     let bar = progress::bar("Tracing", rays.len());
     let mut answers = Vec::with_capacity(rays.len());
     for step in rays.chunks(1 << 22) {
-        answers.extend(trace(step).map_err(|error| match error {
-            Error::Unfinished { ray } => Error::Unfinished { ray: answers.len() + ray },
-            other => other,
-        })?);
+        answers.extend(trace(step)?);
         bar.inc(step.len() as u64);
     }
     Ok(answers)

@@ -7,6 +7,7 @@ mod grid;
 #[doc(hidden)]
 pub mod hierarchy;
 mod lift;
+mod origin;
 mod ray;
 mod rounding;
 mod tree;

@@ -1,6 +1,7 @@
 //! The caller's mesh, checked and brought to `f32`.
 
 use crate::Error;
+use crate::origin::Origins;
 use glam::{DVec3, Vec3};
 use std::borrow::Cow;
 
@@ -36,7 +37,7 @@ pub enum Indices<'a> {
 pub struct Triangles<'a> {
     vertices: Cow<'a, [[f32; 3]]>,
     corners: Cow<'a, [[u32; 3]]>,
-    origin: [f64; 3],
+    pub(crate) origins: Origins,
 }
 
 impl<'a> Triangles<'a> {
@@ -45,27 +46,38 @@ impl<'a> Triangles<'a> {
 
     /// Checks a mesh, and borrows whatever needs no conversion.
     pub fn new(positions: Positions<'a>, indices: Indices<'a>) -> Result<Self, Error> {
-        let (vertices, corners, origin) = match positions {
-            Positions::F32(vertices) => {
-                let corners = checked_corners(indices, vertices.len())?;
-                check_vertices(vertices.iter().map(|v| v.map(f64::from)))?;
-                (Cow::Borrowed(vertices), corners, DVec3::ZERO)
-            }
-            Positions::F64(vertices) => {
-                let corners = checked_corners(indices, vertices.len())?;
-                check_vertices(vertices.iter().copied())?;
-                let origin = choose_origin(vertices, &corners);
-                let round = |&v| (DVec3::from(v) - origin).as_vec3().to_array();
-                (vertices.iter().map(round).collect(), corners, origin)
-            }
-            Positions::Strided { bytes, stride } => {
-                let vertices = gather(bytes, stride)?;
-                let corners = checked_corners(indices, vertices.len())?;
-                check_vertices(vertices.iter().map(|v| v.map(f64::from)))?;
-                (Cow::Owned(vertices), corners, DVec3::ZERO)
-            }
+        let vertices = match positions {
+            Positions::F32(vertices) => Cow::Borrowed(vertices),
+            Positions::F64(vertices) => return Self::recentred(vertices, indices, None),
+            Positions::Strided { bytes, stride } => Cow::Owned(gather(bytes, stride)?),
         };
-        Ok(Self { vertices, corners, origin: origin.to_array() })
+        let corners = checked_corners(indices, vertices.len())?;
+        check_vertices(vertices.iter().map(|v| v.map(f64::from)))?;
+        Ok(Self { vertices, corners, origins: Origins::default() })
+    }
+
+    /// An `f64` mesh, rounded about an origin of your choice, such as [`Triangles::origin_for`].
+    pub fn with_origin(
+        positions: &[[f64; 3]],
+        indices: Indices<'a>,
+        origin: [f64; 3],
+    ) -> Result<Self, Error> {
+        Self::recentred(positions, indices, Some(origin.into()))
+    }
+
+    fn recentred(
+        positions: &[[f64; 3]],
+        indices: Indices<'a>,
+        origin: Option<DVec3>,
+    ) -> Result<Self, Error> {
+        let corners = checked_corners(indices, positions.len())?;
+        check_vertices(positions.iter().copied())?;
+        let origins = Origins::new(positions, &corners, origin);
+        let shifted = positions.iter().map(|&v| DVec3::from(v) - origins.main);
+        if origins.main != DVec3::ZERO {
+            check_vertices(shifted.clone().map(Into::into))?;
+        }
+        Ok(Self { vertices: shifted.map(|v| v.as_vec3().into()).collect(), corners, origins })
     }
 
     /// The usual case of [`Triangles::new`]: `f32` positions and three 32-bit indices a triangle.
@@ -105,7 +117,7 @@ impl<'a> Triangles<'a> {
     /// The same triangles with every vertex moved.
     pub(crate) fn moved(&self, to: impl Fn([f32; 3]) -> [f32; 3]) -> Triangles<'_> {
         let vertices = self.vertices.iter().map(|&vertex| to(vertex)).collect();
-        Triangles { vertices, corners: Cow::Borrowed(&self.corners), origin: self.origin }
+        Triangles { vertices, corners: Cow::Borrowed(&self.corners), origins: self.origins.clone() }
     }
 
     /// The least and greatest corner of the triangles' box, or `None` if there are none.
@@ -117,7 +129,15 @@ impl<'a> Triangles<'a> {
 
     /// What was subtracted from every vertex. It is zero unless an `f64` mesh was recentred.
     pub fn origin(&self) -> [f64; 3] {
-        self.origin
+        self.origins.main.into()
+    }
+
+    /// The origin that a ray from `point`, in the mesh's own coordinates, needs.
+    ///
+    /// It is [`Triangles::origin`], except near a part of an `f64` mesh that lies too far from there
+    /// for `f32` to resolve. Trace such rays in a scene packed [`Triangles::with_origin`].
+    pub fn origin_for(&self, point: [f64; 3]) -> [f64; 3] {
+        self.origins.for_point(point.into()).into()
     }
 }
 
@@ -163,20 +183,4 @@ fn check_vertices(vertices: impl Iterator<Item = [f64; 3]>) -> Result<(), Error>
         }
     }
     Ok(())
-}
-
-/// The centre of the triangles' box, on each axis where that lies far out for the box's size.
-fn choose_origin(vertices: &[[f64; 3]], corners: &[[u32; 3]]) -> DVec3 {
-    // Nearer than this many sizes, rounding in place loses at most three bits more.
-    const FAR: f64 = 4.0;
-    let used = || corners.as_flattened().iter().map(|&i| DVec3::from(vertices[i as usize]));
-    // Values that `f32` holds exactly have nothing to gain, and must not move.
-    if used().all(|v| v.as_vec3().as_dvec3() == v) {
-        return DVec3::ZERO;
-    }
-    let min = used().fold(DVec3::MAX, DVec3::min);
-    let max = used().fold(DVec3::MIN, DVec3::max);
-    let centre = (min + max) / 2.0;
-    let far = centre.abs().cmpgt(DVec3::splat(FAR * (max - min).max_element()));
-    DVec3::select(far, centre, DVec3::ZERO)
 }

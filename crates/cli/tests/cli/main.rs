@@ -3,6 +3,7 @@
 mod bake;
 mod bench;
 mod commands;
+mod far;
 mod render;
 mod shapes;
 mod trace;

@@ -13,6 +13,7 @@ mod reinsertion;
 mod wide;
 
 use crate::grid::Grid;
+use crate::origin::Origins;
 use crate::{Error, Quantization, Ray, Triangles};
 use occlude_shaders::layout;
 
@@ -48,7 +49,7 @@ pub struct Scene {
     units: Vec<encode::Unit>,
     occlusion_units: usize,
     triangles: usize,
-    origin: [f64; 3],
+    origins: Origins,
     bounds: Option<[[f32; 3]; 2]>,
     grid: Option<(Grid, Quantization)>,
     options: SceneOptions,
@@ -83,7 +84,7 @@ impl Scene {
             units,
             occlusion_units,
             triangles: triangles.len(),
-            origin: triangles.origin(),
+            origins: triangles.origins.clone(),
             bounds: stored.bounds(),
             grid,
             options,
@@ -113,7 +114,12 @@ impl Scene {
 
     /// What was subtracted from the vertices, and must be from rays: see [`Ray::from_f64`].
     pub fn origin(&self) -> [f64; 3] {
-        self.origin
+        self.origins.main.into()
+    }
+
+    /// The origin that a ray from `point` needs: see [`Triangles::origin_for`].
+    pub fn origin_for(&self, point: [f64; 3]) -> [f64; 3] {
+        self.origins.for_point(point.into()).into()
     }
 
     /// The least and greatest corner of the stored triangles, or `None` if there are none.

@@ -59,7 +59,7 @@ fn halve(
     let gain = f64::from(piece.bounds.half_area()) - TIGHT * shadows;
     let axis = (max - min).max_position();
     // A multiple of a power of two near the middle, so that one plane cuts the neighbours too.
-    let step = f64::from_bits(((max - min)[axis] / 2.0).to_bits() & f64::INFINITY.to_bits());
+    let step = crate::rounding::power_of_two_below((max - min)[axis] / 2.0);
     let plane = ((min + max)[axis] / 2.0 / step).round() * step;
     if gain > least_gain && halvings < MOST_HALVINGS && min[axis] < plane && plane < max[axis] {
         for side in [-1.0, 1.0] {

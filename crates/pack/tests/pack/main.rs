@@ -3,4 +3,5 @@
 mod decode;
 mod input;
 mod meshes;
+mod origin;
 mod tree;

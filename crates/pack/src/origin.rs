@@ -1,0 +1,192 @@
+//! Chooses the local origin that `f64` vertices and rays are rounded about.
+//!
+//! `f32` resolves a point to 2^-24 of its distance from the origin. A mesh is split into clusters
+//! that lie far apart, and the origin goes to the main one, so a stray object cannot drag it away.
+//! Only differences of coordinates pick it, so it moves with the mesh.
+
+use glam::DVec3;
+use rayon::prelude::*;
+use std::borrow::Cow;
+use std::collections::VecDeque;
+
+/// A mesh's origin, and one more for each cluster that lies too far from it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Origins {
+    pub main: DVec3,
+    others: Vec<DVec3>,
+}
+
+impl Origins {
+    /// Chooses the main origin, unless one is `given`.
+    pub fn new(vertices: &[[f64; 3]], indices: &[[u32; 3]], given: Option<DVec3>) -> Self {
+        let mesh = Mesh { vertices, indices };
+        let clusters = mesh.clusters();
+        let main = given.unwrap_or_else(|| mesh.main_origin(&clusters));
+        let mut others = Vec::new();
+        for cluster in &clusters {
+            if !others.iter().chain([&main]).any(|&origin| cluster.is_resolved_from(origin)) {
+                others.push(cluster.bounds.center());
+            }
+        }
+        Self { main, others }
+    }
+
+    /// The origin for a ray that starts at `point`.
+    pub fn for_point(&self, point: DVec3) -> DVec3 {
+        // Rounding a ray by 2^-24 of 16 times its distance from a cluster is within the kernels' bound.
+        const MUCH_NEARER: f64 = 16.0;
+        let others = self.others.iter().map(|&origin| (distance(origin, point), origin));
+        match others.min_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((to_it, nearest)) if MUCH_NEARER * to_it < distance(self.main, point) => nearest,
+            _ => self.main,
+        }
+    }
+}
+
+struct Cluster {
+    bounds: Bounds,
+    triangles: usize,
+    /// The farthest that its origin may lie.
+    range: f64,
+}
+
+impl Cluster {
+    fn is_resolved_from(&self, origin: DVec3) -> bool {
+        distance(self.bounds.center(), origin) <= self.range
+    }
+}
+
+struct Mesh<'a> {
+    vertices: &'a [[f64; 3]],
+    indices: &'a [[u32; 3]],
+}
+
+impl Mesh<'_> {
+    fn main_origin(&self, clusters: &[Cluster]) -> DVec3 {
+        let Some(mut main) = clusters.first() else { return DVec3::ZERO };
+        // A ground plane loses nothing by giving the origin to the model that stands on it.
+        for cluster in clusters {
+            let origin = main.bounds.center();
+            if !cluster.is_resolved_from(origin)
+                && distance(cluster.bounds.center(), origin) <= main.bounds.size()
+            {
+                main = cluster;
+            }
+        }
+        // Callers with a mesh near zero pass their rays unshifted, so it must stay in place.
+        // A small detail in a room has the proportions of a house on a map: only units differ.
+        const MAP_COORDINATES: f64 = 65536.0;
+        let origin = main.bounds.center();
+        let is_on_a_map =
+            distance(origin, DVec3::ZERO) > MAP_COORDINATES && !main.is_resolved_from(DVec3::ZERO);
+        let whole = clusters.iter().fold(Bounds::EMPTY, |all, it| all.union(it.bounds));
+        let is_beyond = |sizes| distance(whole.center(), DVec3::ZERO) > sizes * whole.size();
+        let is_far = is_on_a_map || is_beyond(64.0) || is_beyond(4.0) && !self.fits_f32();
+        if is_far { origin } else { DVec3::ZERO }
+    }
+
+    fn fits_f32(&self) -> bool {
+        let mut used = self.indices.as_flattened().iter().flat_map(|&i| self.vertices[i as usize]);
+        used.all(|x| f64::from(x as f32) == x)
+    }
+
+    /// The clusters, those with the most triangles first.
+    fn clusters(&self) -> Vec<Cluster> {
+        const MAX_CLUSTERS: usize = 256;
+        let mut clusters = Vec::new();
+        let mut queue = VecDeque::from([Cow::Borrowed(self.indices)]);
+        while let Some(triangles) = queue.pop_front() {
+            let boxes = triangles.par_iter().with_min_len(1 << 14).map(|&it| self.bounds(it));
+            let bounds = boxes.reduce(|| Bounds::EMPTY, Bounds::union);
+            if bounds.size() <= 0.0 {
+                continue;
+            }
+            let has_room = clusters.len() + queue.len() < MAX_CLUSTERS;
+            match has_room.then(|| self.split(&triangles, bounds.size())).flatten() {
+                Some(parts) => queue.extend(parts.into_iter().map(Cow::Owned)),
+                None => clusters.push(self.cluster(&triangles, bounds)),
+            }
+        }
+        clusters.sort_by_key(|it| std::cmp::Reverse((it.triangles, it.bounds.size().to_bits())));
+        clusters
+    }
+
+    fn cluster(&self, triangles: &[[u32; 3]], bounds: Bounds) -> Cluster {
+        let sample = triangles.iter().step_by(triangles.len().div_ceil(1024));
+        let mut sizes: Vec<_> = sample.map(|&it| self.bounds(it).size()).collect();
+        sizes.sort_by(f64::total_cmp);
+        // At this range, rounding is a thousandth of the median triangle.
+        let range = 16384.0 * sizes[sizes.len() / 2];
+        let range = range.clamp(16.0 * bounds.size(), 1024.0 * bounds.size());
+        Cluster { bounds, triangles: triangles.len(), range }
+    }
+
+    /// Where the small triangles lie in a few clumps: those, and the large triangles as one more.
+    fn split(&self, triangles: &[[u32; 3]], size: f64) -> Option<Vec<Vec<[u32; 3]>>> {
+        // So few clumps cannot span the whole, so each split makes progress.
+        const MAX_CLUMPS: usize = 32;
+        let radius = size / 256.0;
+        let (mut large, mut clumps) = (Vec::new(), Vec::<(DVec3, Vec<_>)>::new());
+        for &triangle in triangles {
+            let bounds = self.bounds(triangle);
+            if bounds.size() > radius {
+                large.push(triangle);
+            } else if let Some(near) =
+                clumps.iter_mut().find(|(seed, _)| distance(*seed, bounds.min) <= radius)
+            {
+                near.1.push(triangle);
+            } else if clumps.len() < MAX_CLUMPS {
+                clumps.push((bounds.min, vec![triangle]));
+            } else {
+                return None;
+            }
+        }
+        // Neighbouring clumps are parts of one object.
+        let mut parts = Vec::new();
+        while let Some((seed, mut part)) = clumps.pop() {
+            let mut seeds = vec![seed];
+            while let Some(seed) = seeds.pop() {
+                for near in clumps.extract_if(.., |it| distance(it.0, seed) <= 3.0 * radius) {
+                    seeds.push(near.0);
+                    part.extend(near.1);
+                }
+            }
+            parts.push(part);
+        }
+        (!parts.is_empty()).then(|| parts.into_iter().chain([large]).collect())
+    }
+
+    fn bounds(&self, triangle: [u32; 3]) -> Bounds {
+        let [a, b, c] = triangle.map(|index| DVec3::from(self.vertices[index as usize]));
+        Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Bounds {
+    min: DVec3,
+    max: DVec3,
+}
+
+impl Bounds {
+    const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+
+    fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    fn size(self) -> f64 {
+        (self.max - self.min).max_element()
+    }
+
+    /// Near the center, at a round offset from the corner, so that adding it does not round.
+    fn center(self) -> DVec3 {
+        let step = crate::rounding::power_of_two_below(self.size() / 64.0).max(f64::MIN_POSITIVE);
+        self.min + ((self.max - self.min) / 2.0 / step).floor() * step
+    }
+}
+
+/// The largest difference on any axis.
+fn distance(a: DVec3, b: DVec3) -> f64 {
+    (a - b).abs().max_element()
+}
