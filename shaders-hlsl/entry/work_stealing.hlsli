@@ -44,9 +44,7 @@ void steal(inout OccludeTraversal traversal, inout uint owner, uint lane, uint p
         owner = WaveReadLaneAt(owner, source);
         traversal.slabs.rate = from_lane(traversal.slabs.rate, source);
         traversal.slabs.start = from_lane(traversal.slabs.start, source);
-#ifndef TMIN_NONE
-        traversal.slabs.earliest = from_lane(traversal.slabs.earliest.xxx, source).x;
-#endif
+        traversal.slabs.tolerance = from_lane(traversal.slabs.tolerance.xxx, source).x;
         traversal.axes = occlude_permutation(WaveReadLaneAt(traversal.axes.z, source));
         traversal.shear.offset = from_lane(traversal.shear.offset, source);
         traversal.shear.slope = from_lane(traversal.shear.slope.xyy, source).xy;

@@ -14,8 +14,10 @@
 #define OCCLUDE_INTERVAL_PADDING 8u
 /// The roundings of its exit time by which a ray may enter an AABB late and still hit it.
 #define OCCLUDE_SLAB_SLACK 64u
-/// The roundings by which the slab test widens each end of the ray's range.
+/// The roundings by which the slab test extends the ray beyond tmax.
 #define OCCLUDE_RANGE_SLACK 128u
+/// The slab test starts one part in this many before tmin, which magnifies its errors as many times.
+#define OCCLUDE_TMIN_GAIN 128u
 /// The roundings of a triangle's projected extent within which the fast test defers to the exact one.
 #define OCCLUDE_FAST_TEST_ERROR 128u
 /// The roundings of the distance to a triangle's farthest vertex by which a lift clears it.

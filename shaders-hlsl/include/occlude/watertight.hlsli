@@ -65,14 +65,15 @@ bool occlude_exact_test(OccludeShear shear, float3 a, float3 b, float3 c, out Oc
 
     // Each area has the scales of two vertices. Multiplying by the third makes the factor common.
     precise float3 third = OCCLUDE_PIN(scale * occlude_normalizer(occlude_largest_bits(scale)), zero);
-    precise float3 unnormalized = abs(areas) * third;
-    precise float total = unnormalized.x + unnormalized.y + unnormalized.z;
+    precise float3 unnormalized = OCCLUDE_PIN(abs(areas) * third, zero);
+    precise float total = OCCLUDE_PIN(unnormalized.x + unnormalized.y, zero) + unnormalized.z;
     // Without area, the triangle is a point or edge-on, and its neighbours do the blocking.
     bool inside = !occlude_outside(areas) && total >= occlude_pow2(-126);
 
     // Weights first: areas times depths would leave the range of f32.
     precise float3 weights = OCCLUDE_PIN(unnormalized / (inside ? total : 1.0), zero);
-    precise float depth = weights.x * a.z + weights.y * b.z + weights.z * c.z;
+    precise float3 terms = OCCLUDE_PIN(weights * float3(a.z, b.z, c.z), zero);
+    precise float depth = OCCLUDE_PIN(terms.x + terms.y, zero) + terms.z;
     intersection.weights = weights;
     // The clamp gives a triangle of constant depth exactly that depth.
     intersection.depth = clamp(depth, min(min(a.z, b.z), c.z), max(max(a.z, b.z), c.z));

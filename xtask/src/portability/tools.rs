@@ -33,6 +33,7 @@ impl Tools {
         run(conda.arg(tools.0.join("conda")).args(FROM_CONDA_FORGE).arg(windows))?;
         let mut pip = Command::new("python3");
         pip.args(["-m", "pip", "install", "--quiet", "--no-deps", "--upgrade", SLANG, "--target"]);
+        pip.env("PIP_ROOT_USER_ACTION", "ignore").env("PIP_DISABLE_PIP_VERSION_CHECK", "1");
         run(pip.arg(tools.0.join("pip")))?;
         run(Command::new("chmod").arg("+x").arg(tools.slangc()))?;
         fs::write(receipt, wanted)?;

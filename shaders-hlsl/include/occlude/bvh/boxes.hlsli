@@ -5,31 +5,25 @@
 #include "../shear.hlsli"
 #include "layout.hlsli"
 
-// The ray crosses a plane at coordinate p at the time p * rate + start. Time runs from 0 at the
-// origin to 1 at the ray's end, so that `saturate` clips to tmax for free.
+// The ray crosses a plane at coordinate p at the time p * rate + start. Time runs from 0 just
+// before tmin to 1 just after tmax, so that GPUs clip to both ends for free.
 struct OccludeSlabs {
     float3 rate;
     float3 start;
-    float span;     // The depth at time 1.
-    float earliest; // The time of tmin.
+    float tolerance; // The factor by which a ray may enter an AABB after it has left.
+    float span;      // The depth at time 1.
+    float lead;      // How long before time 0 the ray leaves its origin.
 };
 
 // `largest` is the scene's largest coordinate.
 OccludeSlabs occlude_slabs(OccludeRay ray, OccludeShear shear, bool far_origin, float largest) {
     uint zero = shear.zero;
-    float scale = occlude_space_scale(far_origin), slack = occlude_gamma(OCCLUDE_RANGE_SLACK);
+    float scale = occlude_space_scale(far_origin);
     float3 origin = far_origin ? OCCLUDE_PIN(ray.origin * scale, zero) : ray.origin;
     float extent = far_origin ? OCCLUDE_PIN(largest * scale, zero) : largest;
     OccludeSlabs slabs;
     float beyond_scene = mad(asfloat(occlude_largest_bits(ray.origin)), scale, extent);
-    slabs.span = min(shear.far, beyond_scene) * (1.0 + slack);
-    slabs.earliest = min(shear.near, slabs.span) / max(slabs.span, occlude_pow2(-126)) * (1.0 - slack);
-#ifdef TMIN_SHIFT
-    float lead = min(shear.near, slabs.span) * (1.0 - occlude_pow2(-8));
-    slabs.span -= lead;
-    float shift = lead / max(slabs.span, occlude_pow2(-126));
-    slabs.earliest = lead > 0.0 ? -(1.0 + occlude_pow2(-10)) : -(1.0 + occlude_gamma(OCCLUDE_SLAB_SLACK));
-#endif
+    slabs.span = min(shear.far, beyond_scene) * (1.0 + occlude_gamma(OCCLUDE_RANGE_SLACK));
 
     uint speed = occlude_largest_bits(ray.direction);
     precise float3 heading = OCCLUDE_PIN(ray.direction * occlude_normalizer(speed), zero);
@@ -39,12 +33,24 @@ OccludeSlabs occlude_slabs(OccludeRay ray, OccludeShear shear, bool far_origin, 
     float3 least = mad(abs(origin), tiny.xxx, max(extent * tiny, occlude_pow2(-int(OCCLUDE_LEAST_STEP))).xxx);
     float3 magnitude = 1.0 / mad(abs(heading), stretch.xxx, least);
     float3 inverse_direction = asfloat(asuint(magnitude) | (asuint(heading) & ~OCCLUDE_MAGNITUDE_BITS));
+
+    // Move time 0 from the origin to tmin. That magnifies errors, which a tiny tmin does not repay.
+    slabs.lead = 0.0;
+    slabs.tolerance = 1.0 + occlude_gamma(OCCLUDE_SLAB_SLACK);
+    [branch] if (shear.near > max(slabs.span * occlude_pow2(-14), occlude_pow2(-100))) {
+        float skipped = shear.near / max(slabs.span, shear.near) * (1.0 - 1.0 / float(OCCLUDE_TMIN_GAIN));
+        slabs.lead = OCCLUDE_PIN(skipped / (1.0 - skipped), zero);
+        slabs.tolerance = 1.0 + occlude_gamma(OCCLUDE_SLAB_SLACK * OCCLUDE_TMIN_GAIN);
+        inverse_direction = OCCLUDE_PIN(inverse_direction * (1.0 + slabs.lead), zero);
+    }
     slabs.rate = far_origin ? OCCLUDE_PIN(inverse_direction * scale, zero) : inverse_direction;
-    slabs.start = -origin * inverse_direction;
-#ifdef TMIN_SHIFT
-    slabs.start -= shift;
-#endif
+    slabs.start = OCCLUDE_PIN(mad(-origin, inverse_direction, -slabs.lead.xxx), zero);
     return slabs;
+}
+
+// A time just after the ray reaches a depth.
+float occlude_time_after(OccludeSlabs slabs, float depth) {
+    return depth / slabs.span * (1.0 + slabs.lead) * (1.0 + occlude_gamma(OCCLUDE_RANGE_SLACK)) - slabs.lead;
 }
 
 // When a ray enters and leaves four intervals on one axis. The padding allows for these sums
@@ -66,19 +72,11 @@ uint occlude_intersect_boxes(OccludeSlabs slabs, uint4 x, uint4 y, uint4 z, floa
     occlude_cross_slabs(z, slabs.rate.z, start.z, enter_z, leave_z);
     // Compared as integers, for which more GPUs have a three-way min and max. Negative
     // floats then sort backwards, but still below all others, which is enough.
-#if defined(TMIN_SHIFT) || defined(TMIN_NONE)
     enter = asfloat(max(max(max(asint(enter_x), asint(enter_y)), asint(enter_z)), 0));
-#else
-    enter = asfloat(max(max(max(asint(enter_x), asint(enter_y)), asint(enter_z)), asint(slabs.earliest)));
-#endif
     float4 leave = asfloat(min(min(asint(saturate(leave_x)), asint(leave_y)), asint(leave_z)));
     leave = limited ? min(leave, latest) : leave;
-    // The sign bit is set where enter < leave * (1 + slack).
-#ifdef TMIN_SHIFT
-    uint4 hit = asuint(mad(leave, slabs.earliest.xxxx, enter));
-#else
-    uint4 hit = asuint(mad(leave, -(1.0 + occlude_gamma(OCCLUDE_SLAB_SLACK)).xxxx, enter));
-#endif
+    // The sign bit is set where enter < leave * tolerance.
+    uint4 hit = asuint(mad(leave, -slabs.tolerance.xxxx, enter));
     return (((hit.w >> 31) << 1 | hit.z >> 31) << 1 | hit.y >> 31) << 1 | hit.x >> 31;
 }
 

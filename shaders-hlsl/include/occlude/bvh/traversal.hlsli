@@ -132,7 +132,7 @@ void occlude_visit_triangle(inout OccludeTraversal traversal, OccludeQuad quad, 
         if (occlude_exact_test(traversal.shear, a, quad.b, quad.c, intersection)) {
             traversal.hit = true;
             traversal.shear.far = intersection.depth;
-            traversal.latest = intersection.depth / traversal.slabs.span * (1.0 + occlude_gamma(OCCLUDE_RANGE_SLACK));
+            traversal.latest = occlude_time_after(traversal.slabs, intersection.depth);
             traversal.weights = intersection.weights;
             traversal.id_entry = quad.id_entry + (first ? 0u : 1u);
         }
