@@ -64,19 +64,21 @@ fn a_segment_costs_the_same_given_by_tmin_as_by_its_origin() {
 
 #[test]
 fn a_range_that_only_just_holds_a_far_hit_finds_it() {
-    // Walls along the axes have the thinnest AABBs, which leave the slab test no room for error.
-    let walls = seeded(100, |rng| {
-        let (corner, axis) = (random_vector(rng), rng.usize(..3));
-        [corner, corner + 0.1 * Vec3::AXES[axis], corner + 0.1 * Vec3::AXES[(axis + 1) % 3]]
-    });
+    // A tiled wall has flat AABBs that abut, which leave the slab test no room for error.
+    let tile = |index: usize| {
+        let corner = Vec3::new((index / 8) as f32, (index % 8) as f32, 0.0);
+        let opposite = corner + Vec3::X + Vec3::Y;
+        [[corner, corner + Vec3::X, opposite], [corner, opposite, corner + Vec3::Y]]
+    };
     let rays = seeded(6000, |rng| {
-        let [a, b, c] = walls[rng.usize(..walls.len())];
-        let (direction, t) = (random_vector(rng), 2f32.powf(14.0 * rng.f32() - 2.0));
-        let [before, after] = [(); 2].map(|()| 2f32.powi(-rng.i32(8..20)));
+        let seam = Vec3::new(rng.u8(1..8).into(), rng.u8(1..8).into(), 0.0);
+        let (direction, t) = (random_vector(rng), 2f32.powf(14.0 * rng.f32()));
+        let [before, after] = [(); 2].map(|()| 2f32.powi(-rng.i32(2..18)));
         let end = if rng.bool() { t * (1.0 + after) } else { f32::INFINITY };
-        ray((a + b + c) / 3.0 - t * direction, direction).with_range(t * (1.0 - before), end)
+        ray(seam - t * direction, direction).with_range(t * (1.0 - before), end)
     });
-    assert!(share(&with_device(|device| check(device, &soup(walls), &rays))) > 0.9);
+    let wall = soup((0..64).flat_map(tile));
+    assert!(share(&with_device(|device| check(device, &wall, &rays))) > 0.99);
 }
 
 #[test]
