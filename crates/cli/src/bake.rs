@@ -16,7 +16,7 @@ use std::path::PathBuf;
 pub struct Args {
     /// An OBJ, STL, PLY, glTF or GLB file
     mesh: PathBuf,
-    /// The file to write: .csv, .npy, or .ply with vertex colours
+    /// The file to write: .csv, .npy, or .ply with vertex colours. - is CSV on standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// A .npy or CSV file with the columns x y z [nx ny nz] [default: the mesh's vertices]
@@ -65,9 +65,9 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     input::note_if_empty(&scene, &args.mesh);
     let (points, directions) = (probes.len(), fan.spokes().len());
     let meaning = total.map_or("open share".into(), |total| format!("open weight, out of {total}"));
-    eprintln!(
+    note!(
         "Wrote {}: the {meaning}, for {points} points and {directions} directions.",
-        output.display()
+        input::output_name(output)
     );
     Ok(())
 }
@@ -76,13 +76,18 @@ fn prepare(args: &Args) -> Result<Prepared> {
     let (fan, total) = match &args.directions {
         Some(path) => {
             let directions = read_directions(path)?;
+            input::note_unused(path, &directions.unused);
             let fan = Fan::given(&directions.vectors, directions.weights.as_deref());
             let total = directions.weights.map(|weights| weights.iter().sum());
             (fan.with_context(|| path.display().to_string())?, total)
         }
         None => (Fan::even(args.samples).context("--samples")?, None),
     };
-    let points = args.points.as_ref().map(read_points).transpose()?;
+    let points = args.points.as_ref().map(|path| {
+        let points = read_points(path).inspect(|points| input::note_unused(path, &points.unused));
+        points.map(|points| points.rows)
+    });
+    let points = points.transpose()?;
     let mesh = if points.is_some() {
         Mesh::read(&args.mesh)?
     } else {

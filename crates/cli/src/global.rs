@@ -22,7 +22,7 @@ impl Global {
         let (prepared, device) = (prepared?, device?);
         let info = device.info();
         if info.kind == DeviceKind::Software {
-            eprintln!("Using {}, a software driver: a GPU is far faster.", info.name);
+            note!("Using {}, a software driver: a GPU is far faster.", info.name);
         }
         Ok((device, prepared))
     }

@@ -1,7 +1,7 @@
 //! Arguments that several commands read alike.
 
 use anyhow::{Context, Result, ensure};
-use occlude_mesh::Mesh;
+use occlude_mesh::{Mesh, is_standard_output};
 use occlude_pack::{Indices, Positions, Scene, Triangles};
 use std::path::Path;
 
@@ -19,8 +19,21 @@ pub fn mesh_with_faces(path: &Path) -> Result<Mesh> {
 /// Queries are fine without triangles, but that is seldom what was meant.
 pub fn note_if_empty(scene: &Scene, path: &Path) {
     if scene.triangle_count() == 0 {
-        eprintln!("{} has no triangles, so nothing is blocked.", path.display());
+        note!("{} has no triangles, so nothing is blocked.", path.display());
     }
+}
+
+/// Names the columns of a table that were passed over.
+pub fn note_unused(path: &Path, columns: &[String]) {
+    if !columns.is_empty() {
+        let noun = if columns.len() == 1 { "column" } else { "columns" };
+        note!("{}: not using the {noun} {}.", path.display(), columns.join(", "));
+    }
+}
+
+/// An output's name in a message.
+pub fn output_name(path: &Path) -> String {
+    if is_standard_output(path) { "to standard output".into() } else { path.display().to_string() }
 }
 
 /// Parses the value of `--distance`.

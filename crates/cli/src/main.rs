@@ -1,6 +1,15 @@
 //! Answers whether rays are blocked, on any Vulkan GPU.
 
 #![allow(rustdoc::broken_intra_doc_links, reason = "doc comments here are the text of --help")]
+#![warn(clippy::print_stderr, clippy::print_stdout, reason = "they panic on a closed pipe")]
+
+/// As `eprintln!`, which panics if nobody reads standard error any more.
+macro_rules! note {
+    ($($message:tt)*) => {{
+        use std::io::Write as _;
+        let _ = writeln!(std::io::stderr(), $($message)*);
+    }};
+}
 
 mod bake;
 mod bench;
@@ -8,6 +17,7 @@ mod devices;
 mod global;
 mod info;
 mod input;
+mod memory;
 mod progress;
 mod render;
 mod scenes;
@@ -52,14 +62,16 @@ fn main() -> ExitCode {
         // Whoever reads the output, such as `head`, has seen enough.
         Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            note!("error: {error:#}");
             ExitCode::FAILURE
         }
     }
 }
 
 fn is_broken_pipe(error: &anyhow::Error) -> bool {
-    error
-        .downcast_ref::<std::io::Error>()
-        .is_some_and(|e| e.kind() == std::io::ErrorKind::BrokenPipe)
+    let cause = match error.downcast_ref() {
+        Some(occlude_mesh::Error::Write { cause, .. }) => Some(cause),
+        _ => error.downcast_ref::<std::io::Error>(),
+    };
+    cause.is_some_and(|cause| cause.kind() == std::io::ErrorKind::BrokenPipe)
 }

@@ -2,6 +2,12 @@
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+/// A running count for work of unknown length, which clears itself when dropped.
+pub fn counter(doing: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg}: {human_pos} done");
+    bar(doing, 0).with_style(style.expect("the template is valid"))
+}
+
 /// A bar for `total` steps of work, which clears itself when dropped.
 pub fn bar(doing: &'static str, total: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%, {eta} left");

@@ -73,7 +73,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let picture = tracer.render(&triangles, &view, |done| bar.inc(done as u64))?;
     drop(bar);
     write_png(&output, size, &picture)?;
-    eprintln!("Wrote {}.", output.display());
+    note!("Wrote {}.", output.display());
     Ok(())
 }
 

@@ -3,10 +3,12 @@
 use crate::scenes::Scenes;
 use crate::{Global, input, progress};
 use anyhow::{Context, Result};
-use occlude_mesh::{Mesh, TableFormat, check_output, read_rays};
+use occlude_mesh::{Element, Mesh, RayReader, TableFormat, TableWriter, check_output};
 use occlude_pack::{Hit, Scene, SceneOptions, Storage};
 use occlude_vk::Tracer;
 use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::thread::{self, JoinHandle};
 
 /// Say which of a table's rays a mesh blocks
 #[derive(clap::Args)]
@@ -16,7 +18,7 @@ pub struct Args {
     mesh: PathBuf,
     /// A .npy or CSV file with the columns ox oy oz dx dy dz [tmin tmax]
     rays: PathBuf,
-    /// The .npy or .csv file to write, in the rays' order
+    /// The .npy or .csv file to write, in the rays' order. - is CSV on standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// Find each ray's closest hit, and write the columns occluded t triangle u v
@@ -27,54 +29,94 @@ pub struct Args {
     compact: bool,
 }
 
+/// Rays in a batch. A few batches are in memory at a time, however long the table is.
+const BATCH: usize = 1 << 19;
+
 pub fn run(args: Args, global: &Global) -> Result<()> {
     let output = &args.output;
     check_output(output, [&args.mesh, &args.rays])?;
-    let format = TableFormat::of(output).context("the output's name must end in .npy or .csv")?;
+    let format = TableFormat::of(output)
+        .context("the output's name must end in .npy or .csv, or be - for standard output")?;
     let (device, (mesh, scene, rays)) = global.open_during(|| prepare(&args))?;
     let mut scenes = Scenes::new(&device, &mesh, &scene, &args.rays)?;
-    let blocked = if args.closest {
-        let hits = in_steps(&rays, |rays| scenes.trace(rays, Tracer::closest))?;
-        let rows: Vec<_> = hits.iter().copied().map(hit_row).collect();
-        format.write_numbers(output, ["occluded", "t", "triangle", "u", "v"], &rows)?;
-        hits.iter().flatten().count()
+    let (blocked, total) = if args.closest {
+        let table = TableWriter::create(output, format, ["occluded", "t", "triangle", "u", "v"])?;
+        rays.answer(|rays| scenes.trace(rays, Tracer::closest), Option::is_some, hit_row, table)?
     } else {
-        let answers = in_steps(&rays, |rays| scenes.trace(rays, Tracer::occluded))?;
-        format.write_flags(output, "occluded", &answers)?;
-        answers.iter().filter(|&&blocked| blocked).count()
+        let table = TableWriter::create(output, format, ["occluded"])?;
+        rays.answer(|rays| scenes.trace(rays, Tracer::occluded), |&hit| hit, |hit| [hit], table)?
     };
     input::note_if_empty(&scene, &args.mesh);
     if args.compact {
         let moved = scene.quantization();
-        eprintln!(
+        note!(
             "Compact storage moved a vertex by at most {:.2e}, and collapsed {} triangles.",
-            moved.displacement, moved.collapsed
+            moved.displacement,
+            moved.collapsed
         );
     }
-    eprintln!("{blocked} of {} rays are blocked. Wrote {}.", rays.len(), output.display());
+    note!("{blocked} of {total} rays are blocked. Wrote {}.", input::output_name(output));
     Ok(())
 }
 
-fn prepare(args: &Args) -> Result<(Mesh, Scene, Vec<[f64; 8]>)> {
-    let (mesh, rays) = (Mesh::read(&args.mesh)?, read_rays(&args.rays)?);
+fn prepare(args: &Args) -> Result<(Mesh, Scene, Batches)> {
+    let (mesh, reader) = (Mesh::read(&args.mesh)?, RayReader::open(&args.rays)?);
+    input::note_unused(&args.rays, reader.unused());
+    let batches = Batches::read(reader)?;
     let storage = if args.compact { Storage::Compact } else { Storage::Exact };
     let options = SceneOptions { storage, triangle_map: args.closest };
     let scene = Scene::pack(&input::triangles(&mesh, &args.mesh)?, options)?;
-    Ok((mesh, scene, rays))
+    Ok((mesh, scene, batches))
 }
 
-/// Traces in steps, only so that progress can be shown.
-fn in_steps<A>(
-    rays: &[[f64; 8]],
-    mut trace: impl FnMut(&[[f64; 8]]) -> Result<Vec<A>>,
-) -> Result<Vec<A>> {
-    let bar = progress::bar("Tracing", rays.len());
-    let mut answers = Vec::with_capacity(rays.len());
-    for step in rays.chunks(1 << 22) {
-        answers.extend(trace(step)?);
-        bar.inc(step.len() as u64);
+/// Rays that another thread reads, one batch ahead of the tracing.
+struct Batches {
+    receiver: Receiver<Vec<[f64; 8]>>,
+    reading: JoinHandle<Result<()>>,
+    count: Option<usize>,
+}
+
+impl Batches {
+    fn read(mut reader: RayReader) -> Result<Self> {
+        let (sender, receiver) = sync_channel(0);
+        let count = reader.count();
+        // Not scoped, so that a failure need not wait for a pipe to give more rays.
+        let reading = thread::Builder::new().spawn(move || {
+            loop {
+                let rays = reader.read(BATCH)?;
+                if rays.is_empty() || sender.send(rays).is_err() {
+                    return Ok(());
+                }
+            }
+        });
+        Ok(Self { receiver, reading: reading.context("cannot start a thread")?, count })
     }
-    Ok(answers)
+
+    /// Writes a row for each ray. Returns how many are blocked, and of how many.
+    fn answer<A, T: Element, const N: usize>(
+        self,
+        mut trace: impl FnMut(&[[f64; 8]]) -> Result<Vec<A>>,
+        is_blocked: impl Fn(&A) -> bool,
+        row: impl Fn(A) -> [T; N],
+        mut table: TableWriter<T, N>,
+    ) -> Result<(usize, usize)> {
+        let bar = match self.count {
+            Some(count) => progress::bar("Tracing", count),
+            None => progress::counter("Tracing"),
+        };
+        let (mut blocked, mut total) = (0, 0);
+        for rays in self.receiver {
+            let answers = trace(&rays)?;
+            blocked += answers.iter().filter(|answer| is_blocked(answer)).count();
+            total += rays.len();
+            table.write(answers.into_iter().map(&row))?;
+            bar.inc(rays.len() as u64);
+        }
+        self.reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        drop(bar);
+        table.finish()?;
+        Ok((blocked, total))
+    }
 }
 
 fn hit_row(hit: Option<Hit>) -> [f64; 5] {

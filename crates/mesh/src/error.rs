@@ -33,6 +33,20 @@ pub enum Error {
     },
 }
 
+impl Error {
+    pub(crate) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::Read { path: path.into(), cause }
+    }
+
+    pub(crate) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::Write { path: path.into(), cause }
+    }
+
+    pub(crate) fn invalid(path: &Path) -> impl Fn(String) -> Self {
+        move |reason| Self::Invalid { path: path.into(), reason }
+    }
+}
+
 /// What a parser returns: a value, or the reason for [`Error::Invalid`].
 pub(crate) type Parsed<T> = Result<T, String>;
 
@@ -41,6 +55,6 @@ pub(crate) fn parse_file<T>(
     path: &Path,
     parse: impl FnOnce(&[u8]) -> Parsed<T>,
 ) -> Result<T, Error> {
-    let bytes = std::fs::read(path).map_err(|cause| Error::Read { path: path.into(), cause })?;
-    parse(&bytes).map_err(|reason| Error::Invalid { path: path.into(), reason })
+    let bytes = std::fs::read(path).map_err(Error::reading(path))?;
+    parse(&bytes).map_err(Error::invalid(path))
 }

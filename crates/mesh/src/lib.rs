@@ -10,6 +10,7 @@
 
 mod error;
 mod formats;
+mod image;
 mod mesh;
 mod output;
 mod polygons;
@@ -17,6 +18,10 @@ mod tables;
 mod text;
 
 pub use error::Error;
+pub use image::write_png;
 pub use mesh::Mesh;
-pub use output::{check_output, write_png, write_whole};
-pub use tables::{Directions, TableFormat, read_directions, read_points, read_rays};
+pub use output::{check_output, is_standard_output, write_whole};
+pub use tables::{
+    Directions, Element, Points, RayReader, TableFormat, TableWriter, read_directions, read_points,
+    read_rays,
+};

@@ -2,50 +2,24 @@
 
 use crate::Error;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
 
 /// Writes a file, so that a failure or an interruption leaves any earlier one as it was.
 ///
-/// `contents` gets a buffered writer. A link is followed, and permissions are kept.
+/// `contents` gets a buffered writer. A link is followed, permissions are kept, and `-` is
+/// standard output.
 pub fn write_whole(
     path: impl AsRef<Path>,
     contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
     let path = path.as_ref();
-    let fill = |file: &File| {
-        let mut out = BufWriter::with_capacity(1 << 16, file);
-        contents(&mut out)?;
-        out.flush()
-    };
     let write = || {
-        if is_stream(path) {
-            return fill(&File::create(path)?);
-        }
-        let (draft, target) = draft_for(path)?;
-        fill(draft.as_file())?;
-        draft.as_file().sync_all()?;
-        draft.persist(target)?;
-        Ok(())
+        let mut output = Output::create(path)?;
+        contents(output.writer())?;
+        output.finish()
     };
-    write().map_err(|cause| Error::Write { path: path.into(), cause })
-}
-
-/// Writes rows of sRGB pixels, from the top, as a PNG file, whole or not at all.
-pub fn write_png(
-    path: impl AsRef<Path>,
-    [width, height]: [u32; 2],
-    pixels: &[[u8; 3]],
-) -> Result<(), Error> {
-    write_whole(path, |out| {
-        let mut encoder = png::Encoder::new(out, width, height);
-        encoder.set_color(png::ColorType::Rgb);
-        encoder.set_compression(png::Compression::Fast);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(pixels.as_flattened())?;
-        Ok(writer.finish()?)
-    })
+    write().map_err(Error::writing(path))
 }
 
 /// Refuses an output that is one of the inputs or that cannot be written. Call it before long work.
@@ -55,7 +29,7 @@ pub fn check_output(
 ) -> Result<(), Error> {
     let path = path.as_ref();
     let check = || {
-        if is_stream(path) {
+        if is_standard_output(path) || is_stream(path) {
             return Ok(());
         }
         // Comparing opens both, and opening a pipe would disturb it.
@@ -64,9 +38,88 @@ pub fn check_output(
         if inputs.into_iter().any(|input| is_output(input.as_ref())) {
             return Err(io::Error::other("it is also an input; choose another name"));
         }
-        draft_for(path).map(drop)
+        Output::create(path).map(drop)
     };
-    check().map_err(|cause| Error::Write { path: path.into(), cause })
+    check().map_err(Error::writing(path))
+}
+
+/// Whether an output's path is `-`.
+pub fn is_standard_output(path: impl AsRef<Path>) -> bool {
+    path.as_ref().as_os_str() == "-"
+}
+
+/// An output that is being written.
+pub(crate) enum Output {
+    /// The draft has no name until it is finished, so even a killed process leaves nothing behind.
+    File {
+        draft: BufWriter<File>,
+        target: PathBuf,
+    },
+    Stream(BufWriter<Box<dyn Write + Send>>),
+}
+
+impl Output {
+    pub fn create(path: &Path) -> io::Result<Self> {
+        const BUFFER: usize = 1 << 16;
+        let stream = |out| Ok(Self::Stream(BufWriter::with_capacity(BUFFER, out)));
+        if is_standard_output(path) {
+            return stream(Box::new(io::stdout()));
+        }
+        if is_stream(path) {
+            return stream(Box::new(File::create(path)?));
+        }
+        let target = follow_links(path)?;
+        let refusal = match (fs::metadata(&target), target.parent().filter(|f| f.is_dir())) {
+            (Ok(old), _) if old.is_dir() => "it is a folder; name a file",
+            (Ok(old), _) if old.permissions().readonly() => "it is read-only",
+            (_, None) => "its folder does not exist",
+            (_, Some(folder)) => {
+                let draft = BufWriter::with_capacity(BUFFER, tempfile::tempfile_in(folder)?);
+                return Ok(Self::File { draft, target });
+            }
+        };
+        Err(io::Error::other(refusal))
+    }
+
+    pub fn writer(&mut self) -> &mut dyn Write {
+        match self {
+            Self::File { draft, .. } => draft,
+            Self::Stream(stream) => stream,
+        }
+    }
+
+    /// Puts the draft in the target's place.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.writer().flush()?;
+        let Self::File { draft, target } = self else { return Ok(()) };
+        let folder = target.parent().unwrap_or(&target);
+        // Only a file with a name can replace another in one step.
+        let name = |path: &Path| name_draft(draft.get_ref(), path);
+        let named =
+            tempfile::Builder::new().prefix("occlude-").suffix(".part").make_in(folder, name)?;
+        if let Ok(old) = fs::metadata(&target) {
+            fs::set_permissions(named.path(), old.permissions())?;
+        }
+        named.persist(&target)?;
+        Ok(())
+    }
+}
+
+/// Links the draft where the system can, and copies it otherwise.
+fn name_draft(mut draft: &File, path: &Path) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, linkat};
+        let open = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(draft));
+        draft.sync_all()?;
+        if linkat(CWD, open, CWD, path, AtFlags::SYMLINK_FOLLOW).is_ok() {
+            return Ok(());
+        }
+    }
+    draft.rewind()?;
+    let mut copy = File::create_new(path)?;
+    let copied = io::copy(&mut draft, &mut copy).and_then(|_| copy.sync_all());
+    copied.inspect_err(|_| drop(fs::remove_file(path)))
 }
 
 /// A pipe or a device, which must be written to and not replaced.
@@ -74,24 +127,14 @@ fn is_stream(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
-/// An empty file beside the one that `path` leads to, and that one's path.
-fn draft_for(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let old = fs::metadata(&target).ok();
-    let folder = target.parent().filter(|folder| folder.is_dir());
-    let refusal = match (&old, folder) {
-        (Some(old), _) if old.is_dir() => "it is a folder; name a file",
-        (Some(old), _) if old.permissions().readonly() => "it is read-only",
-        (_, None) => "its folder does not exist",
-        (_, Some(folder)) => {
-            // Unlike `tempfile`'s own files, this one gets the user's usual permissions.
-            let create = |path: &Path| File::create_new(path);
-            let draft = tempfile::Builder::new().prefix(".occlude-").make_in(folder, create)?;
-            if let Some(old) = old {
-                draft.as_file().set_permissions(old.permissions())?;
-            }
-            return Ok((draft, target));
-        }
-    };
-    Err(io::Error::other(refusal))
+/// Where a path leads. Unlike with `fs::canonicalize`, nothing need be there yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    const MAX_LINKS: usize = 40;
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        let Ok(next) = fs::read_link(&path) else { return Ok(path) };
+        path.pop();
+        path.push(next);
+    }
+    Err(io::Error::other("its links run in a circle"))
 }

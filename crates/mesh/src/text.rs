@@ -2,11 +2,18 @@
 
 use crate::error::Parsed;
 use std::borrow::Cow;
+use std::io::Read;
 use std::path::Path;
 
 /// UTF-8, or what a byte-order mark says. Other encodings spoil only names and comments.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// As [`decode`], for a stream.
+pub(crate) fn decode_stream(bytes: impl Read) -> impl Read {
+    let mut builder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    builder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).strip_bom(true).build(bytes)
 }
 
 /// The lines that are not blank, trimmed and numbered from 1. They may end in LF, CRLF or CR.

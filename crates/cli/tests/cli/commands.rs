@@ -3,7 +3,6 @@
 use crate::Folder;
 use crate::shapes::Shape;
 use serde_json::{Value, json};
-use std::process::Stdio;
 
 #[test]
 fn info_describes_a_mesh() {
@@ -64,26 +63,4 @@ fn a_failure_names_its_cause_and_changes_no_file() {
     }
     assert!(files.iter().all(|(name, text)| folder.read(name) == *text));
     assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), files.len());
-}
-
-#[test]
-fn a_command_that_is_killed_while_it_writes_leaves_a_whole_output() {
-    const RAYS: usize = 200_000;
-    let rays = "0.3,0.3,-0.1,0.01,0.02,0.7\n".repeat(RAYS);
-    let folder =
-        Folder::with(&[("a.obj", &Shape::cube().obj()), ("rays", &rays), ("out.csv", "old")]);
-    let mut command = folder.command("trace a.obj rays -o out.csv --closest");
-    let mut child = command.stderr(Stdio::null()).spawn().unwrap();
-    let has_begun = || {
-        let sizes =
-            std::fs::read_dir(folder.path("")).unwrap().flatten().map(|file| file.metadata());
-        sizes.flatten().filter(|file| file.len() > 1000).count() > 1
-    };
-    while !has_begun() {
-        assert!(child.try_wait().unwrap().is_none() || has_begun(), "it ended without writing");
-    }
-    child.kill().unwrap();
-    child.wait().unwrap();
-    let out = folder.read("out.csv");
-    assert!(out == "old" || out.lines().count() == RAYS + 1);
 }

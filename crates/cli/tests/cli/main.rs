@@ -4,6 +4,7 @@ mod bake;
 mod bench;
 mod commands;
 mod far;
+mod files;
 mod render;
 mod shapes;
 mod trace;

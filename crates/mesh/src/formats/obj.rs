@@ -3,26 +3,12 @@
 use crate::error::Parsed;
 use crate::polygons::Polygons;
 use crate::text::{self, at_line, quote};
+use std::borrow::Cow;
 
 pub(super) fn parse(bytes: &[u8]) -> Parsed<Polygons> {
     let text = text::decode(bytes);
     let mut reader = Reader::default();
-    let mut lines = text::lines(&text).map(|(number, line)| (number, without_comment(line)));
-    while let Some((number, line)) = lines.next() {
-        // A name, such as a Windows folder's, may end in a backslash too.
-        let continues = line.ends_with('\\') && !has_name(line);
-        if continues {
-            let mut joined = line.to_owned();
-            while joined.ends_with('\\') {
-                joined.pop();
-                joined.extend([" ", lines.next().unwrap_or_default().1]);
-            }
-            reader.statement(&joined)
-        } else {
-            reader.statement(line)
-        }
-        .map_err(at_line(number))?;
-    }
+    for_each_statement(&text, |statement| reader.statement(statement))?;
     match reader.unknown {
         Some(word) if reader.polygons.positions.is_empty() => {
             Err(format!("this is not an OBJ file: it has no vertices, and a line starts {word}"))
@@ -32,6 +18,30 @@ pub(super) fn parse(bytes: &[u8]) -> Parsed<Polygons> {
         }
         _ => Ok(reader.polygons),
     }
+}
+
+/// Visits each statement without its comment, with continued lines joined.
+fn for_each_statement(text: &str, mut visit: impl FnMut(&str) -> Parsed<()>) -> Parsed<()> {
+    let lines = text::lines(text).map(|(number, line)| (number, without_comment(line)));
+    let mut lines = lines.peekable();
+    while let Some((number, line)) = lines.next() {
+        let mut statement = Cow::from(line);
+        while let Some(start) = statement.strip_suffix('\\') {
+            // A name, such as a Windows folder's, may end in a backslash too.
+            let next = lines.next_if(|(_, next)| !starts_statement(next)).unwrap_or_default().1;
+            let length = start.len();
+            statement.to_mut().replace_range(length.., " ");
+            *statement.to_mut() += next;
+        }
+        visit(&statement).map_err(at_line(number))?;
+    }
+    Ok(())
+}
+
+fn starts_statement(line: &str) -> bool {
+    line.split_once(char::is_whitespace).is_some_and(|(keyword, _)| {
+        has_name(line) || matches!(keyword, "v" | "V" | "vt" | "vn" | "f" | "F" | "fo" | "l" | "p")
+    })
 }
 
 fn without_comment(line: &str) -> &str {
@@ -66,9 +76,11 @@ impl Reader {
                 }
                 self.polygons.add_face(&self.face);
             }
-            "surf" => return Err("free-form surfaces are not supported; export polygons".into()),
+            "surf" | "bsp" | "bzp" | "cdp" => {
+                return Err("free-form surfaces are not supported; export polygons".into());
+            }
             "call" => return Err("`call` is not supported; export a single file".into()),
-            "vt" | "vn" | "s" | "l" | "p" => {}
+            "vt" | "vn" | "s" | "l" | "p" | "curv2" => {}
             _ if has_name(statement) => {}
             // Exporters add statements of their own, but those are words. Anything else is damage.
             _ if is_word(keyword) => drop(self.unknown.get_or_insert_with(|| quote(keyword))),

@@ -62,8 +62,14 @@ fn split_header(bytes: &[u8]) -> Parsed<(&[u8], &[u8])> {
 }
 
 fn parse_header(parser: &Parser<Record>, head: &[u8]) -> Parsed<Header> {
-    // The crate takes only tidy UTF-8, and comments hold anything.
-    let tidy: String = text::lines(&text::decode(head)).flat_map(|(_, l)| [l, "\n"]).collect();
+    let mut tidy = String::new();
+    for (number, line) in text::lines(&text::decode(head)) {
+        let plain = with_plain_name(line, number);
+        if parser.read_header_line(&plain).is_err() {
+            return Err(format!("line {number}: {} is not valid in a PLY header", quote(line)));
+        }
+        tidy.extend([&plain, "\n"]);
+    }
     let header = parser
         .read_header(&mut Reader::new(tidy.as_bytes()))
         .map_err(|error| format!("the header is not valid: {}", one_line(error)))?;
@@ -85,6 +91,24 @@ fn parse_header(parser: &Parser<Record>, head: &[u8]) -> Parsed<Header> {
         }
     }
     Ok(header)
+}
+
+/// A name may be anything but blanks, while the crate takes only distinct identifiers.
+fn with_plain_name(line: &str, number: usize) -> String {
+    let words: Vec<_> = line.split_whitespace().collect();
+    let is_used = |name: &str| axis_of(name).is_some() || is_corners(name);
+    match words[..] {
+        ["property", "list", size, item, name, ..] if !is_used(name) => {
+            format!("property list {size} {item} line{number}")
+        }
+        ["property", kind, name, ..] if kind != "list" && !is_used(name) => {
+            format!("property {kind} line{number}")
+        }
+        ["element", name, count] if !matches!(name, "vertex" | "face" | "tristrips") => {
+            format!("element element-of-line-{number} {count}")
+        }
+        _ => line.into(),
+    }
 }
 
 fn is_corners(property: &str) -> bool {
@@ -136,9 +160,13 @@ fn parse_line(line: &str, element: &ElementDef) -> Parsed<Record> {
             record.position[axis] = text::number(item)?;
         }
     }
+    // MeshLab writes lists that it does not declare, but only after the indices.
+    let starts_with_indices = element.properties.keys().next().is_some_and(|name| is_corners(name));
     match words.next() {
-        Some(_) => Err("there are more values than the header declares".into()),
-        None => Ok(record),
+        Some(_) if !starts_with_indices || record.corners.len() < 3 => {
+            Err("there are more values than the header declares".into())
+        }
+        _ => Ok(record),
     }
 }
 

@@ -13,7 +13,12 @@ pub(super) fn parse(bytes: &[u8]) -> Parsed<Polygons> {
     // A binary file's title may start with "solid" too, so the size decides. Text in the place of
     // the count claims over 150 million facets, which is beyond the limit.
     let binary = bytes.split_first_chunk::<HEADER>().map(|(&[.., a, b, c, d], body)| {
-        (u32::from_le_bytes([a, b, c, d]) as usize, body.as_chunks::<FACET>().0)
+        let (facets, rest) = body.as_chunks::<FACET>();
+        match u32::from_le_bytes([a, b, c, d]) {
+            // A program that streams its facets may never fill in the count.
+            0 | u32::MAX if rest.is_empty() => (facets.len(), facets),
+            count => (count as usize, facets),
+        }
     });
     match binary {
         Some((count, facets)) if count == facets.len() && check_size(0, count).is_ok() => {

@@ -86,3 +86,25 @@ fn hostile_files_are_refused() {
     }
     assert_refused(crate::mesh("a.glb", b"glTF\x02\0\0\0\x03\0\0\0"), "cut short");
 }
+
+#[test]
+fn a_hidden_node_hides_its_children() {
+    let hidden = json!({"KHR_node_visibility": {"visible": false}});
+    let mesh = read(json!({
+        "extensionsRequired": ["KHR_node_visibility"],
+        "scenes": [{"nodes": [0, 2]}],
+        "nodes": [{"children": [1], "extensions": hidden}, {"mesh": 0}, {"mesh": 0}],
+    }));
+    assert_eq!(mesh.unwrap().triangles.len(), 1);
+}
+
+#[test]
+fn a_refusal_fits_what_the_file_needs() {
+    let needs = |name: &str| read(json!({"extensionsRequired": [name]}));
+    assert_refused(needs("KHR_draco_mesh_compression"), "without compression");
+    assert_refused(needs("ACME_displacement"), "without that extension");
+    assert_refused(read(json!({"asset": {"version": "2.1", "minVersion": "2.1"}})), "glTF \"2.1\"");
+    read(json!({"asset": {"version": "2.1", "minVersion": "2.0"}})).unwrap();
+    let elsewhere = json!({"count": 3, "type": "VEC3", "componentType": 5126, "max": [1, 1, 1]});
+    assert_refused(read(json!({"accessors": [elsewhere]})), "accessor 0 has no data");
+}

@@ -137,3 +137,18 @@ fn damage_is_refused_with_its_cause() {
         assert_refused(mesh(name, text), cause);
     }
 }
+
+#[test]
+fn a_continued_obj_line_swallows_no_statement() {
+    let text = format!("usemtl a \\\n 2nd \\\n 3rd\n{}", OBJ.replacen('\n', " \\\n\n", 1));
+    assert_eq!(mesh("a.obj", text).unwrap(), mesh("a.obj", OBJ).unwrap());
+}
+
+#[test]
+fn ply_names_that_are_not_used_may_be_anything() {
+    let head = "ply\nformat binary_little_endian 1.0\nelement 3d.view 1\nproperty uchar a\n\
+        element vertex 1\nproperty uchar 高\nproperty uchar 高\nproperty uchar x\n\
+        property uchar y\nproperty uchar z\nend_header\n";
+    assert_eq!(mesh("a.ply", format!("{head}...\x01\x02\x03")).unwrap().positions, [[1., 2., 3.]]);
+    assert_refused(mesh("a.ply", PLY.replace("float y", "real y")), "line 5: \"property real y\"");
+}

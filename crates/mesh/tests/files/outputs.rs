@@ -58,3 +58,29 @@ fn a_shaded_mesh_keeps_its_coordinates_and_gets_greys() {
         });
     }
 }
+
+#[test]
+fn a_file_that_is_being_written_has_no_name() {
+    through("out.csv", "old", |path| {
+        let files = || fs::read_dir(path.parent().unwrap()).unwrap().count();
+        write_whole(path, |out| write!(out, "{}", files())).unwrap();
+        // Windows lists a file that it will delete on closing.
+        assert!(cfg!(windows) || fs::read(path).unwrap() == b"1");
+        assert_eq!(files(), 1);
+    });
+}
+
+#[cfg(unix)]
+#[test]
+fn a_dangling_link_gets_its_target() {
+    use std::os::unix::fs::symlink;
+    through("other", "", |other| {
+        let [link, step, target, cycle] = ["a", "b", "c", "d"].map(|n| other.with_file_name(n));
+        for (to, from) in [("b", &link), ("c", &step), ("d", &cycle)] {
+            symlink(to, from).unwrap();
+        }
+        write_whole(&link, |out| out.write_all(b"new")).unwrap();
+        assert!(link.is_symlink() && fs::read(target).unwrap() == b"new");
+        assert_refused(write_whole(cycle, |_| Ok(())), "links");
+    });
+}

@@ -1,10 +1,12 @@
 use crate::{assert_refused, respellings, through};
-use occlude_mesh::{Directions, Error, TableFormat, read_directions, read_points, read_rays};
+use occlude_mesh::{
+    Directions, Error, RayReader, TableFormat, read_directions, read_points, read_rays,
+};
 
 const POINTS: [[f64; 6]; 2] = [[1.5, -2.0, 3.0, 0.0, 0.0, 0.0], [4.0, 5.25, 6.0, 0.0, 0.0, 0.0]];
 
 fn points(bytes: impl AsRef<[u8]>) -> Result<Vec<[f64; 6]>, Error> {
-    through("points", bytes, |path| read_points(path))
+    through("points", bytes, |path| Ok(read_points(path)?.rows))
 }
 
 fn npy(element: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
@@ -84,10 +86,14 @@ fn optional_columns_have_defaults() {
     assert!(rays("ox,oy,oz,dx,dy,dz\n").is_empty());
 
     let directions = |text: &str| through("sun", text, |path| read_directions(path));
-    let weighted = Directions { vectors: vec![[0.0, 1.0, 2.0]], weights: Some(vec![0.5]) };
-    assert_eq!(directions("Hours,x,y,z\n0.5,0,1,2").unwrap(), weighted);
+    let weighted = Directions {
+        vectors: vec![[0.0, 1.0, 2.0]],
+        weights: Some(vec![0.5]),
+        unused: vec!["1".into(), "\"Hour\"".into()],
+    };
+    assert_eq!(directions(",Hour,Hours,x,y,z\n0,9,0.5,0,1,2").unwrap(), weighted);
     assert_eq!(directions("0,1,2").unwrap().weights, None);
-    assert_refused(directions("x,y,z,Sun hours\n0,1,0,2"), "\"sunhours\" is weight");
+    assert_refused(directions("x,y,z,Sun hours\n0,1,0,2"), "\"Sun hours\" is weight");
     assert_refused(directions("0,0,0"), "row 1: the direction is zero");
     assert_refused(directions("0,0,1,-1"), "negative");
 }
@@ -100,6 +106,67 @@ fn what_is_written_reads_back() {
             TableFormat::of(path).unwrap().write_numbers(path, names, &POINTS).unwrap();
             read_points(path)
         });
-        assert_eq!(read.unwrap(), POINTS);
+        assert_eq!(read.unwrap().rows, POINTS);
     }
+}
+
+#[test]
+fn a_line_may_count_the_rows_after_it() {
+    for text in ["2\n1.5 -2 3\n4 5.25 6\n", "# x y z\n1\n1.5,-2,3\n1\n4,5.25,6\n"] {
+        assert_eq!(points(text).unwrap(), POINTS, "{text}");
+    }
+    assert_refused(points("3\n1.5 -2 3\n4 5.25 6\n"), "announces 3 rows, but 2 follow");
+    assert_refused(points("x,y,z\n1,2,3\n1\n4,5,6\n"), "row 3, column 2");
+}
+
+#[test]
+fn a_column_that_could_change_an_answer_is_read_or_refused() {
+    let with_normal = |names: &str| points(format!("x,y,z,{names}\n1,2,3,0,1,0"));
+    for names in ["normals_x,normals_y,normals_z", "Normals:0,Normals:1,Normals:2"] {
+        assert_eq!(with_normal(names).unwrap(), [[1.0, 2.0, 3.0, 0.0, 1.0, 0.0]]);
+    }
+    for names in ["vx,vy,vz", "dx,dy,dz", "X_vec,Y_vec,Z_vec", "i,j,k", "n[0],n[1],n[2]"] {
+        assert_refused(
+            with_normal(names),
+            &format!("{:?} is nx", names.split(',').next().unwrap()),
+        );
+    }
+    with_normal("red,green,blue").unwrap();
+    assert_refused(points("1 2 3 0.9 0.8 0.7"), "colour");
+    assert_refused(points(npy("<i4", "False", "(1, 6)", &[9, 0, 0, 0].repeat(6))), "colour");
+    points("1 2 3 0 0.707 0.707\n1 2 3 0 0 0").unwrap();
+    points("1 2 3 0 5 0\n1 2 3 0 -5 0").unwrap();
+
+    let rays = |name: &str| {
+        through("rays", format!("ox,oy,oz,dx,dy,dz,{name}\n1,2,3,4,5,6,7"), |path| read_rays(path))
+    };
+    for (name, meant) in [("Length", "tmax"), ("farClip", "tmax"), ("min_distance", "tmin")] {
+        assert_refused(rays(name), &format!("{name:?} is {meant}"));
+    }
+    rays("minute").unwrap();
+    let sun = through("sun", "dx,dy,dz,DNI\n0,1,0,800", |path| read_directions(path));
+    assert_refused(sun, "\"DNI\" is weight");
+}
+
+#[test]
+fn rays_come_in_batches_from_every_format() {
+    const COUNT: usize = 20_000;
+    let rows: Vec<_> = (0..COUNT).map(|i| std::array::from_fn(|c| (8 * i + c) as f64)).collect();
+    let text: String = rows.iter().map(|row: &[f64; 8]| format!("{row:.3?}\r\n")).collect();
+    let by_row: Vec<_> = rows.as_flattened().iter().flat_map(|x| x.to_le_bytes()).collect();
+    let by_column: Vec<_> =
+        (0..8).flat_map(|c| rows.iter().flat_map(move |row| row[c].to_le_bytes())).collect();
+    let shape = format!("({COUNT}, 8)");
+    for bytes in [
+        text.replace(['[', ']'], "").into_bytes(),
+        npy("<f8", "False", &shape, &by_row),
+        npy("<f8", "True", &shape, &by_column),
+    ] {
+        through("rays", bytes, |path| {
+            let mut reader = RayReader::open(path).unwrap();
+            assert!(rows.chunks(9000).all(|batch| reader.read(9000).unwrap() == batch));
+            assert!(reader.read(1).unwrap().is_empty());
+        });
+    }
+    assert_refused(points(npy("<f8", "False", "(1, 3)", &[0; 24]).repeat(2)), "several arrays");
 }

@@ -71,7 +71,11 @@ impl<'a> Accessors<'a> {
             Some(view) => {
                 self.array(array(view, accessor.byte_offset.unwrap_or_default(), count))?
             }
-            None if accessor.sparse.is_some() && count <= MAX_ZEROS => vec![[0.0; N]; count],
+            None if count <= MAX_ZEROS
+                && (accessor.sparse.is_some() || !claims_values(accessor)) =>
+            {
+                vec![[0.0; N]; count]
+            }
             None => {
                 return Err(format!("accessor {index} has no data; export without compression"));
             }
@@ -153,6 +157,12 @@ impl<'a> Accessors<'a> {
         }
         Ok(loaded[&path].clone())
     }
+}
+
+/// An accessor without a buffer view holds zeros, unless an extension fills it. Its bounds tell.
+fn claims_values(accessor: &gltf::json::Accessor) -> bool {
+    let bounds = [&accessor.min, &accessor.max].into_iter().filter_map(|b| b.as_ref()?.as_array());
+    bounds.flatten().any(|bound| bound.as_f64() != Some(0.0))
 }
 
 fn bounded(count: USize64) -> Parsed<usize> {

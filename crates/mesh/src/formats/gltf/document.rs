@@ -29,6 +29,20 @@ pub(super) struct Document {
     scenes: Vec<Roots>,
     #[serde(default)]
     scene: usize,
+    #[serde(default)]
+    extensions: Extensions,
+}
+
+#[derive(Default, Deserialize)]
+struct Extensions {
+    #[serde(rename = "CESIUM_RTC")]
+    tile: Option<Tile>,
+}
+
+/// A map tile's coordinates are relative to its centre.
+#[derive(Deserialize)]
+struct Tile {
+    center: [f64; 3],
 }
 
 #[derive(Deserialize)]
@@ -56,6 +70,13 @@ pub(super) struct Node {
 struct NodeExtensions {
     #[serde(rename = "EXT_mesh_gpu_instancing")]
     instancing: Option<InstancingExtension>,
+    #[serde(rename = "KHR_node_visibility")]
+    visibility: Option<Visibility>,
+}
+
+#[derive(Deserialize)]
+struct Visibility {
+    visible: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -74,28 +95,39 @@ pub(super) struct Instancing {
 
 /// The nodes of the scene that is shown.
 pub(super) struct Placed {
-    /// Depth first, as the file lists them.
+    /// The visible ones, depth first, as the file lists them.
     pub order: Vec<usize>,
     /// Each node's transform, if it is in the scene.
     pub world: Vec<Option<DMat4>>,
 }
 
 impl Document {
-    /// Refuses, by name, a required extension that may change the shape.
-    pub fn check_extensions(&self) -> Parsed<()> {
-        const READ: [&str; 2] = ["KHR_mesh_quantization", "EXT_mesh_gpu_instancing"];
-        const LOOKS: [&str; 4] = ["_materials_", "_texture_", "_lights_", "_techniques_"];
+    /// Refuses a later version, and by name a required extension that may change the shape.
+    pub fn check_support(&self) -> Parsed<()> {
+        const READ: [&str; 4] = [
+            "KHR_mesh_quantization",
+            "EXT_mesh_gpu_instancing",
+            "KHR_node_visibility",
+            "CESIUM_RTC",
+        ];
+        const HARMLESS: [&str; 6] =
+            ["_materials_", "_texture_", "_lights_", "_techniques_", "_animation_", "_xmp"];
         if !self.asset.version.starts_with("2.") {
             return Err(format!("it is glTF {}, not 2.0", quote(&self.asset.version)));
         }
-        let is_fine = |name: &str| READ.contains(&name) || LOOKS.iter().any(|l| name.contains(l));
-        match self.extensions_required.iter().find(|name| !is_fine(name)) {
-            Some(name) => Err(format!(
-                "it needs the extension {}, which is not supported; export it without compression",
-                quote(name)
-            )),
-            None => Ok(()),
+        if let Some(least) = self.asset.min_version.as_ref().filter(|&least| least != "2.0") {
+            return Err(format!("it needs a reader of glTF {}; export it as 2.0", quote(least)));
         }
+        let is_fine =
+            |name: &str| READ.contains(&name) || HARMLESS.iter().any(|h| name.contains(h));
+        let Some(name) = self.extensions_required.iter().find(|name| !is_fine(name)) else {
+            return Ok(());
+        };
+        let cause = if name.contains("compression") { "compression" } else { "that extension" };
+        Err(format!(
+            "it needs the extension {}, which is not supported; export it without {cause}",
+            quote(name)
+        ))
     }
 
     pub fn place_nodes(&self) -> Parsed<Placed> {
@@ -107,15 +139,18 @@ impl Document {
             [] => &[][..],
             _ => &item(&self.scenes, self.scene, "scene")?.nodes,
         };
-        let mut stack: Vec<_> = roots.iter().rev().map(|&root| (root, DMat4::IDENTITY)).collect();
-        while let Some((index, parent)) = stack.pop() {
+        let center = self.extensions.tile.as_ref().map_or([0.0; 3], |tile| tile.center);
+        let origin = DMat4::from_translation(center.into());
+        let mut stack: Vec<_> = roots.iter().rev().map(|&root| (root, origin, true)).collect();
+        while let Some((index, parent, parent_is_visible)) = stack.pop() {
             let node = item(&self.nodes, index, "node")?;
             let world = parent * node.transform();
             if placed.world[index].replace(world).is_some() {
                 return Err(format!("node {index} lies in a cycle or has two parents"));
             }
-            placed.order.push(index);
-            stack.extend(node.children.iter().rev().map(|&child| (child, world)));
+            let is_visible = parent_is_visible && node.is_visible();
+            placed.order.extend(is_visible.then_some(index));
+            stack.extend(node.children.iter().rev().map(|&child| (child, world, is_visible)));
         }
         Ok(placed)
     }
@@ -124,6 +159,10 @@ impl Document {
 impl Node {
     pub fn instancing(&self) -> Option<&Instancing> {
         Some(&self.extensions.as_ref()?.instancing.as_ref()?.attributes)
+    }
+
+    fn is_visible(&self) -> bool {
+        self.extensions.as_ref().and_then(|all| all.visibility.as_ref()?.visible).unwrap_or(true)
     }
 
     fn transform(&self) -> DMat4 {

@@ -1,12 +1,13 @@
 //! glTF 2.0 and GLB: the default scene in world space, posed as the file poses it.
 
 mod accessors;
+mod container;
 mod document;
 
 use crate::error::Parsed;
 use crate::polygons::{Polygons, check_size, strip};
-use crate::text::{self, one_line};
 use accessors::Accessors;
+use container::Container;
 use document::{Document, Node, item, valid};
 use glam::{DMat4, DQuat, DVec3};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
@@ -16,22 +17,11 @@ use std::path::Path;
 
 /// `folder` is where buffers with a relative path lie.
 pub(super) fn parse(bytes: &[u8], folder: &Path) -> Parsed<Polygons> {
-    let glb = match bytes.split_first_chunk::<12>() {
-        Some((&[b'g', b'l', b'T', b'F', .., a, b, c, d], _)) => {
-            let declared = u32::from_le_bytes([a, b, c, d]) as usize;
-            let whole = bytes.get(..declared).filter(|whole| whole.len() >= 12);
-            let glb = gltf::Glb::from_slice(whole.ok_or("it is cut short or corrupt")?);
-            Some(glb.map_err(|error| format!("it is not a GLB 2.0 file: {error}"))?)
-        }
-        _ => None,
-    };
-    let json = text::decode(glb.as_ref().map_or(bytes, |glb| &glb.json));
-    let document: Document = serde_json::from_str(text::trim(json.trim_end_matches('\0')))
-        .map_err(|error| format!("it is not glTF 2.0: {}", one_line(error)))?;
-    document.check_extensions()?;
-    let binary = glb.as_ref().and_then(|glb| glb.bin.as_deref());
+    let container = Container::open(bytes)?;
+    let document: Document = container.parse()?;
+    document.check_support()?;
     let scene = Scene {
-        accessors: Accessors::new(&document, binary, folder),
+        accessors: Accessors::new(&document, container.binary, folder),
         placed: document.place_nodes()?,
         document: &document,
     };
