@@ -46,9 +46,19 @@ pub fn run(args: Args) -> Result<()> {
     process::run(tests.args(["--", "--include-ignored"]))?;
 
     eprintln!("\nChecking the build for Windows");
+    check_windows(&tools)
+}
+
+fn check_windows(tools: &Tools) -> Result<()> {
+    // A dependency compiles C for its target. A check links nothing, so an empty archive will do.
+    let archiver = root().join("target/empty-archive");
+    let script = "#!/bin/sh\nfor it; do case $it in -out:*) : > \"${it#-out:}\"; esac; done\n";
+    std::fs::write(&archiver, script)?;
+    process::run(Command::new("chmod").arg("+x").arg(&archiver))?;
     let sysroot = tools.windows_sysroot();
     let flags = format!("target.{WINDOWS}.rustflags=['--sysroot', {sysroot:?}, '-Dwarnings']");
     let mut check = cargo("check --locked --workspace --all-targets --target");
+    check.env(format!("CC_{WINDOWS}"), "true").env(format!("AR_{WINDOWS}"), archiver);
     process::run(check.args([WINDOWS, "--config", &flags]).current_dir(root()))
 }
 
