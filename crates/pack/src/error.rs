@@ -35,10 +35,10 @@ pub enum Error {
         vertices: usize,
     },
     /// The indices, or the vertices where there are none, do not come in threes.
-    #[error("{corners} corners do not make whole triangles: the count must be a multiple of 3")]
+    #[error("{indices} indices do not make whole triangles: the count must be a multiple of 3")]
     PartialTriangle {
         /// The number of indices, or of vertices where there are no indices.
-        corners: usize,
+        indices: usize,
     },
     /// The packed scene would not fit the 4 GiB that a shader can address.
     #[error(

@@ -1,11 +1,9 @@
-//! Packets for the flat kernels, which walk every triangle in order.
+//! Packets for the flat kernels, which test every triangle in order.
 
 mod launch;
 mod records;
 
-pub use launch::Camera;
-#[doc(hidden)]
-pub use launch::{Launch, Rays};
+pub use launch::{Camera, Launch, Rays};
 pub use occlude_shaders::{Fetch, Kernel, Lanes, Layout, Precision, Record, Texel};
 
 use crate::grid::Grid;
@@ -17,7 +15,7 @@ use half::f16;
 use occlude_shaders::layout::Q10_YZ_BITS;
 use records::Rows;
 
-/// Where stored coordinates lie in the caller's space: the bytes of HLSL's `OccludeFrame`.
+/// The transform from stored coordinates to the caller's: the bytes of HLSL's `OccludeFrame`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Frame {
@@ -46,7 +44,7 @@ struct Sphere {
 
 impl Packets {
     /// Packs the triangles in order. The last packet is filled up with copies of its last
-    /// triangle, which can block nothing more.
+    /// triangle, which changes no answer.
     ///
     /// Edges and planes come in `F32` and `F16`, and vertices in `F32`, `Q16` and `Q10`.
     pub fn pack(triangles: &Triangles, layout: Layout) -> Result<Self, Error> {

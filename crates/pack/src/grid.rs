@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 /// What snapping to a grid did to a mesh.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Quantization {
     /// The farthest that a vertex moved.
     pub displacement: f32,
@@ -35,8 +36,8 @@ impl Grid {
     pub fn fit(triangles: &Triangles, bits: [u32; 3]) -> Self {
         let [min, max] = triangles.bounds().unwrap_or_default().map(|v| v.map(f64::from));
         let axes = [0, 1, 2].map(|axis| {
-            // Multiples of this unit are exact up to four times the largest
-            // coordinate, which covers every product and sum of the decoding.
+            // With base and step as multiples of four ulps of the largest
+            // coordinate, no product or sum of the decoding rounds.
             let largest = min[axis].abs().max(max[axis].abs()) as f32;
             let ulp = (largest.next_up() - largest).max(f32::MIN_POSITIVE);
             let unit = 4.0 * f64::from(ulp);

@@ -1,8 +1,9 @@
-//! Starting a ray on a surface without being blocked by it. The twin of `lift.hlsli`.
+//! Starting a ray on a surface without being blocked by it. `lift.hlsli` does the same in HLSL.
 
 use crate::Ray;
 use crate::rounding::wide;
 use glam::DVec3;
+use occlude_shaders::layout::{LIFT_POSITION, LIFT_REACH, gamma};
 
 impl Ray {
     /// Moves the origin of a ray that starts on or near `triangle` just clear
@@ -18,7 +19,7 @@ impl Ray {
                 let normal = normal * normal.dot(direction).signum();
                 (normal, normal.dot(a - origin))
             }
-            // A triangle without a plane is left along the ray.
+            // A degenerate triangle has no normal, so move along the ray.
             None => (direction.normalize_or_zero(), 0.0),
         };
         let clearance = clearance(origin, normal, reach(origin, [a, b, c]));
@@ -27,9 +28,10 @@ impl Ray {
     }
 }
 
-/// How far along `normal` an origin near `position` must lie to be clear of a surface.
+/// How far along the unit `normal` an origin near `position` must lie to be clear of a triangle,
+/// given the [`reach`] of its vertices.
 pub(crate) fn clearance(position: DVec3, normal: DVec3, reach: f64) -> f64 {
-    normal.abs().dot(reach * 2f64.powi(-19) + position.abs() * 2f64.powi(-22))
+    normal.abs().dot(reach * gamma(LIFT_REACH) + position.abs() * gamma(LIFT_POSITION))
 }
 
 /// The largest coordinate difference between a position and any of `points`.

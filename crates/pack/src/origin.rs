@@ -25,7 +25,7 @@ impl Origins {
         let mut others = Vec::new();
         for cluster in &clusters {
             if !others.iter().chain([&main]).any(|&origin| cluster.is_resolved_from(origin)) {
-                others.push(cluster.bounds.center());
+                others.push(cluster.bounds.centre());
             }
         }
         Self { main, others }
@@ -44,7 +44,7 @@ impl Origins {
 }
 
 struct Cluster {
-    bounds: Bounds,
+    bounds: Aabb,
     triangles: usize,
     /// The farthest that its origin may lie.
     range: f64,
@@ -52,7 +52,7 @@ struct Cluster {
 
 impl Cluster {
     fn is_resolved_from(&self, origin: DVec3) -> bool {
-        distance(self.bounds.center(), origin) <= self.range
+        distance(self.bounds.centre(), origin) <= self.range
     }
 }
 
@@ -66,9 +66,9 @@ impl Mesh<'_> {
         let Some(mut main) = clusters.first() else { return DVec3::ZERO };
         // A ground plane loses nothing by giving the origin to the model that stands on it.
         for cluster in clusters {
-            let origin = main.bounds.center();
+            let origin = main.bounds.centre();
             if !cluster.is_resolved_from(origin)
-                && distance(cluster.bounds.center(), origin) <= main.bounds.size()
+                && distance(cluster.bounds.centre(), origin) <= main.bounds.size()
             {
                 main = cluster;
             }
@@ -76,11 +76,11 @@ impl Mesh<'_> {
         // Callers with a mesh near zero pass their rays unshifted, so it must stay in place.
         // A small detail in a room has the proportions of a house on a map: only units differ.
         const MAP_COORDINATES: f64 = 65536.0;
-        let origin = main.bounds.center();
+        let origin = main.bounds.centre();
         let is_on_a_map =
             distance(origin, DVec3::ZERO) > MAP_COORDINATES && !main.is_resolved_from(DVec3::ZERO);
-        let whole = clusters.iter().fold(Bounds::EMPTY, |all, it| all.union(it.bounds));
-        let is_beyond = |sizes| distance(whole.center(), DVec3::ZERO) > sizes * whole.size();
+        let whole = clusters.iter().fold(Aabb::EMPTY, |all, it| all.union(it.bounds));
+        let is_beyond = |sizes| distance(whole.centre(), DVec3::ZERO) > sizes * whole.size();
         let is_far = is_on_a_map || is_beyond(64.0) || is_beyond(4.0) && !self.fits_f32();
         if is_far { origin } else { DVec3::ZERO }
     }
@@ -96,8 +96,8 @@ impl Mesh<'_> {
         let mut clusters = Vec::new();
         let mut queue = VecDeque::from([Cow::Borrowed(self.indices)]);
         while let Some(triangles) = queue.pop_front() {
-            let boxes = triangles.par_iter().with_min_len(1 << 14).map(|&it| self.bounds(it));
-            let bounds = boxes.reduce(|| Bounds::EMPTY, Bounds::union);
+            let aabbs = triangles.par_iter().with_min_len(1 << 14).map(|&it| self.bounds(it));
+            let bounds = aabbs.reduce(|| Aabb::EMPTY, Aabb::union);
             if bounds.size() <= 0.0 {
                 continue;
             }
@@ -111,7 +111,7 @@ impl Mesh<'_> {
         clusters
     }
 
-    fn cluster(&self, triangles: &[[u32; 3]], bounds: Bounds) -> Cluster {
+    fn cluster(&self, triangles: &[[u32; 3]], bounds: Aabb) -> Cluster {
         let sample = triangles.iter().step_by(triangles.len().div_ceil(1024));
         let mut sizes: Vec<_> = sample.map(|&it| self.bounds(it).size()).collect();
         sizes.sort_by(f64::total_cmp);
@@ -156,19 +156,19 @@ impl Mesh<'_> {
         (!parts.is_empty()).then(|| parts.into_iter().chain([large]).collect())
     }
 
-    fn bounds(&self, triangle: [u32; 3]) -> Bounds {
+    fn bounds(&self, triangle: [u32; 3]) -> Aabb {
         let [a, b, c] = triangle.map(|index| DVec3::from(self.vertices[index as usize]));
-        Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }
+        Aabb { min: a.min(b).min(c), max: a.max(b).max(c) }
     }
 }
 
 #[derive(Clone, Copy)]
-struct Bounds {
+struct Aabb {
     min: DVec3,
     max: DVec3,
 }
 
-impl Bounds {
+impl Aabb {
     const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
     fn union(self, other: Self) -> Self {
@@ -179,8 +179,8 @@ impl Bounds {
         (self.max - self.min).max_element()
     }
 
-    /// Near the center, at a round offset from the corner, so that adding it does not round.
-    fn center(self) -> DVec3 {
+    /// Near the centre, at a round offset from the corner, so that adding it does not round.
+    fn centre(self) -> DVec3 {
         let step = crate::rounding::power_of_two_below(self.size() / 64.0).max(f64::MIN_POSITIVE);
         self.min + ((self.max - self.min) / 2.0 / step).floor() * step
     }

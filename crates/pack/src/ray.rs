@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 
-/// A ray, 32 bytes. It is blocked by a triangle met at `tmin < t < tmax`.
+/// A ray, 32 bytes. It is blocked by a triangle hit at `tmin < t < tmax`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Ray {
@@ -28,7 +28,7 @@ impl Ray {
         Self::new(from, [0, 1, 2].map(|axis| to[axis] - from[axis])).with_range(0.0, 1.0)
     }
 
-    /// An `f64` ray, moved by a scene's origin and then rounded once.
+    /// An `f64` ray, made relative to a scene's local origin and then rounded once.
     pub fn from_f64(
         origin: [f64; 3],
         direction: [f64; 3],
@@ -68,6 +68,6 @@ pub struct Hit {
 }
 
 impl Hit {
-    /// What a kernel writes to [`Hit::triangle`] when the ray meets nothing.
+    /// What a kernel writes to [`Hit::triangle`] when the ray hits nothing.
     pub const NO_TRIANGLE: u32 = occlude_shaders::layout::NO_TRIANGLE;
 }

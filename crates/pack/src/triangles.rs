@@ -3,14 +3,22 @@
 use crate::Error;
 use crate::origin::Origins;
 use glam::{DVec3, Vec3};
+use occlude_shaders::layout::MAX_COORDINATE_EXPONENT;
 use std::borrow::Cow;
+
+pub(crate) type Triangle = [[f32; 3]; 3];
+
+/// A triangle that repeats a vertex never blocks a ray, so a BVH may leave it out.
+pub(crate) fn can_block([a, b, c]: Triangle) -> bool {
+    a != b && b != c && c != a
+}
 
 /// Vertex positions as the caller holds them.
 #[derive(Clone, Copy, Debug)]
 pub enum Positions<'a> {
     /// Kept bit for bit.
     F32(&'a [[f32; 3]]),
-    /// Recentred if they lie far from the origin for their size, then rounded once.
+    /// Rounded once, about a [local origin](Triangles::origin) if they lie far from zero.
     F64(&'a [[f64; 3]]),
     /// Three native-endian `f32` every `stride` bytes, at any alignment, kept bit for bit.
     Strided {
@@ -21,7 +29,7 @@ pub enum Positions<'a> {
     },
 }
 
-/// Three corners for each triangle.
+/// Three vertex indices for each triangle.
 #[derive(Clone, Copy, Debug)]
 pub enum Indices<'a> {
     /// Every three vertices in a row make a triangle.
@@ -36,13 +44,13 @@ pub enum Indices<'a> {
 #[derive(Clone, Debug)]
 pub struct Triangles<'a> {
     vertices: Cow<'a, [[f32; 3]]>,
-    corners: Cow<'a, [[u32; 3]]>,
+    indices: Cow<'a, [[u32; 3]]>,
     pub(crate) origins: Origins,
 }
 
 impl<'a> Triangles<'a> {
     /// The largest coordinate, 2^60. A product of two differences must stay finite in `f32`.
-    pub const MAX_COORDINATE: f64 = (1u64 << 60) as f64;
+    pub const MAX_COORDINATE: f64 = (1u64 << MAX_COORDINATE_EXPONENT) as f64;
 
     /// Checks a mesh, and borrows whatever needs no conversion.
     pub fn new(positions: Positions<'a>, indices: Indices<'a>) -> Result<Self, Error> {
@@ -51,9 +59,9 @@ impl<'a> Triangles<'a> {
             Positions::F64(vertices) => return Self::recentred(vertices, indices, None),
             Positions::Strided { bytes, stride } => Cow::Owned(gather(bytes, stride)?),
         };
-        let corners = checked_corners(indices, vertices.len())?;
+        let indices = checked_indices(indices, vertices.len())?;
         check_vertices(vertices.iter().map(|v| v.map(f64::from)))?;
-        Ok(Self { vertices, corners, origins: Origins::default() })
+        Ok(Self { vertices, indices, origins: Origins::default() })
     }
 
     /// An `f64` mesh, rounded about an origin of your choice, such as [`Triangles::origin_for`].
@@ -70,29 +78,29 @@ impl<'a> Triangles<'a> {
         indices: Indices<'a>,
         origin: Option<DVec3>,
     ) -> Result<Self, Error> {
-        let corners = checked_corners(indices, positions.len())?;
+        let indices = checked_indices(indices, positions.len())?;
         check_vertices(positions.iter().copied())?;
-        let origins = Origins::new(positions, &corners, origin);
+        let origins = Origins::new(positions, &indices, origin);
         let shifted = positions.iter().map(|&v| DVec3::from(v) - origins.main);
         if origins.main != DVec3::ZERO {
             check_vertices(shifted.clone().map(Into::into))?;
         }
-        Ok(Self { vertices: shifted.map(|v| v.as_vec3().into()).collect(), corners, origins })
+        Ok(Self { vertices: shifted.map(|v| v.as_vec3().into()).collect(), indices, origins })
     }
 
     /// The usual case of [`Triangles::new`]: `f32` positions and three 32-bit indices a triangle.
-    pub fn indexed(positions: &'a [[f32; 3]], corners: &'a [[u32; 3]]) -> Result<Self, Error> {
-        Self::new(Positions::F32(positions), Indices::U32(corners.as_flattened()))
+    pub fn indexed(positions: &'a [[f32; 3]], indices: &'a [[u32; 3]]) -> Result<Self, Error> {
+        Self::new(Positions::F32(positions), Indices::U32(indices.as_flattened()))
     }
 
     /// The number of triangles.
     pub fn len(&self) -> usize {
-        self.corners.len()
+        self.indices.len()
     }
 
     /// Whether there are no triangles.
     pub fn is_empty(&self) -> bool {
-        self.corners.is_empty()
+        self.indices.is_empty()
     }
 
     /// The vertices in the caller's order, relative to [`Triangles::origin`].
@@ -102,7 +110,7 @@ impl<'a> Triangles<'a> {
 
     /// Each triangle's indices into [`Triangles::vertices`].
     pub fn corners(&self) -> &[[u32; 3]] {
-        &self.corners
+        &self.indices
     }
 
     /// Each triangle's vertices.
@@ -110,24 +118,24 @@ impl<'a> Triangles<'a> {
         (0..self.len()).map(|index| self.get(index))
     }
 
-    pub(crate) fn get(&self, index: usize) -> [[f32; 3]; 3] {
-        self.corners[index].map(|i| self.vertices[i as usize])
+    pub(crate) fn get(&self, index: usize) -> Triangle {
+        self.indices[index].map(|i| self.vertices[i as usize])
     }
 
     /// The same triangles with every vertex moved.
     pub(crate) fn moved(&self, to: impl Fn([f32; 3]) -> [f32; 3]) -> Triangles<'_> {
         let vertices = self.vertices.iter().map(|&vertex| to(vertex)).collect();
-        Triangles { vertices, corners: Cow::Borrowed(&self.corners), origins: self.origins.clone() }
+        Triangles { vertices, indices: Cow::Borrowed(&self.indices), origins: self.origins.clone() }
     }
 
-    /// The least and greatest corner of the triangles' box, or `None` if there are none.
+    /// The triangles' AABB, or `None` if there are none.
     pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
-        let boxes = self.iter().flatten().map(|v| [Vec3::from(v); 2]);
-        let whole = boxes.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
+        let points = self.iter().flatten().map(|v| [Vec3::from(v); 2]);
+        let whole = points.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
         Some(whole.map(Into::into))
     }
 
-    /// What was subtracted from every vertex. It is zero unless an `f64` mesh was recentred.
+    /// The local origin, which was subtracted from every vertex. It is zero unless an `f64` mesh was recentred.
     pub fn origin(&self) -> [f64; 3] {
         self.origins.main.into()
     }
@@ -150,14 +158,14 @@ fn gather(bytes: &[u8], stride: usize) -> Result<Vec<[f32; 3]>, Error> {
     Ok(positions.map(bytemuck::pod_read_unaligned).collect())
 }
 
-fn checked_corners(indices: Indices<'_>, vertices: usize) -> Result<Cow<'_, [[u32; 3]]>, Error> {
-    fn in_threes<T>(corners: &[T]) -> Result<&[[T; 3]], Error> {
-        match corners.as_chunks() {
+fn checked_indices(indices: Indices<'_>, vertices: usize) -> Result<Cow<'_, [[u32; 3]]>, Error> {
+    fn in_threes<T>(indices: &[T]) -> Result<&[[T; 3]], Error> {
+        match indices.as_chunks() {
             (triangles, []) => Ok(triangles),
-            _ => Err(Error::PartialTriangle { corners: corners.len() }),
+            _ => Err(Error::PartialTriangle { indices: indices.len() }),
         }
     }
-    let corners: Cow<[[u32; 3]]> = match indices {
+    let indices: Cow<[[u32; 3]]> = match indices {
         Indices::None => {
             let in_a_row: Vec<u32> = (0..=u32::MAX).take(vertices).collect();
             in_threes(&in_a_row)?.to_vec().into()
@@ -165,10 +173,10 @@ fn checked_corners(indices: Indices<'_>, vertices: usize) -> Result<Cow<'_, [[u3
         Indices::U16(indices) => in_threes(indices)?.iter().map(|t| t.map(u32::from)).collect(),
         Indices::U32(indices) => in_threes(indices)?.into(),
     };
-    let flat = corners.as_flattened();
+    let flat = indices.as_flattened();
     match flat.iter().position(|&index| index as usize >= vertices) {
         Some(at) => Err(Error::IndexOutOfRange { triangle: at / 3, index: flat[at], vertices }),
-        None => Ok(corners),
+        None => Ok(indices),
     }
 }
 

@@ -66,8 +66,8 @@ impl Launch {
     /// The size of [`Launch::push_constants`].
     pub const PUSH_BYTES: u32 = size_of::<Constants>() as u32;
 
-    /// Walks `range`, which counts packets from the start of what is bound. With `resume`,
-    /// rays that an earlier piece of the mesh blocked stay blocked.
+    /// Tests `range`, which counts packets from the start of what is bound. With `resume`,
+    /// rays that an earlier batch of packets blocked stay blocked.
     pub fn new(packets: &Packets, rays: Rays, range: Range<u32>, resume: bool) -> Self {
         let common = Constants {
             frame_origin: packets.frame.origin,

@@ -37,12 +37,12 @@ fn planes([a, b, c]: [DVec3; 3], round: Round) -> Option<[DVec4; 3]> {
     let to_unit = DMat3::from_cols(normals[0], normals[1], normals[2]).transpose();
     let offsets = (wanted - to_unit * centroid).map(round);
 
-    // A sliver's planes overflow, or round to near parallels that enclose a long strip.
-    // Up to two steps of `f16` at the frame's edge, a move is ordinary rounding.
+    // A sliver's planes overflow, or round to nearly parallel ones that enclose a long strip.
+    // Drop it if a vertex moves by more than its longest edge and more than `f16` rounding explains.
     let longest_edge = a.distance(b).max(b.distance(c)).max(c.distance(a));
     let allowed = longest_edge.max(2.0 * f64::from(f16::EPSILON));
-    let stays = |(corner, unit): (DVec3, DVec3)| {
-        corner.distance(to_unit.inverse() * (unit - offsets)) <= allowed
+    let stays = |(vertex, unit): (DVec3, DVec3)| {
+        vertex.distance(to_unit.inverse() * (unit - offsets)) <= allowed
     };
     let is_faithful = [(a, DVec3::ZERO), (b, DVec3::X), (c, DVec3::Y)].into_iter().all(stays);
     is_faithful.then(|| [0, 1, 2].map(|row| normals[row].extend(offsets[row])))

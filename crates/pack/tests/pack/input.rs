@@ -19,8 +19,8 @@ fn one_thread_and_four_give_the_same_bytes() {
 
 #[test]
 fn every_form_of_input_gives_the_same_bytes() {
-    let (vertices, corners) = indexed_hills(20);
-    let long = corners.as_flattened();
+    let (vertices, indices) = indexed_hills(20);
+    let long = indices.as_flattened();
     let short: Vec<u16> = long.iter().map(|&index| index as u16).collect();
     let wide: Vec<[f64; 3]> = vertices.iter().map(|vertex| vertex.map(f64::from)).collect();
     // Each position lies unaligned among NaNs, and the buffer ends with the last one.
@@ -33,7 +33,7 @@ fn every_form_of_input_gives_the_same_bytes() {
         for positions in [Positions::F32(&vertices), Positions::F64(&wide), strided, tight] {
             for indices in [Indices::U16(&short), Indices::U32(long)] {
                 let triangles = Triangles::new(positions, indices).unwrap();
-                let scene = Scene::pack(&triangles, SceneOptions { storage, triangle_map: true });
+                let scene = Scene::pack(&triangles, SceneOptions { storage, ..Default::default() });
                 assert!(scene.unwrap().bytes() == unindexed.bytes());
             }
         }
@@ -46,6 +46,6 @@ fn a_short_stride_and_a_partial_triangle_are_errors() {
     let (four, short) =
         (Positions::F32(&[[0.0; 3]; 4]), Positions::Strided { bytes: &[], stride: 0 });
     assert_eq!(error(short, Indices::None), Error::StrideTooShort { stride: 0 });
-    assert_eq!(error(four, Indices::None), Error::PartialTriangle { corners: 4 });
-    assert_eq!(error(four, Indices::U16(&[0, 1])), Error::PartialTriangle { corners: 2 });
+    assert_eq!(error(four, Indices::None), Error::PartialTriangle { indices: 4 });
+    assert_eq!(error(four, Indices::U16(&[0, 1])), Error::PartialTriangle { indices: 2 });
 }

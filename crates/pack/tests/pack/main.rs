@@ -1,7 +1,8 @@
 //! What the packer writes, checked without a GPU.
 
-mod decode;
+mod bvh;
 mod input;
 mod meshes;
 mod origin;
-mod tree;
+mod quality;
+mod validate;

@@ -8,9 +8,12 @@ pub type Triangle = [[f32; 3]; 3];
 
 pub const STORAGES: [Storage; 2] = [Storage::Exact, Storage::Compact];
 
+pub fn checked(triangles: &[Triangle]) -> Triangles<'_> {
+    Triangles::new(Positions::F32(triangles.as_flattened()), Indices::None).unwrap()
+}
+
 pub fn pack(triangles: &[Triangle], storage: Storage) -> Scene {
-    let triangles = Triangles::new(Positions::F32(triangles.as_flattened()), Indices::None);
-    Scene::pack(&triangles.unwrap(), SceneOptions { storage, triangle_map: true }).unwrap()
+    Scene::pack(&checked(triangles), SceneOptions { storage, ..Default::default() }).unwrap()
 }
 
 /// Hills on a grid of `side` by `side` cells: their vertices, and two triangles a cell.
@@ -28,8 +31,8 @@ pub fn indexed_hills(side: u32) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
 }
 
 pub fn hills(side: u32) -> Vec<Triangle> {
-    let (vertices, corners) = indexed_hills(side);
-    corners.iter().map(|corners| corners.map(|index| vertices[index as usize])).collect()
+    let (vertices, indices) = indexed_hills(side);
+    indices.iter().map(|indices| indices.map(|index| vertices[index as usize])).collect()
 }
 
 /// Unconnected triangles, each as large as it is far from the origin: 2 to one of `powers`.

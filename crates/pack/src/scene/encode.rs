@@ -1,16 +1,16 @@
-//! Writes the wide tree as the bytes that `tree/layout.hlsli` describes.
+//! Writes the BVH and its quads as the bytes that `bvh/layout.hlsli` describes.
 
-use super::node;
 use super::quads::Quad;
-use super::wide::{Child, Kind, bounds_of};
+use crate::bvh::{Child, Kind, bounds_of, interval};
 use crate::grid::Grid;
+use crate::triangles::Triangle;
 use crate::{Quantization, Triangles};
 use occlude_shaders::layout::*;
 
 /// What a shader loads at once, and what addresses count.
 pub(super) type Unit = [u32; 4];
 
-/// What the tree's leaves refer to.
+/// What the BVH's leaves refer to.
 #[derive(Clone, Copy)]
 pub(super) struct Source<'a> {
     pub triangles: &'a Triangles<'a>,
@@ -18,52 +18,52 @@ pub(super) struct Source<'a> {
     pub grid: Option<(Grid, Quantization)>,
 }
 
-/// The scene, and how many of its units occlusion reads. `None` if addresses cannot reach it all.
-pub(super) fn scene(root: &[Child], source: Source, with_map: bool) -> Option<(Vec<Unit>, usize)> {
+/// The scene, and how many of its units occlusion reads. `None` if it exceeds the address range.
+pub(super) fn scene(root: &[Child], source: Source, with_ids: bool) -> Option<(Vec<Unit>, usize)> {
     let bounds = bounds_of(root);
     let largest =
         if root.is_empty() { 0.0 } else { bounds.min.abs().max(bounds.max.abs()).max_element() };
     let mut writer = Writer {
         source,
-        // The box test adds up to twice this to a ray's step along each axis.
-        floor: 4.0 * (largest / 2f32.powi(STEP_RANGE as i32)).max(2f32.powi(-(LEAST_STEP as i32))),
+        padding: 2.0 * interval::slab_bias(largest),
         units: vec![[0; 4]; (ROOT + NODE_UNITS) as usize],
-        map: with_map.then(Vec::new),
-        turns: 1,
+        ids: with_ids.then(Vec::new),
+        iterations: 1,
     };
     writer.node(ROOT as usize, root);
 
-    let Writer { mut units, map, turns, .. } = writer;
+    let Writer { mut units, ids, iterations, .. } = writer;
     let occlusion_units = units.len();
-    let map_address = if with_map { occlusion_units as u32 } else { 0 };
+    let id_table = if with_ids { occlusion_units as u32 } else { 0 };
     let tag = if source.grid.is_some() { TAG_COMPACT } else { TAG_EXACT };
-    units[0] = [tag, turns, largest.to_bits(), map_address];
+    units[0] = [tag, iterations, largest.to_bits(), id_table];
     if let Some((grid, Quantization { displacement, .. })) = source.grid {
         for axis in 0..3 {
             let fields = [grid.base[axis], grid.step[axis], displacement, 0.0];
             units[GRID as usize + axis] = fields.map(f32::to_bits);
         }
     }
-    if let Some(mut map) = map {
-        map.resize(map.len().next_multiple_of(4), 0);
-        units.extend_from_slice(map.as_chunks().0);
+    if let Some(mut ids) = ids {
+        ids.resize(ids.len().next_multiple_of(4), 0);
+        units.extend_from_slice(ids.as_chunks().0);
     }
     (units.len() < 1 << (32 - LINK_SHIFT)).then_some((units, occlusion_units))
 }
 
 struct Writer<'a> {
     source: Source<'a>,
-    floor: f32,
+    /// What every interval is padded by, whatever its size.
+    padding: f32,
     units: Vec<Unit>,
-    map: Option<Vec<u32>>,
-    /// A bound on the turns of the traversal's loop.
-    turns: u32,
+    ids: Option<Vec<u32>>,
+    /// A bound on a traversal's iterations.
+    iterations: u32,
 }
 
 impl Writer<'_> {
     /// Fills in the node at `address`, and appends everything below it.
     fn node(&mut self, address: usize, children: &[Child]) {
-        // The walk takes the highest slot first. Nodes fill the slots from the bottom, leaves from the top.
+        // The traversal takes the highest slot first. Nodes fill the slots from 0 up, leaves from 3 down.
         let nodes = children.iter().rev().filter_map(|child| match &child.kind {
             Kind::Node(below) => Some((child, below)),
             Kind::Leaf(_) => None,
@@ -93,16 +93,16 @@ impl Writer<'_> {
             node_mask != 0,
         );
         self.units.resize(link + nodes.clone().count() * NODE_UNITS as usize, [0; 4]);
-        self.turns += 1 + 2 * quad_mask.count_ones();
+        self.iterations += 1 + 2 * quad_mask.count_ones();
 
         let mut origin = bounds_of(children).center().to_array();
         let flags = if self.source.grid.is_some() { COMPACT_QUAD_BITS } else { SLOT_BITS };
-        origin[0] = node::with_flags(origin[0], flags, quad_mask);
+        origin[0] = interval::node_origin(origin[0], flags, quad_mask);
         for (axis, origin) in origin.iter_mut().enumerate() {
-            *origin = node::with_flags(*origin, 0, 0);
+            *origin = interval::node_origin(*origin, 0, 0);
             self.units[address + axis] = slots.map(|slot| {
                 slot.map_or(0, |Child { bounds, .. }| {
-                    node::interval(bounds.min[axis], bounds.max[axis], *origin, self.floor)
+                    interval::encode(bounds.min[axis], bounds.max[axis], *origin, self.padding)
                 })
             });
         }
@@ -114,7 +114,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Appends a node's quads, last first, and returns the address after them.
+    /// Appends a node's quads in reverse, and returns its link: the address after them.
     fn leaves(
         &mut self,
         quads: impl Iterator<Item = u32>,
@@ -123,7 +123,7 @@ impl Writer<'_> {
     ) -> usize {
         let per_record = if self.source.grid.is_some() { 2 } else { 1 };
         let mut link = self.units.len() + count.div_ceil(per_record) * RECORD_UNITS as usize;
-        // The walk counts on this in exact storage, where no node then straddles a cache line.
+        // The traversal relies on aligned nodes in exact storage, and none straddles a cache line.
         if nodes_follow && self.source.grid.is_none() {
             link = link.next_multiple_of(NODE_UNITS as usize);
         }
@@ -132,32 +132,32 @@ impl Writer<'_> {
             let quad = &self.source.quads[quad as usize];
             let (record, half) = (rank / per_record, rank % per_record);
             let address = link - (record + 1) * RECORD_UNITS as usize;
-            for (corner, vertex) in quad.vertices.into_iter().enumerate() {
+            for (lane, vertex) in quad.vertices.into_iter().enumerate() {
                 let words = match self.source.grid {
                     Some((grid, _)) => grid.cell(vertex).map(|cell| cell << (16 * half)),
                     None => vertex.map(f32::to_bits),
                 };
                 for (axis, word) in words.into_iter().enumerate() {
-                    self.units[address + axis][corner] |= word;
+                    self.units[address + axis][lane] |= word;
                 }
             }
-            if let Some(map) = &mut self.map {
+            if let Some(ids) = &mut self.ids {
                 let at = 2 * (address / RECORD_UNITS as usize * per_record + half);
-                map.resize(map.len().max(at + 2), 0);
-                map[at..at + 2].copy_from_slice(&map_entries(quad, self.source.triangles));
+                ids.resize(ids.len().max(at + 2), 0);
+                ids[at..at + 2].copy_from_slice(&primitive_ids(quad, self.source.triangles));
             }
         }
         link
     }
 }
 
-/// For each triangle of a quad, its index and where its second and third vertex went.
-fn map_entries(quad: &Quad, triangles: &Triangles) -> [u32; 2] {
+/// For each triangle of a quad: its index, and which stored vertices are its second and third.
+fn primitive_ids(quad: &Quad, triangles: &Triangles) -> [u32; 2] {
     let [a, b, c, d] = quad.vertices;
-    let entry = |index: u32, stored: [[f32; 3]; 3]| {
+    let entry = |index: u32, stored: Triangle| {
         let original = triangles.get(index as usize);
         let place =
-            |corner: usize| stored.iter().position(|&v| v == original[corner]).unwrap_or(0) as u32;
+            |vertex: usize| stored.iter().position(|&v| v == original[vertex]).unwrap_or(0) as u32;
         index | (place(1) | place(2) << 2) << MAP_TRIANGLE_BITS
     };
     [entry(quad.triangles[0], [a, b, c]), entry(quad.triangles[1], [d, b, c])]

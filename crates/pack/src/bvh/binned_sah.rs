@@ -1,48 +1,47 @@
-//! A binary tree over the quads' pieces, split from the top by binned surface area
-//! (Wald, "On fast Construction of SAH-based Bounding Volume Hierarchies", 2007).
+//! Builds a binary BVH from the top by binned SAH, after Wald, "On fast Construction of
+//! SAH-based Bounding Volume Hierarchies" (2007).
 //!
-//! obvhs builds from the bottom instead, which takes quadratic time on ties,
-//! such as equal or evenly spaced boxes, and costs a ray more nodes.
+//! obvhs builds from the bottom instead. That takes quadratic time on equal
+//! or evenly spaced AABBs, and its BVHs cost a ray more nodes.
 
-use super::pieces::Piece;
+use super::Reference;
 use glam::Vec3A;
 use obvhs::aabb::Aabb;
 use rayon::prelude::*;
 
-/// A box and what lies in it. In a tree the root is first, and children follow their parent.
+/// A node of the binary BVH. The root is the first, and children come after their parent.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Node {
-    // Arrays take a third less memory than an `Aabb` beside the content.
-    corners: [[f32; 3]; 2],
+    // An `Aabb` is padded for SIMD, and would make the node half as large again.
+    min_max: [[f32; 3]; 2],
     pub content: Content,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) enum Content {
-    /// The index of the first of two neighbouring nodes.
+    /// The index of the first of two adjacent nodes.
     Children(u32),
-    /// The index of a piece.
-    Piece(u32),
-    /// Not part of the tree.
+    /// The index of a reference.
+    Leaf(u32),
+    /// Not part of the BVH.
     #[default]
     Unused,
 }
 
 impl Node {
     pub fn new(bounds: Aabb, content: Content) -> Self {
-        Self { corners: [bounds.min.into(), bounds.max.into()], content }
+        Self { min_max: [bounds.min.into(), bounds.max.into()], content }
     }
 
     pub fn bounds(&self) -> Aabb {
-        Aabb::new(self.corners[0].into(), self.corners[1].into())
+        Aabb::new(self.min_max[0].into(), self.min_max[1].into())
     }
 }
 
-/// The tree over one piece or more, with at least `spare` unused nodes after the root.
-pub(super) fn build(pieces: &[Piece], spare: usize) -> Vec<Node> {
-    let leaf =
-        |(index, piece): (usize, &Piece)| Node::new(piece.bounds, Content::Piece(index as u32));
-    let mut leaves: Vec<Node> = pieces.par_iter().enumerate().map(leaf).collect();
+/// The BVH over one reference or more, with `spare` unused nodes after the root.
+pub(super) fn build(references: &[Reference], spare: usize) -> Vec<Node> {
+    let leaf = |(index, it): (usize, &Reference)| Node::new(it.bounds, Content::Leaf(index as u32));
+    let mut leaves: Vec<Node> = references.par_iter().enumerate().map(leaf).collect();
     let first = 1 + spare;
     let mut nodes = Vec::new();
     nodes.par_extend(rayon::iter::repeat_n(Node::default(), first + 2 * (leaves.len() - 1)));
@@ -50,17 +49,17 @@ pub(super) fn build(pieces: &[Piece], spare: usize) -> Vec<Node> {
     nodes
 }
 
-/// Returns the root over `leaves`, and fills `below`, whose first index is `first`, with the rest.
+/// Returns the root over `leaves`, and writes its descendants to `below`, which starts at node `first`.
 fn subtree(leaves: &mut [Node], below: &mut [Node], first: usize, depth: u32) -> Node {
-    /// Halving from here on bounds the recursion and the work on any input.
-    const DEEPEST_CHOICE: u32 = 64;
+    /// Deeper nodes split in the middle, which bounds the recursion and the work on any input.
+    const MAX_SAH_DEPTH: u32 = 64;
     const WORTH_A_THREAD: usize = 2048;
     let count = leaves.len();
     if count == 1 {
         return leaves[0];
     }
     let chosen = match count {
-        _ if count == 2 || depth >= DEEPEST_CHOICE => None,
+        _ if count == 2 || depth >= MAX_SAH_DEPTH => None,
         ..=6 => partition::<8>(leaves),
         7..=256 => partition::<16>(leaves),
         _ => partition::<32>(leaves),
@@ -76,15 +75,16 @@ fn subtree(leaves: &mut [Node], below: &mut [Node], first: usize, depth: u32) ->
     Node::new(pair[0].bounds().union(&pair[1].bounds()), Content::Children(first as u32))
 }
 
-/// Moves the cheapest split's left side to the front and returns its size, unless no plane splits.
+/// Partitions at the cheapest plane and returns the left side's size, or `None` if no plane separates them.
 fn partition<const BINS: usize>(leaves: &mut [Node]) -> Option<usize> {
-    let mut centres = Aabb::empty();
+    let mut centroids = Aabb::empty();
     for leaf in &*leaves {
-        centres.extend(leaf.bounds().center());
+        centroids.extend(leaf.bounds().center());
     }
-    let scale = BINS as f32 / centres.diagonal().max(Vec3A::splat(BINS as f32 * f32::MIN_POSITIVE));
+    let scale =
+        BINS as f32 / centroids.diagonal().max(Vec3A::splat(BINS as f32 * f32::MIN_POSITIVE));
     let last = Vec3A::splat((BINS - 1) as f32);
-    let bin_of = |leaf: &Node| ((leaf.bounds().center() - centres.min) * scale).min(last);
+    let bin_of = |leaf: &Node| ((leaf.bounds().center() - centroids.min) * scale).min(last);
 
     let mut bins = [[Bin::default(); BINS]; 3];
     for leaf in &*leaves {
@@ -137,9 +137,9 @@ impl Bin {
         self
     }
 
-    /// A ray stops at any hit, so its work grows more slowly than the count: here as its power 3/4.
+    /// The SAH with count^(3/4): a ray stops at any hit, so its cost grows more slowly than the count.
     fn cost(&self) -> f32 {
-        // Up to four quads share a node.
+        // Up to four leaves share a node.
         let count = if self.count == 1 { 1 } else { self.count.next_multiple_of(4) } as f32;
         self.bounds.half_area() * (count * count.sqrt()).sqrt()
     }

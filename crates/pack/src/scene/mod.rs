@@ -1,20 +1,15 @@
-//! A mesh of any size, packed into a four-wide tree for `scene.hlsli`.
+//! A mesh of any size, packed into a BVH for `scene.hlsli`.
 //!
-//! Triangles pair into [`quads`], which are boxed in [`pieces`]. A [`binary`] tree
-//! over those is improved by [`reinsertion`], collapses into a [`wide`] one, and
-//! is written out by [`encode`].
+//! Triangles pair into [`quads`], [`presplit`] gives each one or more
+//! AABBs, [`bvh`] builds over those, and [`encode`] writes the bytes.
 
-mod binary;
 mod encode;
-mod node;
-mod pieces;
+mod presplit;
 mod quads;
-mod reinsertion;
-mod wide;
 
 use crate::grid::Grid;
 use crate::origin::Origins;
-use crate::{Error, Quantization, Ray, Triangles};
+use crate::{Error, Quantization, Ray, Triangles, bvh};
 use occlude_shaders::layout;
 
 /// How a scene stores its vertices.
@@ -28,11 +23,13 @@ pub enum Storage {
 }
 
 /// How to pack a scene. The default is exact and answers both queries.
+///
+/// Fields may be added, so end a literal with `..Default::default()`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SceneOptions {
     /// How vertices are stored.
     pub storage: Storage,
-    /// Whether to append the map back to the caller's triangles, which only closest hits need.
+    /// Whether to append the primitive ID table, which only closest hits need.
     pub triangle_map: bool,
 }
 
@@ -42,8 +39,8 @@ impl Default for SceneOptions {
     }
 }
 
-/// Bytes to upload for `scene.hlsli`. They are no storage format: they
-/// belong to the includes of the same release, which refuse any others.
+/// A packed BVH and its triangles, to upload for `scene.hlsli`. The bytes
+/// are no file format: the includes refuse those of any other release.
 #[derive(Clone, Debug)]
 pub struct Scene {
     units: Vec<encode::Unit>,
@@ -56,7 +53,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Builds the tree on all cores. The same triangles give the same bytes.
+    /// Builds the BVH on all cores. The same triangles give the same bytes.
     pub fn pack(triangles: &Triangles, options: SceneOptions) -> Result<Self, Error> {
         let too_large = Error::SceneTooLarge { triangles: triangles.len() };
         if triangles.len() > layout::MAP_TRIANGLE_MASK as usize {
@@ -67,15 +64,8 @@ impl Scene {
         let stored = snapped.as_ref().unwrap_or(triangles);
 
         let quads = quads::pair(stored);
-        let leaf_quads = if grid.is_some() { layout::COMPACT_LEAF_QUADS } else { 1 };
-        let root = if quads.is_empty() {
-            Vec::new()
-        } else {
-            let pieces = pieces::cut(&quads);
-            let mut nodes = binary::build(&pieces, reinsertion::TOP_NODES);
-            reinsertion::improve(&mut nodes);
-            wide::collapse(&nodes, &pieces, leaf_quads)
-        };
+        let leaf_size = if grid.is_some() { layout::COMPACT_LEAF_QUADS } else { 1 };
+        let root = bvh::build(&presplit::references(&quads), leaf_size);
         let grid = grid.map(|grid| (grid, grid.measure(triangles)));
         let source = encode::Source { triangles: stored, quads: &quads, grid };
         let (units, occlusion_units) =
@@ -96,8 +86,8 @@ impl Scene {
         bytemuck::cast_slice(&self.units)
     }
 
-    /// How many of [`Scene::bytes`] occlusion reads: all but the triangle map. To upload only
-    /// those, pack without the map. Bytes that were cut short would still point at it.
+    /// How many of [`Scene::bytes`] occlusion reads: all but the primitive ID table.
+    /// To upload only those, pack without the table, or the header would still point at it.
     pub fn occlusion_size(&self) -> usize {
         self.occlusion_units * size_of::<encode::Unit>()
     }
@@ -112,7 +102,7 @@ impl Scene {
         self.triangles
     }
 
-    /// What was subtracted from the vertices, and must be from rays: see [`Ray::from_f64`].
+    /// The local origin. It was subtracted from the vertices, and must be from rays: see [`Ray::from_f64`].
     pub fn origin(&self) -> [f64; 3] {
         self.origins.main.into()
     }
@@ -122,7 +112,7 @@ impl Scene {
         self.origins.for_point(point.into()).into()
     }
 
-    /// The least and greatest corner of the stored triangles, or `None` if there are none.
+    /// The AABB of the stored triangles, or `None` if there are none.
     pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
         self.bounds
     }

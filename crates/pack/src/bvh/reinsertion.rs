@@ -1,25 +1,25 @@
-//! Improves the top of the binary tree with obvhs's reinsertion. Splitting from
-//! the top buries walls and floors among small triangles, and this lifts them out.
+//! Improves the top of the binary BVH with obvhs's reinsertion. A top-down
+//! build buries walls and floors among small triangles, and this lifts them out.
 
-use super::binary::{Content, Node};
+use super::binned_sah::{Content, Node};
 use obvhs::bvh2::Bvh2;
 use obvhs::bvh2::node::Bvh2Node;
 use obvhs::bvh2::reinsertion::{find_reinsertion, reinsert_node};
 use std::collections::BinaryHeap;
 
 /// How many of the largest nodes take part. More gain under 1%, and where all
-/// boxes overlap the work grows with the square of this.
+/// AABBs overlap the work grows with the square of this.
 pub(super) const TOP_NODES: usize = 4095;
 
-/// Writes a better top over the root and the [`TOP_NODES`] unused nodes that follow it.
+/// Rewrites the top of the BVH into the root and the [`TOP_NODES`] unused nodes that follow it.
 pub(super) fn improve(nodes: &mut [Node]) {
     let (mut top, subtrees) = largest(nodes);
     top.init_parents_if_uninit();
     for _pass in 0..2 {
         for index in 1..top.nodes.len() {
-            // One at a time: moves that were found together can form a cycle.
+            // One at a time: obvhs's batches of moves can form a cycle.
             let found = find_reinsertion(&top, index);
-            // A slight gain is not worth the balance that it costs.
+            // A slight gain in SAH cost is not worth a less balanced BVH.
             if found.area_diff > 0.1 * top.nodes[index].aabb().half_area() {
                 reinsert_node(&mut top, found.from as usize, found.to as usize);
             }
@@ -39,7 +39,7 @@ pub(super) fn improve(nodes: &mut [Node]) {
     }
 }
 
-/// The largest nodes as a tree of their own, and the subtrees that its leaves stand for.
+/// The largest nodes as a BVH of their own, and the subtrees that its leaves stand for.
 fn largest(nodes: &[Node]) -> (Bvh2, Vec<Node>) {
     let leaf = |node: Node, index: usize| Bvh2Node::new(node.bounds(), 1, index as u32);
     let (mut top, mut subtrees) = (vec![leaf(nodes[0], 0)], vec![nodes[0]]);
@@ -56,7 +56,7 @@ fn largest(nodes: &[Node]) -> (Bvh2, Vec<Node>) {
             }
         }
     }
-    // obvhs sizes a stack of twice this, and the tree cannot be deeper than half its nodes.
+    // obvhs allocates a stack of twice `max_depth`, and the depth is at most half the node count.
     let max_depth = top.len().div_ceil(4) + 1;
     (Bvh2 { nodes: top, max_depth, ..Default::default() }, subtrees)
 }

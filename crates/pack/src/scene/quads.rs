@@ -1,7 +1,8 @@
 //! Pairs triangles that share an edge. A pair stores four vertices instead of
-//! six, tests five edges instead of six, and halves the tree.
+//! six, tests five edges instead of six, and halves the BVH.
 
 use crate::Triangles;
+use crate::triangles::{Triangle, can_block};
 use foldhash::quality::FixedState;
 use glam::Vec3A;
 use obvhs::aabb::Aabb;
@@ -9,11 +10,11 @@ use rayon::prelude::*;
 use std::collections::hash_map::{Entry, HashMap};
 use std::hash::BuildHasher;
 
-/// The triangles (0, 1, 2) and (3, 2, 1). A lone triangle repeats vertex 2.
+/// The triangles (0, 1, 2) and (3, 1, 2). A lone triangle repeats vertex 2.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Quad {
     pub vertices: [[f32; 3]; 4],
-    /// The caller's indices. A lone triangle's stands twice.
+    /// The caller's indices. A lone triangle repeats its own.
     pub triangles: [u32; 2],
 }
 
@@ -23,14 +24,14 @@ impl Quad {
     }
 }
 
-/// An edge of a triangle, as three times the triangle's index plus the opposite corner.
+/// An edge of a triangle, as three times the triangle's index plus the opposite vertex.
 type Edge = u32;
 
-/// Covers every triangle that can block a ray, taking the pairs with the tightest boxes first.
+/// Covers every triangle that can block a ray, taking the pairs with the tightest AABBs first.
 pub(super) fn pair(triangles: &Triangles) -> Vec<Quad> {
     let twins = twins(triangles);
     let rank =
-        |(index, &edges): (usize, &[Edge; 2])| Some((waste(triangles, edges)?, index as u32));
+        |(index, &edges): (usize, &[Edge; 2])| Some((area_rank(triangles, edges)?, index as u32));
     let mut candidates: Vec<_> = twins.par_iter().enumerate().filter_map(rank).collect();
     candidates.par_sort_unstable();
 
@@ -44,25 +45,25 @@ pub(super) fn pair(triangles: &Triangles) -> Vec<Quad> {
     }
     let pairs = twins.into_iter().zip(chosen).filter_map(|(edges, chosen)| chosen.then_some(edges));
     let lone = (0..triangles.len())
-        .filter(|&index| !paired[index] && has_three_vertices(triangles.get(index)))
+        .filter(|&index| !paired[index] && can_block(triangles.get(index)))
         .map(|index| [3 * index as Edge; 2]);
     let quad = |[edge, other]: [Edge; 2]| {
-        let [a, b, c] = facing(triangles, edge);
-        let d = if other == edge { c } else { facing(triangles, other)[0] };
+        let [a, b, c] = rotated(triangles, edge);
+        let d = if other == edge { c } else { rotated(triangles, other)[0] };
         Quad { vertices: [a, b, c, d], triangles: [edge / 3, other / 3] }
     };
     pairs.chain(lone).collect::<Vec<_>>().into_par_iter().map(quad).collect()
 }
 
-/// Edges whose ends hash alike. They match by position, so split vertices pair as welded ones do.
+/// Candidates for shared edges, by a hash of their ends' positions, so the mesh need not be welded.
 fn twins(triangles: &Triangles) -> Vec<[Edge; 2]> {
     let hash = |vertex: &[f32; 3]| FixedState::default().hash_one(vertex.map(f32::to_bits));
     let hashes: Vec<u64> = triangles.vertices().par_iter().map(hash).collect();
-    // An edge leaves as its twin arrives, which keeps the map small enough for the cache.
+    // Removing an edge when its twin arrives keeps the hash map small enough for the cache.
     let mut waiting = HashMap::with_hasher(foldhash::fast::FixedState::default());
     let mut twins = Vec::with_capacity(triangles.len() * 3 / 2);
-    for (first, corners) in (0..).step_by(3).zip(triangles.corners()) {
-        let [a, b, c] = corners.map(|vertex| hashes[vertex as usize]);
+    for (first, indices) in (0..).step_by(3).zip(triangles.corners()) {
+        let [a, b, c] = indices.map(|vertex| hashes[vertex as usize]);
         for (edge, ends) in (first..).zip([b.wrapping_add(c), c.wrapping_add(a), a.wrapping_add(b)])
         {
             match waiting.entry(ends) {
@@ -74,30 +75,25 @@ fn twins(triangles: &Triangles) -> Vec<[Edge; 2]> {
     twins
 }
 
-/// The edge's triangle, starting at the opposite corner.
-fn facing(triangles: &Triangles, edge: Edge) -> [[f32; 3]; 3] {
+/// The edge's triangle, rotated so that the opposite vertex is first.
+fn rotated(triangles: &Triangles, edge: Edge) -> Triangle {
     let triangle = triangles.get(edge as usize / 3);
     [0, 1, 2].map(|step| triangle[(edge as usize + step) % 3])
 }
 
-/// A triangle that repeats a vertex never blocks a ray, and is left out.
-fn has_three_vertices([a, b, c]: [[f32; 3]; 3]) -> bool {
-    a != b && b != c && c != a
-}
-
-/// Ranks a pair by its box over its triangles' boxes, or refuses it.
-fn waste(triangles: &Triangles, edges: [Edge; 2]) -> Option<u32> {
-    let [first, second] = edges.map(|edge| facing(triangles, edge));
-    let bits = |triangle: [[f32; 3]; 3]| [triangle[1], triangle[2]].map(|v| v.map(f32::to_bits));
+/// The area of a pair's AABB over that of its triangles' two, as a rank. `None` if they should not pair.
+fn area_rank(triangles: &Triangles, edges: [Edge; 2]) -> Option<u32> {
+    let [first, second] = edges.map(|edge| rotated(triangles, edge));
+    let bits = |triangle: Triangle| [triangle[1], triangle[2]].map(|v| v.map(f32::to_bits));
     let ([b, c], ends) = (bits(first), bits(second));
     let shared = ends == [c, b] || ends == [b, c];
-    if !(shared && has_three_vertices(first) && has_three_vertices(second)) {
+    if !(shared && can_block(first) && can_block(second)) {
         return None;
     }
     let [first, second] = [first, second].map(|t| Aabb::from_points(&t.map(Vec3A::from)));
     let ratio = first.union(&second).half_area() / (first.half_area() + second.half_area());
-    // Beyond this, as along a sharp crease, two boxes catch fewer rays than one.
+    // Beyond this, as along a sharp crease, two AABBs are hit less often than one.
     const WORST: f32 = 1.25;
-    // Coarse ranks leave near ties to the mesh's order, which strands fewer triangles.
+    // With coarse ranks, near ties go in the mesh's order, which leaves fewer triangles unpaired.
     (ratio < WORST).then_some((ratio * 40.0) as u32)
 }

@@ -1,0 +1,41 @@
+//! Whether AABBs cover a triangle together, as those of a pre-split one must.
+
+use super::decode::Aabb;
+use crate::polygon::clip;
+use crate::rounding::wide;
+use crate::triangles::Triangle;
+use glam::DVec3;
+use occlude_shaders::layout::{COORDINATE_PADDING, VERTEX_ERROR, gamma};
+
+type Polygon = Vec<DVec3>;
+
+/// Whether `aabbs` hold every point of the triangle, wherever the triangle test may move it.
+pub(super) fn is_covered(triangle: Triangle, aabbs: &[Aabb]) -> bool {
+    let vertices @ [a, b, c] = triangle.map(wide);
+    let size = (a.max(b).max(c) - a.min(b).min(c)).max_element();
+    // The budget is to first order: a builder does not pad for the rounding of its padding.
+    let padding = size * gamma(VERTEX_ERROR) * (1.0 - gamma(COORDINATE_PADDING));
+    let mut uncovered = vec![Polygon::from(vertices)];
+    for &[min, max] in aabbs {
+        let subtract = |polygon: Polygon| match cut(polygon.clone(), [min + padding, max - padding])
+        {
+            (inside, _) if inside.is_empty() => vec![polygon],
+            (_, outside) => outside,
+        };
+        uncovered = uncovered.into_iter().flat_map(subtract).collect();
+    }
+    uncovered.is_empty()
+}
+
+/// The part of a polygon inside an AABB, and the parts outside.
+pub(super) fn cut(mut inside: Polygon, [min, max]: Aabb) -> (Polygon, Vec<Polygon>) {
+    let mut outside = Vec::new();
+    for (axis, side, plane) in (0..3).flat_map(|axis| [(axis, 1.0, min), (axis, -1.0, max)]) {
+        let height = |vertex: DVec3| side * (vertex[axis] - plane[axis]);
+        if inside.iter().any(|&vertex| height(vertex) < 0.0) {
+            outside.push(clip(&inside, |vertex| -height(vertex)));
+            inside = clip(&inside, height);
+        }
+    }
+    (inside, outside)
+}
