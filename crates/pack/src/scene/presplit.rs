@@ -50,7 +50,10 @@ fn split(
     references: &mut Vec<Reference>,
 ) {
     let Part { reference, min, max, projected_area } = Part::new(index, quad, polygons);
-    let gain = f64::from(reference.bounds.half_area()) - TIGHT * projected_area;
+    // Far from the origin an AABB can be mostly padding, which no split removes.
+    let unpadded = Aabb::new(min.as_vec3a(), max.as_vec3a()).half_area();
+    let gain =
+        (f64::from(reference.bounds.half_area()) - TIGHT * projected_area).min(unpadded.into());
     let axis = (max - min).max_position();
     // A multiple of a power of two near the middle, so that neighbours split at the same plane.
     let step = power_of_two_below((max - min)[axis] / 2.0);

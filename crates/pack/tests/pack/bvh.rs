@@ -65,6 +65,13 @@ fn evenly_spaced_and_identical_aabbs_make_shallow_bvhs() {
 }
 
 #[test]
+fn padding_far_from_the_origin_causes_no_pre_splitting() {
+    let far = moved(&hills(10), |vertex| vertex + Vec3::new(1e5, -1e6, 0.0));
+    let quads = validated(&far, Storage::Exact).quads;
+    assert!(quads <= far.len(), "{quads} references to {} triangles", far.len());
+}
+
+#[test]
 fn a_surface_takes_at_most_60_bytes_a_triangle_or_21_in_compact_storage() {
     let (vertices, indices) = indexed_hills(100);
     let triangles = Triangles::indexed(&vertices, &indices).unwrap();
