@@ -8,7 +8,6 @@ use rayon::prelude::*;
 
 /// What snapping to a grid did to a mesh.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Quantization {
     /// The farthest that a vertex moved.
     pub displacement: f32,
