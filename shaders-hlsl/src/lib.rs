@@ -5,7 +5,7 @@ mod program;
 mod spirv;
 
 pub use kernel::{Fetch, Kernel, Lanes, Layout, Precision, Record, Texel};
-pub use program::{Program, Stage};
+pub use program::{Program, ProgramId, Stage};
 pub use spirv::{SpirvSet, spirv};
 
 /// The includes for your own shaders, as the path to write after `#include` and the text.

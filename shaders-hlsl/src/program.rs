@@ -7,30 +7,58 @@ const EXACT: &str = "OCCLUDE_TAG=OCCLUDE_TAG_EXACT";
 const COMPACT: &str = "OCCLUDE_TAG=OCCLUDE_TAG_COMPACT";
 const TRUST_PRECISE: &str = Program::TRUST_PRECISE;
 
-/// Every program but the flat kernels: name, stage, file in this crate, and defines.
-#[rustfmt::skip]
-const PROGRAMS: &[(&str, Stage, &str, &[&str])] = &[
-    ("example-flat", Stage::Fragment, "examples/flat_shadow.hlsl", &[]),
-    ("example-sunlight", Stage::Compute, "examples/sunlight.hlsl", &[]),
-    ("example-lift", Stage::Compute, "examples/lift.hlsl", &[]),
-    ("example-nested", Stage::Compute, "examples/nested.hlsl", &[]),
-    ("example-raster-vertex", Stage::Vertex, "examples/raster.hlsl", &["VERTEX"]),
-    ("example-raster-fragment", Stage::Fragment, "examples/raster.hlsl", &[]),
-    ("peer-occlusion-rgen", Stage::RayGeneration, "entry/peer/trace.rgen", &["CLOSEST=0"]),
-    ("peer-occlusion-rmiss", Stage::Miss, "entry/peer/trace.rmiss", &["CLOSEST=0"]),
-    ("peer-closest-rgen", Stage::RayGeneration, "entry/peer/trace.rgen", &["CLOSEST=1"]),
-    ("peer-closest-rmiss", Stage::Miss, "entry/peer/trace.rmiss", &["CLOSEST=1"]),
-    ("peer-closest-rchit", Stage::ClosestHit, "entry/peer/trace.rchit", &["CLOSEST=1"]),
-    ("tree", Stage::Compute, QUERY, &[TRUST_PRECISE, EXACT, Program::WORK_STEALING]),
-    ("tree-compact", Stage::Compute, QUERY, &[TRUST_PRECISE, COMPACT, Program::WORK_STEALING]),
-    ("tree-plain", Stage::Compute, QUERY, &[TRUST_PRECISE, EXACT]),
-    ("tree-compact-plain", Stage::Compute, QUERY, &[TRUST_PRECISE, COMPACT]),
-    ("tree-closest", Stage::Compute, QUERY, &[TRUST_PRECISE, EXACT, "CLOSEST"]),
-    ("tree-compact-closest", Stage::Compute, QUERY, &[TRUST_PRECISE, COMPACT, "CLOSEST"]),
-    ("tree-include", Stage::Compute, QUERY, &[]),
-    ("tree-counters", Stage::Compute, QUERY, &["COUNTERS"]),
-    ("bake", Stage::Compute, "entry/bake.hlsl", &[TRUST_PRECISE, EXACT]),
-];
+/// Makes [`ProgramId`] and [`PROGRAMS`] of one table.
+macro_rules! programs {
+    ($($id:ident = ($name:literal, $stage:ident, $file:expr, $defines:expr),)*) => {
+        /// Every program but the flat kernels, which a [`Kernel`] names.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum ProgramId {
+            $(#[doc = concat!("`", $name, "`")] $id,)*
+        }
+
+        /// In the order of the variants: the id, name, stage, file in this crate, and defines.
+        const PROGRAMS: &[(ProgramId, &str, Stage, &str, &[&str])] =
+            &[$((ProgramId::$id, $name, Stage::$stage, $file, &$defines),)*];
+    };
+}
+
+programs! {
+    ExampleFlat = ("example-flat", Fragment, "examples/flat_shadow.hlsl", []),
+    ExampleSunlight = ("example-sunlight", Compute, "examples/sunlight.hlsl", []),
+    ExampleLift = ("example-lift", Compute, "examples/lift.hlsl", []),
+    ExampleNested = ("example-nested", Compute, "examples/nested.hlsl", []),
+    ExampleRasterVertex = ("example-raster-vertex", Vertex, "examples/raster.hlsl", ["VERTEX"]),
+    ExampleRasterFragment = ("example-raster-fragment", Fragment, "examples/raster.hlsl", []),
+    PeerOcclusionRgen = ("peer-occlusion-rgen", RayGeneration, "entry/peer/trace.rgen", ["CLOSEST=0"]),
+    PeerOcclusionRmiss = ("peer-occlusion-rmiss", Miss, "entry/peer/trace.rmiss", ["CLOSEST=0"]),
+    PeerClosestRgen = ("peer-closest-rgen", RayGeneration, "entry/peer/trace.rgen", ["CLOSEST=1"]),
+    PeerClosestRmiss = ("peer-closest-rmiss", Miss, "entry/peer/trace.rmiss", ["CLOSEST=1"]),
+    PeerClosestRchit = ("peer-closest-rchit", ClosestHit, "entry/peer/trace.rchit", ["CLOSEST=1"]),
+    Tree = ("tree", Compute, QUERY, [TRUST_PRECISE, EXACT, Program::WORK_STEALING]),
+    TreeCompact = ("tree-compact", Compute, QUERY, [TRUST_PRECISE, COMPACT, Program::WORK_STEALING]),
+    TreePlain = ("tree-plain", Compute, QUERY, [TRUST_PRECISE, EXACT]),
+    TreeCompactPlain = ("tree-compact-plain", Compute, QUERY, [TRUST_PRECISE, COMPACT]),
+    TreeClosest = ("tree-closest", Compute, QUERY, [TRUST_PRECISE, EXACT, "CLOSEST"]),
+    TreeCompactClosest = ("tree-compact-closest", Compute, QUERY, [TRUST_PRECISE, COMPACT, "CLOSEST"]),
+    TreeInclude = ("tree-include", Compute, QUERY, []),
+    TreeCounters = ("tree-counters", Compute, QUERY, ["COUNTERS"]),
+    Bake = ("bake", Compute, "entry/bake.hlsl", [TRUST_PRECISE, EXACT]),
+}
+
+impl ProgramId {
+    /// The name of its SPIR-V file, and in a [`SpirvSet`](crate::SpirvSet).
+    pub fn name(self) -> &'static str {
+        PROGRAMS[self as usize].1
+    }
+
+    /// The program that is compiled alike but for [`Program::WORK_STEALING`], which may be this one.
+    pub fn without_work_stealing(self) -> Option<Self> {
+        let (.., file, defines) = PROGRAMS[self as usize];
+        let plain = || defines.iter().filter(|&&define| define != Program::WORK_STEALING);
+        PROGRAMS.iter().find(|row| row.3 == file && plain().eq(row.4)).map(|row| row.0)
+    }
+}
 
 /// A program's place in a pipeline. The ray-tracing stages are GLSL, and the others HLSL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +94,7 @@ impl Program {
 
     /// Every program whose SPIR-V is embedded.
     pub fn all() -> Vec<Self> {
-        let listed = PROGRAMS.iter().map(|&(name, stage, file, defines)| Self {
+        let listed = PROGRAMS.iter().map(|&(_, name, stage, file, defines)| Self {
             name: name.into(),
             stage,
             files: vec![file.into()],

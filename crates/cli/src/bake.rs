@@ -2,8 +2,8 @@
 
 use crate::{Global, input, progress};
 use anyhow::{Context, Result, ensure};
+use occlude_bake::{Fan, Probe, Surface};
 use occlude_mesh::{Mesh, TableFormat, check_output, read_directions, read_points};
-use occlude_pack::bake::{Fan, Probe, Surface};
 use occlude_pack::{Scene, SceneOptions};
 use occlude_vk::Tracer;
 use std::path::PathBuf;
@@ -56,7 +56,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let distance = args.distance.unwrap_or(f64::INFINITY) as f32;
     let bar = progress::bar("Baking", probes.len());
     let tracer = Tracer::new(&device, &scene)?;
-    let values = tracer.bake(&probes, &fan, distance, |done| bar.inc(done as u64))?;
+    let values = occlude_bake::bake(&tracer, &probes, &fan, distance, |done| bar.inc(done as u64))?;
     drop(bar);
     match format {
         Some(format) => format.write_numbers(output, ["open"], values.as_chunks().0)?,

@@ -78,9 +78,9 @@ struct SuiteArgs {
     /// Count the tree's work for each ray; with --out, draw a heat map of each scene
     #[arg(long, requires = "suite")]
     counters: bool,
-    /// Also time this many rays from host to host, on the first scene
-    #[arg(long, value_name = "RAYS", requires = "suite")]
-    host_rays: Option<NonZeroUsize>,
+    /// Also time so many rays from host to host, on the first scene; commas separate numbers
+    #[arg(long, value_name = "RAYS", requires = "suite", value_delimiter = ',')]
+    host_rays: Vec<NonZeroUsize>,
 }
 
 const JSON_IN_FOLDER: &str = "results.json";
@@ -110,7 +110,8 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let progress = |doing: &str| spinner.set_message(doing.to_owned());
     // SAFETY: the user named this folder as the output of `cargo xtask shaders`.
     #[allow(unsafe_code, reason = "runs the user's SPIR-V")]
-    let mut bench = unsafe { Bench::with_programs(&device, programs) };
+    let device = unsafe { device.with_programs(programs) };
+    let mut bench = Bench::new(&device);
     (bench.quick, bench.kernels, bench.progress) = (args.quick, args.kernel, &progress);
     let report = match args.leaks {
         Some(rays) => bench.leaks(&models, rays.get()),
@@ -169,18 +170,16 @@ impl Scenes {
 
 impl SuiteArgs {
     fn options(&self) -> Result<SuiteOptions> {
-        let mut rays = match &self.rays {
-            Some(file) => vec![Rays::Own { name: stem(file), rays: read_rays(file)? }],
-            None => SuiteOptions::default().rays,
-        };
-        if self.wide {
-            rays.extend([Rays::Set(RaySet::Axis), Rays::Light]);
+        let mut options = SuiteOptions::default();
+        if let Some(file) = &self.rays {
+            options.rays = vec![Rays::Own { name: stem(file), rays: read_rays(file)? }];
         }
-        Ok(SuiteOptions {
-            rays,
-            counters: self.counters,
-            host_rays: self.host_rays.map(NonZeroUsize::get),
-        })
+        if self.wide {
+            options.rays.extend([Rays::Set(RaySet::Axis), Rays::Light]);
+        }
+        options.counters = self.counters;
+        options.host_rays = self.host_rays.iter().map(|rays| rays.get()).collect();
+        Ok(options)
     }
 }
 

@@ -2,9 +2,10 @@
 
 use crate::{Global, input, progress};
 use anyhow::{Context, Result, ensure};
+use occlude_bake::View;
 use occlude_mesh::{Mesh, check_output, write_png};
 use occlude_pack::Scene;
-use occlude_vk::{Tracer, View};
+use occlude_vk::Tracer;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -70,7 +71,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     })?;
     let bar = progress::bar("Rendering", size[0] as usize * size[1] as usize);
     let tracer = Tracer::new(&device, &scene)?;
-    let picture = tracer.render(&triangles, &view, |done| bar.inc(done as u64))?;
+    let picture = occlude_bake::render(&tracer, &triangles, &view, |done| bar.inc(done as u64))?;
     drop(bar);
     write_png(&output, size, &picture)?;
     note!("Wrote {}.", output.display());

@@ -3,7 +3,6 @@
 use crate::contender::Contender;
 use crate::timing::Schedule;
 use crate::{Error, Report};
-use occlude_shaders::SpirvSet;
 use occlude_vk::{Device, DeviceKind};
 use std::time::Duration;
 use wildmatch::WildMatch;
@@ -20,30 +19,19 @@ pub struct Bench<'a> {
     /// Is told what is happening, for a progress display.
     pub progress: &'a (dyn Fn(&str) + Sync),
     pub(crate) device: &'a Device,
-    pub(crate) programs: SpirvSet,
+}
+
+impl std::fmt::Debug for Bench<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Bench").field("kernels", &self.kernels).finish_non_exhaustive()
+    }
 }
 
 impl<'a> Bench<'a> {
-    /// Benchmarks of the embedded kernels. The driver's ray tracing takes part if the device was
+    /// Benchmarks of the device's programs. The driver's ray tracing takes part if the device was
     /// opened with [`ray_tracing`](occlude_vk::DeviceOptions::ray_tracing).
     pub fn new(device: &'a Device) -> Self {
-        Self {
-            quick: false,
-            kernels: vec![],
-            progress: &|_| (),
-            device,
-            programs: SpirvSet::default(),
-        }
-    }
-
-    /// Benchmarks of freshly compiled kernels.
-    ///
-    /// # Safety
-    /// `programs` was compiled from this release's entry points, and any custom test in it is
-    /// valid and stays within its buffers.
-    #[allow(unsafe_code, reason = "runs the caller's SPIR-V")]
-    pub unsafe fn with_programs(device: &'a Device, programs: SpirvSet) -> Self {
-        Self { programs, ..Self::new(device) }
+        Self { quick: false, kernels: vec![], progress: &|_| (), device }
     }
 
     pub(crate) fn on_software(&self) -> bool {
@@ -51,7 +39,7 @@ impl<'a> Bench<'a> {
     }
 
     pub(crate) fn flat_kernels(&self) -> impl Iterator<Item = Contender> {
-        self.programs.kernels().into_iter().map(Contender::Flat)
+        self.device.programs().kernels().into_iter().map(Contender::Flat)
     }
 
     pub(crate) fn is_available(&self, contender: &Contender) -> bool {
@@ -60,9 +48,9 @@ impl<'a> Bench<'a> {
 
     pub(crate) fn report(&self) -> Report {
         let mut report = Report::new(self.device.info());
-        report
-            .notes
-            .extend(self.programs.compiler.iter().map(|name| format!("Compiled by {name}.")));
+        report.notes.extend(
+            self.device.programs().compiler.iter().map(|name| format!("Compiled by {name}.")),
+        );
         report
     }
 

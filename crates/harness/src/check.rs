@@ -6,14 +6,14 @@ use crate::timing::Schedule;
 use crate::{Bench, Error, Errors, Measurement, Oracle, Report, Verdict};
 use occlude_pack::Ray;
 use occlude_pack::flat::Camera;
-use occlude_vk::GpuRays;
+use occlude_vk::Buffer;
 use rayon::prelude::*;
 
 /// A named set of rays, on the host and on the device, with the right answers for some of them.
 pub struct Trial {
     pub name: String,
     pub rays: Vec<Ray>,
-    pub on_device: GpuRays,
+    pub on_device: Buffer,
     /// The camera that made the rays, if flat kernels are to make them again.
     pub camera: Option<Camera>,
     /// Each checked ray's number, and whether the original mesh blocks it.

@@ -2,16 +2,17 @@
 
 use crate::check::Trial;
 use crate::entrant::Field;
+use crate::job::{BvhJob, Counters, Rehearsed};
 use crate::rays::view;
 use crate::{Bench, Error, Picture, Work};
-use occlude_vk::{Counters, GpuRays, Job, Tracer};
+use occlude_vk::{Buffer, Device, Job, Tracer};
 
 impl Bench<'_> {
     pub(crate) fn count_work(&self, field: &Field, trial: &Trial) -> Result<Option<Work>, Error> {
         // NVIDIA's width, whatever the device, so that the figure is the same on all.
         const SUBGROUP: usize = 32;
         let Some(tracer) = field.tracer() else { return Ok(None) };
-        let walks = count(tracer, &trial.on_device)?;
+        let walks = count(self.device, tracer, &trial.on_device)?;
         let sum =
             |of: fn(&Counters) -> u32| walks.iter().map(|walk| f64::from(of(walk))).sum::<f64>();
         let held = |lanes: &[Counters]| {
@@ -33,7 +34,7 @@ impl Bench<'_> {
         const SIDE: usize = 512;
         const WHITE: f32 = 64.0;
         let Some(tracer) = field.tracer() else { return Ok(None) };
-        let walks = count(tracer, &GpuRays::upload(self.device, &view(field.model, SIDE)?)?)?;
+        let walks = count(self.device, tracer, &self.device.upload(&view(field.model, SIDE)?)?)?;
         let colour = |walk: &Counters| {
             let heat = 3.0 * ((walk.nodes + walk.quads) as f32 / WHITE).sqrt();
             [0.0, 1.0, 2.0].map(|start| (255.0 * (heat - start)) as u8)
@@ -43,8 +44,8 @@ impl Bench<'_> {
     }
 }
 
-fn count(tracer: &Tracer, rays: &GpuRays) -> Result<Vec<Counters>, Error> {
-    let job = tracer.counters_job(rays)?;
+fn count(device: &Device, tracer: &Tracer, rays: &Buffer) -> Result<Vec<Counters>, Error> {
+    let job = Rehearsed::new(device, rays, |rays| BvhJob::counters(device, tracer, rays))?;
     job.time()?;
     Ok(job.answers()?)
 }

@@ -1,12 +1,13 @@
 //! Flat kernels, the tree and the driver behind one face, each with a mesh packed for it.
 
 use crate::contender::{Contender, Query};
+use crate::job::{BvhJob, Rehearsed};
 use crate::timing::Timed;
 use crate::{Bench, Error, Loss, Measurement, Model, Oracle, Report, Timing};
 use occlude_pack::flat::{Camera, Packets};
 use occlude_pack::{Hit, Quantization, Scene, SceneOptions, Storage, Triangles};
 use occlude_peer::Peer;
-use occlude_vk::{FlatJob, FlatRays, GpuRays, Job, Tracer};
+use occlude_vk::{Buffer, FlatJob, FlatRays, Job, Tracer};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -34,7 +35,7 @@ struct Packed {
 
 enum Form {
     Flat(Packets),
-    Tree(Box<Tracer>),
+    Tree(Tracer),
     Driver(Peer),
 }
 
@@ -120,11 +121,9 @@ impl Bench<'_> {
         let start = Instant::now();
         let scene = Scene::pack(triangles, SceneOptions { storage, triangle_map: true })?;
         let build = Some(start.elapsed());
-        // SAFETY: the promise of `Bench::with_programs`.
-        #[allow(unsafe_code, reason = "runs the caller's SPIR-V")]
-        let tracer = unsafe { Tracer::with_programs(self.device, &scene, &self.programs) }?;
+        let tracer = Tracer::new(self.device, &scene)?;
         let loss = (storage == Storage::Compact).then(|| snapping(scene.quantization()));
-        let packed = of(Form::Tree(Box::new(tracer)), scene.occlusion_size() as u64, build, loss);
+        let packed = of(Form::Tree(tracer), scene.occlusion_size() as u64, build, loss);
         let packed = Packed { closest_bytes: scene.bytes().len() as u64, ..packed };
         Ok((packed, vertices.map(|vertex| scene.stored(vertex)).collect()))
     }
@@ -134,36 +133,42 @@ impl Bench<'_> {
     pub(crate) fn start(
         &self,
         entrant: &Entrant,
-        rays: &GpuRays,
+        rays: &Buffer,
         camera: Option<Camera>,
     ) -> Result<(Timed<'static>, Answers), Error> {
         use Answers::{Closest, Occlusion};
-        match (&entrant.packed.form, entrant.contender.query()) {
-            (Form::Flat(packets), _) => {
-                let spirv = self.spirv(&entrant.contender)?;
+        let device = self.device;
+        match (&entrant.packed.form, &entrant.contender) {
+            (Form::Flat(packets), Contender::Flat(kernel)) => {
                 let rays = camera.map_or(FlatRays::Buffer(rays), FlatRays::Camera);
-                // SAFETY: the promise of `Bench::with_programs`, and the packets have the kernel's layout.
-                #[allow(unsafe_code, reason = "runs the caller's SPIR-V")]
-                let job = unsafe { FlatJob::with_spirv(self.device, spirv, packets, rays) }?;
-                run_once(job, Occlusion)
+                run_once(FlatJob::new(device, kernel, packets, rays)?, Occlusion)
             }
-            (Form::Tree(tracer), _) if entrant.contender == Contender::Include => {
-                run_once(tracer.include_job(rays)?, Occlusion)
+            (Form::Flat(_), _) => unreachable!("only flat kernels have packets"),
+            (Form::Tree(tracer), Contender::Include) => {
+                self.rehearsed(rays, |rays| BvhJob::include(device, tracer, rays), Occlusion)
             }
-            (Form::Tree(tracer), Query::Occlusion) => {
-                run_once(tracer.occlusion_job(rays)?, Occlusion)
+            (Form::Tree(tracer), it) if it.query() == Query::Closest => {
+                self.rehearsed(rays, |rays| BvhJob::closest(device, tracer, rays), Closest)
             }
-            (Form::Tree(tracer), Query::Closest) => run_once(tracer.closest_job(rays)?, Closest),
-            (Form::Driver(peer), Query::Occlusion) => {
-                run_once(peer.occlusion_job(rays)?, Occlusion)
+            (Form::Tree(tracer), _) => {
+                self.rehearsed(rays, |rays| BvhJob::occlusion(device, tracer, rays), Occlusion)
             }
-            (Form::Driver(peer), Query::Closest) => run_once(peer.closest_job(rays)?, Closest),
+            (Form::Driver(peer), it) if it.query() == Query::Closest => {
+                self.rehearsed(rays, |rays| peer.closest_job(rays), Closest)
+            }
+            (Form::Driver(peer), _) => {
+                self.rehearsed(rays, |rays| peer.occlusion_job(rays), Occlusion)
+            }
         }
     }
 
-    pub(crate) fn spirv(&self, contender: &Contender) -> Result<&[u8], Error> {
-        let name = contender.name();
-        self.programs.get(&name).ok_or(Error::NoProgram(name))
+    fn rehearsed<J: Job + 'static>(
+        &self,
+        rays: &Buffer,
+        job: impl Fn(&Buffer) -> Result<J, occlude_vk::Error>,
+        kind: fn(Vec<J::Answer>) -> Answers,
+    ) -> Result<(Timed<'static>, Answers), Error> {
+        run_once(Rehearsed::new(self.device, rays, job)?, kind)
     }
 }
 
@@ -181,7 +186,7 @@ impl Field<'_> {
         let mut exact =
             self.entrants.iter().filter(|it| it.contender.storage_key() == Contender::TREE);
         exact.find_map(|entrant| match &entrant.packed.form {
-            Form::Tree(tracer) => Some(&**tracer),
+            Form::Tree(tracer) => Some(tracer),
             _ => None,
         })
     }

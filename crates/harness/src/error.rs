@@ -18,9 +18,6 @@ pub enum Error {
         /// Some names that there are.
         examples: String,
     },
-    /// A folder of kernels declares a test and lacks one of its programs.
-    #[error("the compiled kernels lack {0}; compile them again")]
-    NoProgram(String),
     /// A user's set of rays is empty.
     #[error("{0} holds no rays, so there is nothing to time")]
     NoRays(String),

@@ -9,7 +9,6 @@ use glam::DVec3;
 use occlude_pack::Ray;
 use occlude_pack::flat::Camera;
 use occlude_shaders::{Fetch, Lanes, Layout, Precision};
-use occlude_vk::GpuRays;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -71,7 +70,7 @@ impl Bench<'_> {
         let tests: f64 = rays.iter().zip(&stops).map(tests).sum();
         let trial = Trial {
             name: "camera".into(),
-            on_device: GpuRays::upload(self.device, &rays)?,
+            on_device: self.device.upload(&rays)?,
             camera: Some(camera),
             expected: stops.iter().map(Option::is_some).enumerate().collect(),
             rays,
@@ -140,8 +139,8 @@ impl Bench<'_> {
     /// What the driver says of a flat kernel as it was timed, where it says anything.
     fn statistics(&self, contender: &Contender) -> Result<BTreeMap<String, f64>, Error> {
         let Contender::Flat(kernel) = contender else { return Ok(BTreeMap::new()) };
-        let spirv = self.spirv(contender)?;
-        // SAFETY: the promise of `Bench::with_programs`.
+        let spirv = self.device.programs().get(&contender.name()).unwrap_or_default();
+        // SAFETY: this is the device's program for the kernel.
         #[allow(unsafe_code, reason = "compiles the caller's SPIR-V")]
         match unsafe { self.device.flat_executable(spirv, kernel.layout, true) } {
             Err(occlude_vk::Error::Unsupported(_)) => Ok(BTreeMap::new()),

@@ -4,7 +4,6 @@ use crate::bench::SEED;
 use crate::contender::{Contender, Query};
 use crate::entrant::{Entrant, Field};
 use crate::{Bench, Error, LeakCount, LeakRays, Model, Report};
-use occlude_vk::GpuRays;
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -53,7 +52,7 @@ impl Bench<'_> {
             for first in (0..rays).step_by(BATCH) {
                 (self.progress)(&format!("{scene}: leak test, {first} of {rays} rays"));
                 let batch = source.batch(first..rays.min(first + BATCH));
-                let on_device = GpuRays::upload(self.device, &batch)?;
+                let on_device = self.device.upload(&batch)?;
                 let count = |(entrant, _): &(&Entrant, _)| {
                     let (_, answers) = self.start(entrant, &on_device, None)?;
                     let mut out = (0..batch.len()).filter(|&number| !answers.blocked(number));

@@ -9,6 +9,8 @@
 //! # Ok::<(), occlude_harness::Error>(())
 //! ```
 
+#![warn(missing_debug_implementations)]
+
 mod bench;
 mod check;
 mod contender;
@@ -16,6 +18,7 @@ mod counters;
 mod entrant;
 mod error;
 mod flat;
+mod job;
 mod leaks;
 mod model;
 mod oracle;
@@ -24,18 +27,15 @@ mod report;
 mod suite;
 mod timing;
 
-pub use bench::Bench;
+pub use bench::{Bench, matching};
 pub use error::Error;
+pub use job::{BvhJob, Counters};
 pub use model::Model;
 pub use oracle::{Oracle, Verdict};
 pub use rays::{LeakRays, RaySet};
 pub use report::{
     Claim, DeviceSummary, Errors, HostTrip, LeakCount, Loss, Measurement, Outcome, Picture, Report,
-    Skipped, Work,
+    Skipped, Work, markdown,
 };
 pub use suite::{Rays, SuiteOptions};
 pub use timing::Timing;
-
-// These serve xtask, and are no promise to users.
-#[doc(hidden)]
-pub use {bench::matching, report::markdown};

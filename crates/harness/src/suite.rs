@@ -4,11 +4,13 @@ use crate::bench::SEED;
 use crate::check::{Trial, check, sample};
 use crate::contender::{Contender, Query};
 use crate::entrant::{Answers, Field};
+use crate::job::upload_rate;
 use crate::rays::to_light;
 use crate::timing::Timed;
 use crate::{Bench, Error, HostTrip, Model, RaySet, Report};
 use occlude_pack::{Ray, Scene};
-use occlude_vk::{GpuRays, Tracer};
+use occlude_vk::Tracer;
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 /// Where one set of the suite's rays comes from.
@@ -29,18 +31,19 @@ pub enum Rays {
 
 /// What [`Bench::suite`] runs on each scene. The default is the three sets of [`RaySet::SUITE`].
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct SuiteOptions {
     /// The sets of rays.
     pub rays: Vec<Rays>,
     /// Also counts the tree's work for each ray, and draws a heat map of each scene.
     pub counters: bool,
-    /// Also times this many rays from host to host on the first scene, by repeating its first set.
-    pub host_rays: Option<usize>,
+    /// Also times so many rays of each set from host to host, on the first scene.
+    pub host_rays: Vec<usize>,
 }
 
 impl Default for SuiteOptions {
     fn default() -> Self {
-        Self { rays: RaySet::SUITE.map(Rays::Set).into(), counters: false, host_rays: None }
+        Self { rays: RaySet::SUITE.map(Rays::Set).into(), counters: false, host_rays: vec![] }
     }
 }
 
@@ -61,7 +64,10 @@ impl Bench<'_> {
                 "This device has no ray-tracing pipeline, so the driver does not run.".into(),
             );
         }
-        let upload_rate = self.device.upload_rate()?;
+        if !self.device.info().work_stealing {
+            report.notes.push("This device does not allow work stealing, so none is used.".into());
+        }
+        let upload_rate = upload_rate(self.device)?;
         for (scene_number, model) in models.iter().enumerate() {
             (self.progress)(&format!("{}: packing", model.name));
             model.bounds()?;
@@ -74,16 +80,13 @@ impl Bench<'_> {
                 if options.counters {
                     report.counters.extend(self.count_work(&field, &trial)?);
                 }
-                if set_number == 0 {
-                    let mut sizes = vec![trial.rays.len()];
-                    if scene_number == 0 {
-                        sizes.extend([1, 1000].into_iter().chain(options.host_rays));
-                    }
-                    sizes.sort_unstable();
-                    sizes.dedup();
-                    for size in sizes {
-                        report.host.extend(self.host_trip(&field, &trial, size, upload_rate)?);
-                    }
+                let mut sizes = BTreeSet::from_iter((set_number == 0).then_some(trial.rays.len()));
+                if scene_number == 0 {
+                    sizes.extend([1, 1000].iter().filter(|_| set_number == 0));
+                    sizes.extend(&options.host_rays);
+                }
+                for size in sizes {
+                    report.host.extend(self.host_trip(&field, &trial, size, upload_rate)?);
                 }
             }
             if options.counters {
@@ -128,7 +131,7 @@ impl Bench<'_> {
             return Err(Error::NoRays(name.into()));
         }
         let (on_device, expected) =
-            (GpuRays::upload(self.device, &rays)?, sample(&field.oracle, &rays, checked));
+            (self.device.upload(&rays)?, sample(&field.oracle, &rays, checked));
         Ok(Trial { name: name.into(), rays, on_device, camera: None, expected })
     }
 

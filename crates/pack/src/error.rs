@@ -54,22 +54,6 @@ pub enum Error {
         /// The stride in bytes.
         stride: usize,
     },
-    /// A bake has no directions, or too many.
-    #[error("a bake takes from 1 to {limit} directions, not {count}")]
-    DirectionCount {
-        /// How many were given.
-        count: usize,
-        /// The most allowed.
-        limit: usize,
-    },
-    /// One of a bake's directions, or its weight, cannot be used.
-    #[error(
-        "direction {index} (counting from 0) must be finite and not zero, and its weight finite and not negative"
-    )]
-    BadDirection {
-        /// The direction's index.
-        index: usize,
-    },
     /// No flat kernel reads this record in this precision.
     #[error(
         "{record} cannot be packed as {precision}: edges and planes take f32 or f16, and vertices f32, q16 or q10"

@@ -4,7 +4,6 @@
 //! [`validate()`] checks such bytes, and [`BvhStats`] measures them. [`flat`] packs a few hundred
 //! triangles without a BVH.
 
-pub mod bake;
 mod bvh;
 mod error;
 pub mod flat;

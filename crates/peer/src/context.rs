@@ -1,7 +1,7 @@
 //! A device with ray tracing enabled, and buffers that it reaches by address.
 
 use occlude_vk::ash::{khr, vk};
-use occlude_vk::{Buffer, Device, Error};
+use occlude_vk::{Buffer, Device, Error, raw};
 
 /// A device, with the ray-tracing extensions' functions and limits.
 pub(crate) struct Context {
@@ -21,7 +21,7 @@ pub(crate) struct Context {
 pub(crate) struct Addressed {
     pub buffer: Buffer,
     pub address: vk::DeviceAddress,
-    offset: usize,
+    offset: u64,
 }
 
 impl Context {
@@ -63,12 +63,13 @@ impl Context {
         let usage = usage | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
         // SAFETY: ray tracing comes with device addresses, and the buffer is made to have one.
         let (start, buffer) = unsafe {
-            let buffer = self.device.buffer_for(usage, size + alignment)?;
-            let info = vk::BufferDeviceAddressInfo::default().buffer(buffer.raw());
+            let buffer = raw::buffer(&self.device, usage, size + alignment)?;
+            let info = vk::BufferDeviceAddressInfo::default()
+                .buffer(self.device.descriptor(&buffer)?.buffer);
             (self.device.raw().2.get_buffer_device_address(&info), buffer)
         };
         let address = start.next_multiple_of(alignment);
-        Ok(Addressed { buffer, address, offset: (address - start) as usize })
+        Ok(Addressed { buffer, address, offset: address - start })
     }
 
     /// A buffer with `bytes` at its aligned address.
@@ -79,7 +80,7 @@ impl Context {
         alignment: u64,
     ) -> Result<Addressed, Error> {
         let room = self.buffer(usage, bytes.len() as u64, alignment)?;
-        self.device.write(&room.buffer, &[&vec![0; room.offset], bytes].concat())?;
+        self.device.write(&room.buffer.slice(room.offset..room.buffer.size())?, bytes)?;
         Ok(room)
     }
 }

@@ -4,6 +4,7 @@
 //! compacted, and for occlusion an end at the first hit with no closest-hit shader.
 
 #![allow(unsafe_code, reason = "this crate calls Vulkan")]
+#![warn(missing_debug_implementations)]
 
 mod context;
 mod pipeline;
@@ -11,8 +12,8 @@ mod structure;
 
 use context::Context;
 use occlude_vk::pack::{Hit, Ray, Triangles};
-use occlude_vk::{Answer, Device, Error, GpuRays, Job, RayRun};
-use pipeline::{Piece, Pipeline, Shaders};
+use occlude_vk::{Answer, Buffer, Device, Error, Job, Limits};
+use pipeline::{Launch, Pipeline};
 use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
@@ -26,7 +27,15 @@ const WIDTHS: [u32; 2] = [u32::MAX, 8];
 pub struct Peer {
     top: Arc<Structure>,
     bottom: Arc<Structure>,
+    occlusion: Arc<Pipeline>,
+    closest: Arc<Pipeline>,
     context: Arc<Context>,
+}
+
+impl std::fmt::Debug for Peer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Peer").field("bytes", &self.bytes()).finish_non_exhaustive()
+    }
 }
 
 impl Peer {
@@ -35,7 +44,9 @@ impl Peer {
     pub fn build(device: &Device, triangles: &Triangles<'_>) -> Result<Self, Error> {
         let context = Arc::new(Context::new(device)?);
         let bottom = Arc::new(Structure::of_triangles(&context, triangles)?);
-        Ok(Self { top: Arc::new(bottom.instanced()?), bottom, context })
+        let compile = |shaders| Pipeline::new(&context, shaders).map(Arc::new);
+        let (occlusion, closest) = (compile(&pipeline::OCCLUSION)?, compile(&pipeline::CLOSEST)?);
+        Ok(Self { top: Arc::new(bottom.instanced()?), bottom, occlusion, closest, context })
     }
 
     /// The size of all that a trace reads.
@@ -49,31 +60,32 @@ impl Peer {
     }
 
     /// A job that asks whether each ray is blocked.
-    pub fn occlusion_job(&self, rays: &GpuRays) -> Result<PeerJob<bool>, Error> {
-        self.job(&pipeline::OCCLUSION, rays)
+    pub fn occlusion_job(&self, rays: &Buffer) -> Result<PeerJob<bool>, Error> {
+        self.job(&self.occlusion, rays)
     }
 
     /// A job that finds each ray's closest hit.
-    pub fn closest_job(&self, rays: &GpuRays) -> Result<PeerJob<Option<Hit>>, Error> {
-        self.job(&pipeline::CLOSEST, rays)
+    pub fn closest_job(&self, rays: &Buffer) -> Result<PeerJob<Option<Hit>>, Error> {
+        self.job(&self.closest, rays)
     }
 
-    fn job<A: Answer>(&self, shaders: &Shaders, rays: &GpuRays) -> Result<PeerJob<A>, Error> {
+    fn job<A: Answer>(&self, pipeline: &Arc<Pipeline>, rays: &Buffer) -> Result<PeerJob<A>, Error> {
         let device = &self.context.device;
-        let allowed: Vec<_> = rays.download()?.into_iter().map(allowed).collect();
-        let pipeline = Pipeline::new(&self.context, shaders)?;
-        let bind = |rays: RayRun| {
-            let answers = device.answer_buffer::<A>(rays.count)?;
-            // SAFETY: the rays were made allowed, `shaders` write `A`s, and the job keeps the scene.
-            unsafe { pipeline.bind(self.top.raw, rays, answers) }
+        let allowed: Vec<_> = device.download(rays)?.into_iter().map(allowed).collect();
+        let count = allowed.len() as u64;
+        let (rays, answers) = (device.upload(&allowed)?, device.answer_buffer::<A>(count)?);
+        let bind = |range: std::ops::Range<u64>| {
+            let count = (range.end - range.start) as u32;
+            let buffers =
+                [rays.slice_of::<Ray>(range.clone())?, answers.slice_of::<A::Raw>(range)?];
+            // SAFETY: the rays were made allowed, `pipeline` writes `A`s, and the job keeps the scene.
+            unsafe { pipeline.bind(self.top.raw, count, buffers) }
         };
-        let slower = |piece: &Piece| {
-            // SAFETY: `bind` made the piece.
-            let [first, second] = WIDTHS.map(|width| unsafe { pipeline.time(piece, width) });
-            Ok(first?.max(second?))
-        };
-        let pieces = GpuRays::upload(device, &allowed)?.in_runs(bind, slower)?;
-        Ok(PeerJob { pieces, pipeline, peer: self.clone(), answer: PhantomData })
+        // Every device can launch 2^22 rays along either axis.
+        let limits = device.limits().min(Limits { groups: [1 << 15; 3], ..Default::default() });
+        let launches = limits.dispatches(count, 1 << 7).map(bind).collect::<Result<_, _>>()?;
+        let (pipeline, peer) = (pipeline.clone(), self.clone());
+        Ok(PeerJob { launches, answers, pipeline, peer, answer: PhantomData })
     }
 }
 
@@ -89,10 +101,17 @@ fn allowed(ray: Ray) -> Ray {
 
 /// The driver's trace of some rays. Its time is the better of two launch shapes, N×1 and 8×N/8.
 pub struct PeerJob<A> {
-    pieces: Vec<Piece>,
-    pipeline: Pipeline,
+    launches: Vec<Launch>,
+    answers: Buffer,
+    pipeline: Arc<Pipeline>,
     peer: Peer,
     answer: PhantomData<A>,
+}
+
+impl<A> std::fmt::Debug for PeerJob<A> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("PeerJob").field("peer", &self.peer).finish_non_exhaustive()
+    }
 }
 
 impl<A: Answer> Job for PeerJob<A> {
@@ -100,14 +119,14 @@ impl<A: Answer> Job for PeerJob<A> {
 
     fn time(&self) -> Result<Duration, Error> {
         let [first, second]: [Result<Duration, Error>; 2] = WIDTHS.map(|width| {
-            // SAFETY: the pipeline and the pieces were made together.
-            self.pieces.iter().map(|piece| unsafe { self.pipeline.time(piece, width) }).sum()
+            // SAFETY: the pipeline and the launches were made together.
+            self.launches.iter().map(|launch| unsafe { self.pipeline.time(launch, width) }).sum()
         });
         Ok(first?.min(second?))
     }
 
     fn answers(&self) -> Result<Vec<A>, Error> {
-        self.peer.context.device.download_answers(self.pieces.iter().map(|piece| &piece.answers))
+        self.peer.context.device.download_answers(&self.answers)
     }
 }
 

@@ -1,25 +1,30 @@
 //! A ray-tracing pipeline with its shader binding table.
 
 use crate::context::{Addressed, Context};
+use occlude_shaders::ProgramId;
 use occlude_vk::ash::{self, vk};
-use occlude_vk::{Buffer, Commands, Error, Layout, Owned, RayRun};
+use occlude_vk::raw::{self, DescriptorSet, Layout, Owned, failed};
+use occlude_vk::{Buffer, Commands, Error};
 use std::sync::Arc;
 use std::time::Duration;
 
 /// The programs of one query.
 pub(crate) struct Shaders {
-    generate: &'static str,
-    miss: &'static str,
-    closest_hit: Option<&'static str>,
+    generate: ProgramId,
+    miss: ProgramId,
+    closest_hit: Option<ProgramId>,
 }
 
-pub(crate) const OCCLUSION: Shaders =
-    Shaders { generate: "peer-occlusion-rgen", miss: "peer-occlusion-rmiss", closest_hit: None };
+pub(crate) const OCCLUSION: Shaders = Shaders {
+    generate: ProgramId::PeerOcclusionRgen,
+    miss: ProgramId::PeerOcclusionRmiss,
+    closest_hit: None,
+};
 
 pub(crate) const CLOSEST: Shaders = Shaders {
-    generate: "peer-closest-rgen",
-    miss: "peer-closest-rmiss",
-    closest_hit: Some("peer-closest-rchit"),
+    generate: ProgramId::PeerClosestRgen,
+    miss: ProgramId::PeerClosestRmiss,
+    closest_hit: Some(ProgramId::PeerClosestRchit),
 };
 
 type Stage = vk::ShaderStageFlags;
@@ -37,20 +42,18 @@ pub(crate) struct Pipeline {
     context: Arc<Context>,
 }
 
-/// A piece of rays and the buffer for its answers, bound to a pipeline.
-pub(crate) struct Piece {
-    pub count: u32,
-    pub answers: Buffer,
-    set: vk::DescriptorSet,
-    _pool: Owned<vk::DescriptorPool>,
-    _rays: Buffer,
+/// Rays and the buffer for their answers, bound to a pipeline.
+pub(crate) struct Launch {
+    count: u32,
+    set: DescriptorSet,
+    _buffers: [Buffer; 2],
 }
 
 impl Pipeline {
     pub fn new(context: &Arc<Context>, shaders: &Shaders) -> Result<Self, Error> {
         let types = [STRUCTURE, STORAGE, STORAGE];
         // SAFETY: the device has ray tracing, and every device takes 4 bytes of push constants.
-        let layout = unsafe { Layout::new(&context.device, Stage::RAYGEN_KHR, &types, 4) }?;
+        let layout = unsafe { raw::layout(&context.device, Stage::RAYGEN_KHR, &types, 4) }?;
         let raw = compile(context, shaders, &layout)?;
 
         let Context { handle_size, table_alignment, record_size, .. } = **context;
@@ -59,7 +62,7 @@ impl Pipeline {
             let (api, size) = (&context.pipelines, GROUPS * handle_size);
             api.get_ray_tracing_shader_group_handles(raw.raw(), 0, GROUPS as u32, size)
         };
-        let handles = handles.map_err(Error::of("vkGetRayTracingShaderGroupHandlesKHR"))?;
+        let handles = handles.map_err(failed("vkGetRayTracingShaderGroupHandlesKHR"))?;
         let step = record_size.next_multiple_of(table_alignment);
         let mut table = vec![0; GROUPS * step as usize];
         for (record, handle) in table.chunks_mut(step as usize).zip(handles.chunks(handle_size)) {
@@ -77,61 +80,65 @@ impl Pipeline {
 
     /// # Safety
     /// All are of the pipeline's device. `scene` is a top level that outlives the result. The
-    /// rays are ones that Vulkan allows, and `answers` has room for theirs.
+    /// buffers hold `count` rays that Vulkan allows, at most 2^22, and room for their answers.
     pub unsafe fn bind(
         &self,
         scene: vk::AccelerationStructureKHR,
-        rays: RayRun<'_>,
-        answers: Buffer,
-    ) -> Result<Piece, Error> {
-        let (pool, set) = self.layout.new_set(&self.context.device)?;
+        count: u32,
+        buffers: [Buffer; 2],
+    ) -> Result<Launch, Error> {
+        let (device, set) = (&self.context.device, self.layout.new_set()?);
         let write = |binding, ty| {
-            vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding).descriptor_type(ty)
+            vk::WriteDescriptorSet::default()
+                .dst_set(set.raw)
+                .dst_binding(binding)
+                .descriptor_type(ty)
         };
-        let (scenes, buffers) = ([scene], [rays.range, answers.whole()]);
+        let scenes = [scene];
+        let ranges = [device.descriptor(&buffers[0])?, device.descriptor(&buffers[1])?];
         let mut scenes = vk::WriteDescriptorSetAccelerationStructureKHR::default()
             .acceleration_structures(&scenes);
         let writes = [
             write(0, STRUCTURE).descriptor_count(1).push_next(&mut scenes),
-            write(1, STORAGE).buffer_info(&buffers[..1]),
-            write(2, STORAGE).buffer_info(&buffers[1..]),
+            write(1, STORAGE).buffer_info(&ranges[..1]),
+            write(2, STORAGE).buffer_info(&ranges[1..]),
         ];
         // SAFETY: the set is new, and the writes fit its layout.
-        unsafe { self.context.device.raw().2.update_descriptor_sets(&writes, &[]) };
-        Ok(Piece { count: rays.count, answers, set, _pool: pool, _rays: rays.buffer.clone() })
+        unsafe { device.raw().2.update_descriptor_sets(&writes, &[]) };
+        Ok(Launch { count, set, _buffers: buffers })
     }
 
-    /// Traces a piece in rows of at most `width` rays.
+    /// Traces a launch in rows of at most `width` rays.
     ///
     /// # Safety
-    /// The piece was bound by this pipeline.
-    pub unsafe fn time(&self, piece: &Piece, width: u32) -> Result<Duration, Error> {
+    /// The launch was bound by this pipeline.
+    pub unsafe fn time(&self, launch: &Launch, width: u32) -> Result<Duration, Error> {
         self.context.device.time(|commands| {
             // SAFETY: the caller's promise.
-            unsafe { self.trace(commands, piece, width.min(piece.count)) };
+            unsafe { self.trace(commands, launch, width.min(launch.count)) };
             Ok(())
         })
     }
 
     /// # Safety
-    /// The commands are of the pipeline's device, and the piece was bound by this pipeline.
-    unsafe fn trace<'a>(&'a self, commands: &Commands<'a>, piece: &'a Piece, width: u32) {
+    /// The commands are of the pipeline's device, and the launch was bound by this pipeline.
+    unsafe fn trace<'a>(&'a self, commands: &Commands<'a>, launch: &'a Launch, width: u32) {
         let (device, api) = (self.context.device.raw().2, &self.context.pipelines);
         let (raw, layout) = (commands.next_raw(), self.layout.raw());
         let point = vk::PipelineBindPoint::RAY_TRACING_KHR;
         let [generate, miss, hit] = &self.regions;
-        let height = piece.count.div_ceil(width);
-        // SAFETY: every device can launch a piece of `GpuRays` along either axis, and the shader
+        let height = launch.count.div_ceil(width);
+        // SAFETY: every device can launch 2^22 rays along either axis, and the shader
         // stops at `count`.
         unsafe {
             device.cmd_bind_pipeline(raw, point, self.raw.raw());
-            device.cmd_bind_descriptor_sets(raw, point, layout, 0, &[piece.set], &[]);
+            device.cmd_bind_descriptor_sets(raw, point, layout, 0, &[launch.set.raw], &[]);
             device.cmd_push_constants(
                 raw,
                 layout,
                 Stage::RAYGEN_KHR,
                 0,
-                &piece.count.to_ne_bytes(),
+                &launch.count.to_ne_bytes(),
             );
             api.cmd_trace_rays(raw, generate, miss, hit, &Default::default(), width, height, 1);
         }
@@ -146,10 +153,10 @@ fn compile(
     type Kind = vk::RayTracingShaderGroupTypeKHR;
     const UNUSED: u32 = vk::SHADER_UNUSED_KHR;
     let device = &context.device;
-    let names = [shaders.generate, shaders.miss].into_iter().chain(shaders.closest_hit);
-    let code = names.map(|name| occlude_shaders::spirv(name).expect("it is a listed program"));
+    let ids = [shaders.generate, shaders.miss].into_iter().chain(shaders.closest_hit);
+    let code = ids.map(|id| device.programs().get(id.name()).unwrap_or_default());
     // SAFETY: these are this crate's own shaders, and the device has ray tracing.
-    let modules = code.map(|code| unsafe { device.shader_module(code) });
+    let modules = code.map(|code| unsafe { raw::shader_module(device, code) });
     let modules = modules.collect::<Result<Vec<_>, _>>()?;
     let stage = |(module, stage): (&Owned<_>, _)| {
         vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module.raw()).name(c"main")
@@ -178,8 +185,7 @@ fn compile(
     unsafe {
         let (now, uncached) = (vk::DeferredOperationKHR::null(), vk::PipelineCache::null());
         let made = context.pipelines.create_ray_tracing_pipelines(now, uncached, &[info], None);
-        let made =
-            made.map_err(|(_, result)| Error::of("vkCreateRayTracingPipelinesKHR")(result))?;
-        Ok(device.own(made[0], ash::Device::destroy_pipeline))
+        let made = made.map_err(|(_, result)| failed("vkCreateRayTracingPipelinesKHR")(result))?;
+        Ok(raw::own(device, made[0], ash::Device::destroy_pipeline))
     }
 }

@@ -3,6 +3,7 @@
 use crate::context::Context;
 use occlude_vk::ash::{self, vk};
 use occlude_vk::pack::Triangles;
+use occlude_vk::raw::{failed, own};
 use occlude_vk::{Buffer, Error};
 use std::sync::Arc;
 use std::time::Duration;
@@ -37,14 +38,14 @@ impl Structure {
             return Err(Error::TooLarge { what: "triangles for its ray tracing", size, limit });
         }
         let vertices = context.upload(INPUT, bytemuck::cast_slice(mesh.vertices()), 4)?;
-        let corners = context.upload(INPUT, bytemuck::cast_slice(mesh.corners()), 4)?;
+        let indices = context.upload(INPUT, bytemuck::cast_slice(mesh.corners()), 4)?;
         let triangles = vk::AccelerationStructureGeometryTrianglesDataKHR::default()
             .vertex_format(vk::Format::R32G32B32_SFLOAT)
             .vertex_data(vk::DeviceOrHostAddressConstKHR { device_address: vertices.address })
             .vertex_stride(size_of::<[f32; 3]>() as u64)
             .max_vertex(mesh.vertices().len().saturating_sub(1) as u32)
             .index_type(vk::IndexType::UINT32)
-            .index_data(vk::DeviceOrHostAddressConstKHR { device_address: corners.address });
+            .index_data(vk::DeviceOrHostAddressConstKHR { device_address: indices.address });
         let geometry = vk::AccelerationStructureGeometryKHR::default()
             .geometry_type(vk::GeometryTypeKHR::TRIANGLES)
             .geometry(vk::AccelerationStructureGeometryDataKHR { triangles });
@@ -89,12 +90,12 @@ impl Structure {
         let usage = vk::BufferUsageFlags::ACCELERATION_STRUCTURE_STORAGE_KHR;
         let buffer = context.buffer(usage, bytes, 1)?.buffer;
         let info = vk::AccelerationStructureCreateInfoKHR::default()
-            .buffer(buffer.raw())
+            .buffer(context.device.descriptor(&buffer)?.buffer)
             .size(bytes)
             .ty(level);
         // SAFETY: the buffer is large enough, and the result keeps it.
         let raw = unsafe { context.structures.create_acceleration_structure(&info, None) }
-            .map_err(Error::of("vkCreateAccelerationStructureKHR"))?;
+            .map_err(failed("vkCreateAccelerationStructureKHR"))?;
         let context = context.clone();
         Ok(Self { raw, bytes, build_time: Duration::ZERO, context, _buffer: buffer })
     }
@@ -161,9 +162,8 @@ impl Structure {
         let mut size = [0u64];
         // SAFETY: the structure is built, the query is reset before use, and `run` waits.
         unsafe {
-            let pool =
-                raw.create_query_pool(&info, None).map_err(Error::of("vkCreateQueryPool"))?;
-            let _owner = device.own(pool, ash::Device::destroy_query_pool);
+            let pool = raw.create_query_pool(&info, None).map_err(failed("vkCreateQueryPool"))?;
+            let _owner = own(device, pool, ash::Device::destroy_query_pool);
             device.run(|commands| {
                 raw.cmd_reset_query_pool(commands.next_raw(), pool, 0, 1);
                 let next = commands.next_raw();
@@ -172,7 +172,7 @@ impl Structure {
             })?;
             let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
             raw.get_query_pool_results(pool, 0, &mut size, flags)
-                .map_err(Error::of("vkGetQueryPoolResults"))?;
+                .map_err(failed("vkGetQueryPoolResults"))?;
         }
         Ok(size[0])
     }

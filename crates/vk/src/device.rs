@@ -1,15 +1,22 @@
-//! A device that this crate opened or was lent, and the objects that it frees.
+//! A Vulkan device that this crate opened or was lent.
 
-use crate::instance::{Instance, has_extension, one_at_a_time};
-use crate::physical::{Physical, RAY_TRACING_EXTENSIONS, choose};
-use crate::submit::Queue;
-use crate::{DeviceInfo, Error, Limits};
-use ash::{khr, vk};
-use gpu_allocator::AllocationSizes;
-use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+use crate::backend::{Settings, Vulkan};
+use crate::commands::Commands;
+use crate::context::Context;
+use crate::instance::Instance;
+use crate::memory;
+use crate::physical::{DeviceInfo, Physical, choose};
+use crate::pipeline::{Pipeline, Shader};
+use crate::queue::Queue;
+use crate::recording::Recording;
+use ash::vk;
+use gpu_allocator::vulkan::Allocator;
+use occlude_shaders::SpirvSet;
+use occlude_trace::{Buffer, CommandList, Error, Limits};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-/// How to open a [`Device`].
+/// How to open a [`Device`]. Fields will be added, so end a literal with `..Default::default()`.
 #[derive(Clone, Default)]
 pub struct DeviceOptions {
     /// A device's number or part of its name. Without it the best real GPU is chosen, and a
@@ -26,43 +33,22 @@ pub struct DeviceOptions {
     pub loader: Option<ash::Entry>,
 }
 
-/// A Vulkan device. Clones share it, also between threads, and whatever is made from it keeps it
-/// open.
-#[derive(Clone)]
+crate::debug_as_name!(DeviceOptions);
+
+/// A Vulkan device. It dereferences to the [`occlude_trace::Device`] that runs on it, which makes
+/// buffers and submits queries. Clones share it, also between threads, and whatever is made from it
+/// keeps it open.
+#[derive(Clone, Debug)]
 pub struct Device {
-    pub(crate) core: Arc<Core>,
-    /// One for each of [`Core::families`].
-    pub(crate) queues: Arc<[Queue]>,
-    /// Whether a pipeline can decline the driver's bounds checks.
-    pub(crate) pipeline_robustness: bool,
-    /// Whether a shader can ask that the lanes of a subgroup reconverge after every branch.
-    pub(crate) maximal_reconvergence: bool,
+    neutral: occlude_trace::Device,
+    pub(crate) vulkan: Arc<Vulkan>,
 }
 
-/// What every object needs in order to be used and freed. Fields drop in this order.
-pub(crate) struct Core {
-    pub allocator: Arc<Mutex<Allocator>>,
-    pub raw: ash::Device,
-    pub instance: ash::Instance,
-    pub physical: Physical,
-    /// `None` on a lent device.
-    pub opened: Option<Opened>,
-}
+impl std::ops::Deref for Device {
+    type Target = occlude_trace::Device;
 
-/// The parts that exist only where this crate made the device.
-pub(crate) struct Opened {
-    families: Vec<u32>,
-    pub executables: bool,
-    pipeline_robustness: bool,
-    maximal_reconvergence: bool,
-    pub instance: Instance,
-    raw: ash::Device,
-}
-
-impl Drop for Opened {
-    fn drop(&mut self) {
-        // SAFETY: every object holds the `Core`, so all are gone, and no work is pending.
-        one_at_a_time(|| unsafe { self.raw.destroy_device(None) });
+    fn deref(&self) -> &Self::Target {
+        &self.neutral
     }
 }
 
@@ -83,9 +69,7 @@ impl Device {
         let mut physical = all.swap_remove(chosen);
         physical.info.limits = physical.info.limits.min(options.limits);
         physical.info.ray_tracing &= options.ray_tracing;
-        let opened = create(instance, &physical)?;
-        let (instance, raw) = (opened.instance.raw.clone(), opened.raw.clone());
-        Self::assemble(instance, physical, raw, None, Some(opened))
+        Ok(Self::on(Context::open(instance, physical)?))
     }
 
     /// Borrows the caller's device, and the caller's allocator if there is one. This crate never
@@ -103,7 +87,7 @@ impl Device {
         // SAFETY: the caller vouches for the handles.
         let mut physical = unsafe { Physical::describe(instance, physical, 0) }?;
         physical.info.ray_tracing = false;
-        Self::assemble(instance.clone(), physical, device.clone(), allocator, None)
+        Ok(Self::on(Context::new(instance.clone(), physical, device.clone(), allocator, None)?))
     }
 
     /// Says that a lent device has the `pipelineRobustness` feature enabled. Scenes that are made
@@ -112,7 +96,7 @@ impl Device {
     /// # Safety
     /// The device was created with that feature, of `VK_EXT_pipeline_robustness` or Vulkan 1.4.
     pub unsafe fn with_pipeline_robustness(self) -> Self {
-        Self { pipeline_robustness: true, ..self }
+        self.with(|settings| settings.pipeline_robustness = true)
     }
 
     /// Says that a lent device has the `shaderMaximalReconvergence` feature enabled. Occlusion
@@ -121,167 +105,125 @@ impl Device {
     /// # Safety
     /// The device was created with that feature, of `VK_KHR_shader_maximal_reconvergence`.
     pub unsafe fn with_maximal_reconvergence(self) -> Self {
-        Self { maximal_reconvergence: true, ..self }
+        self.with(|it| it.info.work_stealing = self.context().physical.has_subgroup_operations)
     }
 
-    fn assemble(
-        instance: ash::Instance,
-        physical: Physical,
-        raw: ash::Device,
-        allocator: Option<Arc<Mutex<Allocator>>>,
-        opened: Option<Opened>,
-    ) -> Result<Self, Error> {
-        // The smallest that the allocator takes. Larger buffers get memory of their own.
-        const BLOCK_BYTES: u64 = 4 << 20;
-        let allocator = match allocator {
-            Some(lent) => lent,
-            None => {
-                let allocator = Allocator::new(&AllocatorCreateDesc {
-                    instance: instance.clone(),
-                    device: raw.clone(),
-                    physical_device: physical.raw,
-                    debug_settings: Default::default(),
-                    buffer_device_address: physical.info.ray_tracing,
-                    allocation_sizes: AllocationSizes::new(BLOCK_BYTES, BLOCK_BYTES),
-                });
-                Arc::new(Mutex::new(allocator.map_err(Error::of_allocator)?))
-            }
-        };
-        let pipeline_robustness = opened.as_ref().is_some_and(|opened| opened.pipeline_robustness);
-        let maximal_reconvergence = opened.as_ref().is_some_and(|it| it.maximal_reconvergence);
-        let core = Arc::new(Core { allocator, raw, instance, physical, opened });
-        // SAFETY: the device was made with one queue of each of these families.
-        let queues = core.families().iter().map(|&family| unsafe { Queue::new(&core, family) });
-        Ok(Self { queues: queues.collect(), core, pipeline_robustness, maximal_reconvergence })
+    /// The same device, which runs freshly compiled programs in place of the embedded ones.
+    ///
+    /// # Safety
+    /// `programs` was compiled from this release's entry points, and any custom test in it ends and
+    /// touches no buffer.
+    pub unsafe fn with_programs(self, programs: SpirvSet) -> Self {
+        self.with(|settings| settings.programs = programs)
     }
 
-    /// What the device is. Its limits and `ray_tracing` are those in force, after the options.
+    fn on(context: Context) -> Self {
+        let (info, programs) = (context.physical.info.clone(), SpirvSet::default());
+        let pipeline_robustness = context.opened.as_ref().is_some_and(|it| it.pipeline_robustness);
+        let context = Arc::new(context);
+        // SAFETY: the device was made with one queue of this family.
+        let queue =
+            context.opened.as_ref().map(|it| Arc::new(unsafe { Queue::new(&context, it.family) }));
+        Self::assemble(context, queue, Settings { info, pipeline_robustness, programs })
+    }
+
+    /// The same device with other settings, and so with pipelines of its own.
+    fn with(&self, change: impl FnOnce(&mut Settings)) -> Self {
+        let mut settings = self.vulkan.settings.clone();
+        change(&mut settings);
+        Self::assemble(self.context().clone(), self.vulkan.queue.clone(), settings)
+    }
+
+    fn assemble(context: Arc<Context>, queue: Option<Arc<Queue>>, settings: Settings) -> Self {
+        let vulkan = Arc::new(Vulkan { context, queue, settings, pipelines: Mutex::default() });
+        Self { neutral: occlude_trace::Device::with_backend(vulkan.clone()), vulkan }
+    }
+
+    pub(crate) fn context(&self) -> &Arc<Context> {
+        &self.vulkan.context
+    }
+
+    /// What the device is. Its limits and features are those in force, after the options.
     pub fn info(&self) -> &DeviceInfo {
-        &self.core.physical.info
+        &self.vulkan.settings.info
+    }
+
+    /// The programs that it runs.
+    pub fn programs(&self) -> &SpirvSet {
+        &self.vulkan.settings.programs
     }
 
     /// The handles, for Vulkan calls of the caller's own.
     pub fn raw(&self) -> (&ash::Instance, vk::PhysicalDevice, &ash::Device) {
-        (&self.core.instance, self.core.physical.raw, &self.core.raw)
+        let context = self.context();
+        (&context.instance, context.physical.raw, &context.raw)
     }
 
-    /// Takes over `handle`, and calls `destroy` on it when the result is dropped.
+    /// One of this device's buffers, as a descriptor takes it.
+    pub fn descriptor(&self, buffer: &Buffer) -> Result<vk::DescriptorBufferInfo, Error> {
+        memory::descriptor(self.context(), buffer)
+    }
+
+    /// A range of the caller's own buffer, which stays the caller's to free.
     ///
     /// # Safety
-    /// `destroy` is sound to call then: the handle is this device's, and no longer in use.
-    #[doc(hidden)]
-    pub unsafe fn own<H: Copy>(&self, handle: H, destroy: Destroy<H>) -> Owned<H> {
-        Owned { handle, destroy, core: self.core.clone() }
+    /// The range starts at a multiple of 4, in a buffer of this device whose usage allows all that
+    /// is done with the result. That buffer outlives all such work. No command writes to a range
+    /// that overlaps another of its ranges.
+    pub unsafe fn import(&self, range: vk::DescriptorBufferInfo) -> Result<Buffer, Error> {
+        // SAFETY: the caller's promise.
+        unsafe { memory::import(self.context(), range) }
+    }
+
+    /// Compiles and binds what `list` needs, to record it into command buffers.
+    pub fn prepare(&self, list: CommandList) -> Result<Recording, Error> {
+        self.vulkan.prepare(list)
+    }
+
+    /// Submits what `record` records, and waits until it has run.
+    ///
+    /// `record` gets a shared reference, so a nested call cannot swap command buffers with it:
+    ///
+    /// ```compile_fail,E0308
+    /// # fn nested(device: &occlude_vk::Device) -> Result<(), occlude_vk::Error> {
+    /// device.run(|outer| device.run(|inner| Ok(std::mem::swap(outer, inner))))
+    /// # }
+    /// ```
+    pub fn run<'a>(
+        &'a self,
+        record: impl FnOnce(&Commands<'a>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.run_and_wait(false, record).map(drop)
+    }
+
+    /// The same, and returns how long the commands took by the device's timestamps.
+    pub fn time<'a>(
+        &'a self,
+        record: impl FnOnce(&Commands<'a>) -> Result<(), Error>,
+    ) -> Result<Duration, Error> {
+        match self.vulkan.queue()?.timestamp_bits {
+            0 => Err(Error::Unsupported("timestamps".into())),
+            _ => self.run_and_wait(true, record),
+        }
+    }
+
+    fn run_and_wait<'a>(
+        &'a self,
+        timed: bool,
+        record: impl FnOnce(&Commands<'a>) -> Result<(), Error>,
+    ) -> Result<Duration, Error> {
+        // SAFETY: the commands borrow what they use for `'a`, which outlasts the wait.
+        unsafe { self.vulkan.queue()?.submit(timed, record) }?.wait()
     }
 }
 
-impl Core {
-    pub fn limits(&self) -> &Limits {
-        &self.physical.info.limits
-    }
-
-    /// The families of the queues in use: none if the device is lent, and else the one that
-    /// computes and perhaps one that only copies.
-    pub fn families(&self) -> &[u32] {
-        self.opened.as_ref().map_or(&[], |opened| &opened.families)
-    }
-
-    pub fn check_validation(&self) -> Result<(), Error> {
-        self.opened.as_ref().map_or(Ok(()), |opened| opened.instance.messages.check())
-    }
-
-    pub fn check_same(&self, other: &Self) -> Result<(), Error> {
-        if std::ptr::eq(self, other) { Ok(()) } else { Err(Error::WrongDevice) }
-    }
-}
-
-fn create(instance: Instance, physical: &Physical) -> Result<Opened, Error> {
-    let compute = physical.compute_family().map_err(|reason| Error::Unsupported(reason.into()))?;
-    let families: Vec<_> = [compute].into_iter().chain(physical.copy_family()).collect();
-    let queue = vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0]);
-    let queues: Vec<_> = families.iter().map(|&family| queue.queue_family_index(family)).collect();
-    let mut info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
-    let mut extensions = vec![];
-    let mut enable_if_offered = |name| {
-        let offered = has_extension(&physical.extensions, name);
-        extensions.extend(offered.then_some(name));
-        offered
-    };
-    // The specification demands this wherever it is offered.
-    enable_if_offered(khr::portability_subset::NAME);
-
-    // Each of these features is mandatory where its extension is offered.
-    let mut statistics = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default()
-        .pipeline_executable_info(true);
-    let mut addresses =
-        vk::PhysicalDeviceBufferDeviceAddressFeatures::default().buffer_device_address(true);
-    let mut structures =
-        vk::PhysicalDeviceAccelerationStructureFeaturesKHR::default().acceleration_structure(true);
-    let mut tracing =
-        vk::PhysicalDeviceRayTracingPipelineFeaturesKHR::default().ray_tracing_pipeline(true);
-    let mut robustness =
-        vk::PhysicalDevicePipelineRobustnessFeaturesEXT::default().pipeline_robustness(true);
-    let pipeline_robustness = enable_if_offered(ash::ext::pipeline_robustness::NAME);
-    if pipeline_robustness {
-        info = info.push_next(&mut robustness);
-    }
-    let executables = enable_if_offered(khr::pipeline_executable_properties::NAME);
-    if executables {
-        info = info.push_next(&mut statistics);
-    }
-    let mut reconvergence = vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default()
-        .shader_maximal_reconvergence(true);
-    let maximal_reconvergence = can_reconverge(&instance, physical)?;
-    if maximal_reconvergence {
-        extensions.push(khr::shader_maximal_reconvergence::NAME);
-        info = info.push_next(&mut reconvergence);
-    }
-    if physical.info.ray_tracing {
-        extensions.extend(RAY_TRACING_EXTENSIONS);
-        info = info.push_next(&mut addresses).push_next(&mut structures).push_next(&mut tracing);
-    }
-    let extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
-    let info = info.enabled_extension_names(&extensions);
-    // SAFETY: the device offers all that `info` asks for.
-    let raw = one_at_a_time(|| unsafe { instance.raw.create_device(physical.raw, &info, None) })
-        .map_err(Error::of("vkCreateDevice"))?;
-    Ok(Opened { families, executables, pipeline_robustness, maximal_reconvergence, instance, raw })
-}
-
-/// Whether `shaderMaximalReconvergence` can be enabled.
-fn can_reconverge(instance: &Instance, physical: &Physical) -> Result<bool, Error> {
-    // An older validation layer rejects the extension's structure and its SPIR-V.
-    const INTRODUCED: u32 = vk::make_api_version(0, 1, 3, 276);
-    let offered = has_extension(&physical.extensions, khr::shader_maximal_reconvergence::NAME);
-    let mut feature = vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default();
-    if offered && instance.validates(INTRODUCED)? {
-        let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut feature);
-        // SAFETY: the device offers the extension of this structure.
-        unsafe { instance.raw.get_physical_device_features2(physical.raw, &mut features) };
-    }
-    Ok(feature.shader_maximal_reconvergence == vk::TRUE)
-}
-
-/// One of ash's `destroy_*` methods, such as [`ash::Device::destroy_pipeline`].
-type Destroy<H> = unsafe fn(&ash::Device, H, Option<&vk::AllocationCallbacks<'_>>);
-
-/// A Vulkan handle that is destroyed on drop. [`Device::own`] makes one.
-pub struct Owned<H: Copy> {
-    handle: H,
-    destroy: Destroy<H>,
-    pub(crate) core: Arc<Core>,
-}
-
-impl<H: Copy> Owned<H> {
-    /// The handle.
-    pub fn raw(&self) -> H {
-        self.handle
-    }
-}
-
-impl<H: Copy> Drop for Owned<H> {
-    fn drop(&mut self) {
-        // SAFETY: the caller of `Device::own` vouched for it.
-        unsafe { (self.destroy)(&self.core.raw, self.handle, None) };
+impl Pipeline {
+    /// Compiles a shader.
+    ///
+    /// # Safety
+    /// The SPIR-V is valid for this device, and `shader` describes it truly.
+    pub unsafe fn new(device: &Device, shader: &Shader<'_>) -> Result<Self, Error> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::create(device.context(), shader, Default::default()) }
     }
 }

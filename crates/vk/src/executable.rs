@@ -1,8 +1,11 @@
 //! What a driver tells of the machine code that it makes of a shader.
 
+use crate::device::Device;
+use crate::error::failed;
 use crate::physical::text;
-use crate::{Device, Error, Pipeline, Shader};
+use crate::pipeline::{Pipeline, Shader};
 use ash::{khr, vk};
+use occlude_trace::Error;
 
 /// A driver's machine code for a shader. Each driver chooses its own statistics and listings.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,26 +24,26 @@ impl Device {
     /// # Safety
     /// As for [`Pipeline::new`].
     pub unsafe fn executable(&self, shader: &Shader<'_>) -> Result<Executable, Error> {
+        let context = self.context();
         let unsupported = || Error::Unsupported("pipeline statistics".into());
-        if !self.core.opened.as_ref().is_some_and(|opened| opened.executables) {
+        if !context.opened.as_ref().is_some_and(|opened| opened.executables) {
             return Err(unsupported());
         }
         let capture = vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR
             | vk::PipelineCreateFlags::CAPTURE_INTERNAL_REPRESENTATIONS_KHR;
-        let api =
-            khr::pipeline_executable_properties::Device::new(&self.core.instance, &self.core.raw);
+        let api = khr::pipeline_executable_properties::Device::new(&context.instance, &context.raw);
         // SAFETY: the caller vouches for the shader. The feature is enabled, the pipeline captures
         // both kinds of data, and it has an executable 0.
         unsafe {
             let pipeline = Pipeline::create(
-                self,
+                context,
                 shader,
                 vk::ComputePipelineCreateInfo::default().flags(capture),
             )?;
             let raw = pipeline.0.raw.raw();
             let executables = api
                 .get_pipeline_executable_properties(&vk::PipelineInfoKHR::default().pipeline(raw))
-                .map_err(Error::of("vkGetPipelineExecutablePropertiesKHR"))?;
+                .map_err(failed("vkGetPipelineExecutablePropertiesKHR"))?;
             executables.first().ok_or_else(unsupported)?;
             let first = vk::PipelineExecutableInfoKHR::default().pipeline(raw);
             Ok(Executable {
@@ -60,7 +63,7 @@ unsafe fn statistics(
     type Format = vk::PipelineExecutableStatisticFormatKHR;
     // SAFETY: the caller's promise.
     let all = unsafe { api.get_pipeline_executable_statistics(executable) }
-        .map_err(Error::of("vkGetPipelineExecutableStatisticsKHR"))?;
+        .map_err(failed("vkGetPipelineExecutableStatisticsKHR"))?;
     let named = |statistic: &vk::PipelineExecutableStatisticKHR<'_>| {
         // SAFETY: the format says which member of the union is set.
         let value = unsafe {
@@ -82,7 +85,7 @@ unsafe fn listings(
     api: &khr::pipeline_executable_properties::Device,
     executable: &vk::PipelineExecutableInfoKHR<'_>,
 ) -> Result<Vec<(String, String)>, Error> {
-    let failed = Error::of("vkGetPipelineExecutableInternalRepresentationsKHR");
+    let failed = failed("vkGetPipelineExecutableInternalRepresentationsKHR");
     // SAFETY: the caller's promise. ash asks only for the sizes, so a second call gets the data.
     let mut all = unsafe { api.get_pipeline_executable_internal_representations(executable) }
         .map_err(&failed)?;

@@ -1,7 +1,9 @@
 //! The Vulkan instance, and the validation layer's messages.
 
-use crate::{Error, lock};
+use crate::error::{NO_VALIDATION_LAYER, failed, no_driver};
+use crate::lock;
 use ash::{ext, khr, vk};
+use occlude_trace::Error;
 use std::ffi::{CStr, c_void};
 use std::sync::{Arc, Mutex};
 
@@ -43,7 +45,7 @@ impl Instance {
         // SAFETY: the loader is loaded.
         let offered =
             one_at_a_time(|| unsafe { entry.enumerate_instance_extension_properties(None) })
-                .map_err(Error::of("vkEnumerateInstanceExtensionProperties"))?;
+                .map_err(failed("vkEnumerateInstanceExtensionProperties"))?;
         // Without this the loader hides drivers such as MoltenVK.
         if has_extension(&offered, khr::portability_enumeration::NAME) {
             extensions.push(khr::portability_enumeration::NAME.as_ptr());
@@ -65,9 +67,11 @@ impl Instance {
         // SAFETY: everything that `info` points to outlives the call.
         let raw = one_at_a_time(|| unsafe { entry.create_instance(&info, None) });
         let raw = raw.map_err(|result| match result {
-            vk::Result::ERROR_INCOMPATIBLE_DRIVER => Error::NoDriver(format!("{result:?}")),
-            vk::Result::ERROR_LAYER_NOT_PRESENT if validation => Error::NoValidationLayer,
-            result => Error::of("vkCreateInstance")(result),
+            vk::Result::ERROR_INCOMPATIBLE_DRIVER => no_driver(format!("{result:?}")),
+            vk::Result::ERROR_LAYER_NOT_PRESENT if validation => {
+                Error::NoDriver(NO_VALIDATION_LAYER.into())
+            }
+            result => failed("vkCreateInstance")(result),
         })?;
         let mut instance = Self { raw, messages: Arc::default(), messenger: None, entry };
         if validation {
@@ -77,13 +81,13 @@ impl Instance {
     }
 
     /// Whether the validation layer, if it runs, knows what came with this version of the headers.
-    pub fn validates(&self, version: u32) -> Result<bool, Error> {
+    pub fn validation_knows(&self, version: u32) -> Result<bool, Error> {
         if self.messenger.is_none() {
             return Ok(true);
         }
         // SAFETY: the loader is loaded.
         let layers = one_at_a_time(|| unsafe { self.entry.enumerate_instance_layer_properties() })
-            .map_err(Error::of("vkEnumerateInstanceLayerProperties"))?;
+            .map_err(failed("vkEnumerateInstanceLayerProperties"))?;
         let layer = layers.iter().find(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER));
         Ok(layer.is_some_and(|layer| layer.spec_version >= version))
     }
@@ -98,7 +102,7 @@ impl Instance {
             .user_data(Arc::as_ptr(&self.messages).cast_mut().cast());
         // SAFETY: the extension is enabled, and `self.messages` outlives the messenger.
         let messenger = unsafe { self.debug_utils().create_debug_utils_messenger(&info, None) };
-        self.messenger = Some(messenger.map_err(Error::of("vkCreateDebugUtilsMessengerEXT"))?);
+        self.messenger = Some(messenger.map_err(failed("vkCreateDebugUtilsMessengerEXT"))?);
         Ok(())
     }
 

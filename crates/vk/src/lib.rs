@@ -1,52 +1,61 @@
-//! Runs occlude's kernels on a Vulkan device.
+//! Runs occlude's kernels on a Vulkan device. It is the Vulkan backend of [`occlude_trace`].
 //!
 //! | To | Start at |
 //! |---|---|
 //! | Get answers for a slice of rays | [`Tracer`] |
+//! | Trace rays that lie on the device | [`Tracer::record_occluded`] |
 //! | Record a trace on your own `ash` device | [`Device::lend`] and [`GpuScene`] |
-//! | Run and time a flat kernel | [`FlatJob`] |
-//! | Run a shader of your own | [`Pipeline`] and [`Device::run`] |
+//! | Run a flat kernel | [`FlatJob`] |
+//! | Run a compute shader of your own | [`Pipeline`] and [`Device::run`] |
+//!
+//! ```
+//! use occlude_vk::pack::{Ray, Scene, Triangles};
+//! use occlude_vk::{Device, Tracer};
+//!
+//! let vertices = [[0.0, 0.0, 1.0], [1.0, 0.0, 1.0], [0.0, 1.0, 1.0]];
+//! let scene = Scene::pack(&Triangles::indexed(&vertices, &[[0, 1, 2]])?, Default::default())?;
+//! let tracer = Tracer::new(&Device::new()?, &scene)?;
+//! let rays = [1.0, -1.0].map(|z| Ray::new([0.2, 0.2, 0.0], [0.0, 0.0, z]));
+//! assert_eq!(tracer.occluded(&rays)?, [true, false]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![allow(unsafe_code, reason = "this crate wraps Vulkan")]
+#![warn(missing_debug_implementations)]
 
-mod answer;
-mod bake;
-mod buffer;
+// From the bottom up: instance, physical, context; memory, layout, pipeline, commands; queue,
+// recording, backend, device; and the rest. A module imports only from those below it.
+mod backend;
 mod commands;
+mod context;
 mod device;
 mod error;
 mod executable;
 mod flat;
 mod instance;
-mod job;
 mod layout;
+mod lent;
 mod loader;
-mod pace;
+mod memory;
 mod physical;
 mod pipeline;
-mod render;
-mod submit;
-#[doc(hidden)]
+mod queue;
+pub mod raw;
+mod recording;
 pub mod testing;
-mod tree;
 
-pub use answer::Answer;
-pub use buffer::Buffer;
 pub use commands::Commands;
 pub use device::{Device, DeviceOptions};
-pub use error::Error;
 pub use executable::Executable;
-pub use flat::{FlatJob, FlatRays};
-pub use job::{GpuRays, Job};
-pub use physical::{DeviceInfo, DeviceKind, Limits, devices};
+pub use flat::{FlatJob, FlatRays, Job};
+pub use lent::{GpuScene, Staging, Trace};
+pub use occlude_trace::{
+    Answer, Buffer, CommandList, DeviceKind, Error, Limits, Progress, Submission, Tracer,
+};
+pub use physical::{DeviceInfo, devices};
 pub use pipeline::{Binding, Bound, Pipeline, Shader};
-pub use render::View;
-pub use tree::{GpuScene, Staging, Trace, Tracer, TreeJob};
+pub use recording::Recording;
 pub use {ash, gpu_allocator, occlude_pack as pack, occlude_shaders as shaders};
-
-// What is hidden serves the workspace's other crates, and is no promise to users.
-#[doc(hidden)]
-pub use {answer::Counters, device::Owned, job::RayRun, layout::Layout};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -60,3 +69,15 @@ struct TheManualCompiles;
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+/// Implements `Debug` as the type's name alone, where its fields are only handles.
+macro_rules! debug_as_name {
+    ($type:ty) => {
+        impl std::fmt::Debug for $type {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_struct(stringify!($type)).finish_non_exhaustive()
+            }
+        }
+    };
+}
+use debug_as_name;

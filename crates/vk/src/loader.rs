@@ -1,6 +1,7 @@
 //! Finding the system's Vulkan loader.
 
-use crate::Error;
+use crate::error::no_driver;
+use occlude_trace::Error;
 use std::path::Path;
 
 /// The Vulkan SDK and Homebrew on Intel, Homebrew on Apple silicon, and MacPorts. `dlopen` searches
@@ -9,7 +10,7 @@ const MACOS_PREFIXES: [&str; 3] = ["/usr/local", "/opt/homebrew", "/opt/local"];
 
 pub(crate) fn load() -> Result<ash::Entry, Error> {
     // SAFETY: this is the system's loader.
-    let found = unsafe { ash::Entry::load() }.map_err(|cause| Error::NoDriver(cause.to_string()));
+    let found = unsafe { ash::Entry::load() }.map_err(no_driver);
     if cfg!(target_os = "macos") {
         let sdk = std::env::var("VULKAN_SDK").ok();
         let prefixes = sdk.as_deref().into_iter().chain(MACOS_PREFIXES);

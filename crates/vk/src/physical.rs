@@ -1,8 +1,9 @@
 //! What each device offers, and the choice between them.
 
-use crate::Error;
+use crate::error::{failed, no_driver};
 use crate::instance::{Instance, has_extension};
 use ash::{khr, vk};
+use occlude_trace::{DeviceKind, Error, Limits};
 use std::ffi::{CStr, FromBytesUntilNulError};
 use std::fmt;
 use std::time::Duration;
@@ -12,77 +13,6 @@ pub(crate) const RAY_TRACING_EXTENSIONS: [&CStr; 3] = [
     khr::deferred_host_operations::NAME,
     khr::ray_tracing_pipeline::NAME,
 ];
-
-/// The kind of a device, best first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum DeviceKind {
-    /// A GPU with its own memory.
-    Discrete,
-    /// A GPU that shares the host's memory.
-    Integrated,
-    /// A virtual machine's GPU, or one of no known kind.
-    Other,
-    /// A driver that runs on the CPU.
-    Software,
-}
-
-impl fmt::Display for DeviceKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Discrete => "discrete GPU",
-            Self::Integrated => "integrated GPU",
-            Self::Other => "GPU",
-            Self::Software => "software driver",
-        })
-    }
-}
-
-/// The limits that work is cut to fit. The default limits nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limits {
-    /// Workgroups in one dispatch, along each axis.
-    pub groups: [u32; 3],
-    /// Bytes in one allocation.
-    pub allocation_bytes: u64,
-    /// Bytes in one storage buffer.
-    pub storage_bytes: u32,
-    /// Bytes in one uniform buffer.
-    pub uniform_bytes: u32,
-    /// Texels in one texel buffer.
-    pub texels: u32,
-    /// Turns of all the loops of one invocation, after which the driver silently stops looping.
-    pub loop_iterations: u32,
-    /// The time of one submission of a [`Job`](crate::Job).
-    pub submission: Duration,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            groups: [u32::MAX; 3],
-            allocation_bytes: u64::MAX,
-            storage_bytes: u32::MAX,
-            uniform_bytes: u32::MAX,
-            texels: u32::MAX,
-            loop_iterations: u32::MAX,
-            submission: Duration::MAX,
-        }
-    }
-}
-
-impl Limits {
-    pub(crate) fn min(self, other: Self) -> Self {
-        Self {
-            groups: [0, 1, 2].map(|axis| self.groups[axis].min(other.groups[axis])),
-            allocation_bytes: self.allocation_bytes.min(other.allocation_bytes),
-            storage_bytes: self.storage_bytes.min(other.storage_bytes),
-            uniform_bytes: self.uniform_bytes.min(other.uniform_bytes),
-            texels: self.texels.min(other.texels),
-            loop_iterations: self.loop_iterations.min(other.loop_iterations),
-            submission: self.submission.min(other.submission),
-        }
-    }
-}
 
 /// A device as its driver describes it. It displays as one line.
 #[derive(Clone, Debug, PartialEq)]
@@ -102,6 +32,8 @@ pub struct DeviceInfo {
     pub subgroup_size: u32,
     /// Whether it has the ray-tracing pipeline.
     pub ray_tracing: bool,
+    /// Whether occlusion queries use work stealing, which needs `shaderMaximalReconvergence`.
+    pub work_stealing: bool,
     /// Its limits.
     pub limits: Limits,
     /// Why it cannot be used, if it cannot.
@@ -111,7 +43,8 @@ pub struct DeviceInfo {
 impl fmt::Display for DeviceInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { number, name, kind, driver, vulkan: [major, minor, _], .. } = self;
-        write!(f, "{number}: {name} ({kind}, {driver}, Vulkan {major}.{minor})")?;
+        let stealing = if self.work_stealing { ", work stealing" } else { "" };
+        write!(f, "{number}: {name} ({kind}, {driver}, Vulkan {major}.{minor}{stealing})")?;
         self.rejected.map_or(Ok(()), |reason| write!(f, ", not usable: {reason}"))
     }
 }
@@ -127,8 +60,8 @@ pub(crate) struct Physical {
     pub limits: vk::PhysicalDeviceLimits,
     pub extensions: Vec<vk::ExtensionProperties>,
     pub families: Vec<vk::QueueFamilyProperties>,
-    /// Whether compute shaders have the subgroup operations that the fastest tree kernels use.
-    pub has_wave_operations: bool,
+    /// Whether compute shaders have the subgroup operations that work stealing uses.
+    pub has_subgroup_operations: bool,
 }
 
 impl Physical {
@@ -137,13 +70,17 @@ impl Physical {
         let all = match unsafe { instance.raw.enumerate_physical_devices() } {
             // What the loader returns when each installed driver finds no hardware.
             Err(vk::Result::ERROR_INITIALIZATION_FAILED) => vec![],
-            all => all.map_err(Error::of("vkEnumeratePhysicalDevices"))?,
+            all => all.map_err(failed("vkEnumeratePhysicalDevices"))?,
         };
         if all.is_empty() {
-            return Err(Error::NoDriver("no driver offers a device".into()));
+            return Err(no_driver("no driver offers a device"));
         }
-        // SAFETY: each handle is this instance's.
-        let describe = |(number, raw)| unsafe { Self::describe(&instance.raw, raw, number) };
+        let describe = |(number, raw)| {
+            // SAFETY: each handle is this instance's.
+            let mut it = unsafe { Self::describe(&instance.raw, raw, number) }?;
+            it.info.work_stealing = it.has_subgroup_operations && it.can_reconverge(instance)?;
+            Ok(it)
+        };
         all.into_iter().enumerate().map(describe).collect()
     }
 
@@ -162,7 +99,7 @@ impl Physical {
                 instance.enumerate_device_extension_properties(raw),
             )
         };
-        let extensions = extensions.map_err(Error::of("vkEnumerateDeviceExtensionProperties"))?;
+        let extensions = extensions.map_err(failed("vkEnumerateDeviceExtensionProperties"))?;
         let (version, limits) = (properties.api_version, properties.limits);
         let mut subgroup = vk::PhysicalDeviceSubgroupProperties::default();
         let mut memory = vk::PhysicalDeviceMaintenance3Properties::default();
@@ -198,6 +135,7 @@ impl Physical {
             subgroup_size: subgroup.subgroup_size,
             ray_tracing: version >= vk::API_VERSION_1_2
                 && RAY_TRACING_EXTENSIONS.iter().all(|name| has_extension(&extensions, name)),
+            work_stealing: false,
             limits: Limits {
                 groups: limits.max_compute_work_group_count,
                 allocation_bytes: memory.max_memory_allocation_size.min(buffers.max_buffer_size),
@@ -219,14 +157,28 @@ impl Physical {
         };
         use vk::SubgroupFeatureFlags as Wave;
         let wanted = Wave::BASIC | Wave::VOTE | Wave::ARITHMETIC | Wave::BALLOT | Wave::SHUFFLE;
-        let has_wave_operations = subgroup.supported_operations.contains(wanted)
+        let has_subgroup_operations = subgroup.supported_operations.contains(wanted)
             && subgroup.supported_stages.contains(vk::ShaderStageFlags::COMPUTE);
-        let mut device = Self { raw, info, limits, extensions, families, has_wave_operations };
+        let mut device = Self { raw, info, limits, extensions, families, has_subgroup_operations };
         device.info.rejected = match version {
             ..vk::API_VERSION_1_1 => Some("it needs a driver for Vulkan 1.1 or later"),
             _ => device.compute_family().err(),
         };
         Ok(device)
+    }
+
+    /// Whether `shaderMaximalReconvergence` can be enabled.
+    fn can_reconverge(&self, instance: &Instance) -> Result<bool, Error> {
+        // An older validation layer rejects the extension's structure and its SPIR-V.
+        const INTRODUCED: u32 = vk::make_api_version(0, 1, 3, 276);
+        let offered = has_extension(&self.extensions, khr::shader_maximal_reconvergence::NAME);
+        let mut feature = vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default();
+        if offered && instance.validation_knows(INTRODUCED)? {
+            let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut feature);
+            // SAFETY: the device offers the extension of this structure.
+            unsafe { instance.raw.get_physical_device_features2(self.raw, &mut features) };
+        }
+        Ok(feature.shader_maximal_reconvergence == vk::TRUE)
     }
 
     /// The first queue family that can compute, preferring one that has timestamps.
@@ -237,14 +189,6 @@ impl Physical {
             .min_by_key(|(_, family)| family.timestamp_valid_bits == 0)
             .map(|(index, _)| index)
             .ok_or("it has no compute queue")
-    }
-
-    /// The first queue family that does nothing but copy.
-    pub fn copy_family(&self) -> Option<u32> {
-        type Can = vk::QueueFlags;
-        let others = Can::GRAPHICS | Can::COMPUTE | Can::VIDEO_DECODE_KHR | Can::VIDEO_ENCODE_KHR;
-        let only_copies = |can: Can| can.contains(Can::TRANSFER) && !can.intersects(others);
-        self.families.iter().position(|family| only_copies(family.queue_flags)).map(|at| at as u32)
     }
 }
 
@@ -283,6 +227,7 @@ mod tests {
             vulkan: [1, 1, 0],
             subgroup_size: 32,
             ray_tracing: false,
+            work_stealing: false,
             limits: Limits::default(),
             rejected,
         };

@@ -1,10 +1,14 @@
 //! Compute pipelines, and the buffers that are bound to them.
 
-use crate::buffer::GRANULE;
-use crate::error::{require, within};
-use crate::{Buffer, Device, Error, Layout, Owned};
+use crate::context::{Context, Owned};
+use crate::error::failed;
+use crate::layout::{DescriptorSet, Layout, shader_module};
+use crate::memory::{GRANULE, descriptor};
+use crate::{debug_as_name, lock};
 use ash::vk;
-use std::sync::Arc;
+use occlude_trace::backend::{require, within};
+use occlude_trace::{Buffer, Error, Limits};
+use std::sync::{Arc, Mutex};
 
 /// How a kernel reads one of its buffers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,12 +36,11 @@ impl Binding {
     }
 
     /// The size of the largest [`Buffer`] that the device can make and bind in this way.
-    pub(crate) fn max_bytes(self, device: &Device) -> u64 {
-        self.max_range(device).min(device.info().limits.allocation_bytes) / GRANULE * GRANULE
+    pub(crate) fn max_bytes(self, limits: &Limits) -> u64 {
+        self.max_range(limits).min(limits.allocation_bytes) / GRANULE * GRANULE
     }
 
-    fn max_range(self, device: &Device) -> u64 {
-        let limits = device.info().limits;
+    fn max_range(self, limits: &Limits) -> u64 {
         match self {
             Self::Storage => limits.storage_bytes.into(),
             Self::Uniform => limits.uniform_bytes.into(),
@@ -46,8 +49,8 @@ impl Binding {
     }
 
     /// Refuses a range that the device cannot bind in this way.
-    fn check(self, device: &Device, range: &vk::DescriptorBufferInfo) -> Result<(), Error> {
-        let own = &device.core.physical.limits;
+    fn check(self, context: &Context, range: &vk::DescriptorBufferInfo) -> Result<(), Error> {
+        let own = &context.physical.limits;
         let (what, alignment) = match self {
             Self::Storage => ("bytes in a storage buffer", own.min_storage_buffer_offset_alignment),
             Self::Uniform => ("bytes in a uniform buffer", own.min_uniform_buffer_offset_alignment),
@@ -55,7 +58,7 @@ impl Binding {
                 ("bytes in a texel buffer", own.min_texel_buffer_offset_alignment)
             }
         };
-        within(what, range.range, self.max_range(device))?;
+        within(what, range.range, self.max_range(context.limits()))?;
         require(range.offset.is_multiple_of(alignment), || {
             format!("the offset {} is not a multiple of the device's {alignment}", range.offset)
         })
@@ -84,53 +87,31 @@ pub(crate) struct Compiled {
     pub layout: Layout,
     pub push_bytes: u32,
     bindings: Vec<Binding>,
-    device: Device,
+    /// The sets of dropped [`Bound`]s, so that binding for each submission allocates nothing.
+    spare_sets: Mutex<Vec<DescriptorSet>>,
 }
 
+debug_as_name!(Pipeline);
+
 impl Pipeline {
-    /// Compiles a shader.
-    ///
-    /// # Safety
-    /// The SPIR-V is valid for this device, and `shader` describes it truly.
-    pub unsafe fn new(device: &Device, shader: &Shader<'_>) -> Result<Self, Error> {
-        // SAFETY: the caller's promise.
-        unsafe { Self::create(device, shader, Default::default()) }
-    }
-
-    /// Compiles a shader without bounds checks on its storage buffers, where the device lets us say
-    /// so. NVIDIA's driver adds them unasked, and they cost the tree's walk a tenth of its time.
-    ///
-    /// # Safety
-    /// As for [`Pipeline::new`].
-    pub(crate) unsafe fn unchecked(device: &Device, shader: &Shader<'_>) -> Result<Self, Error> {
-        let mut robustness = vk::PipelineRobustnessCreateInfoEXT::default()
-            .storage_buffers(vk::PipelineRobustnessBufferBehaviorEXT::DISABLED);
-        let mut info = vk::ComputePipelineCreateInfo::default();
-        if device.pipeline_robustness {
-            info = info.push_next(&mut robustness);
-        }
-        // SAFETY: the caller's promise. Whoever dispatches vouches for the bounds in any case.
-        unsafe { Self::create(device, shader, info) }
-    }
-
     /// # Safety
     /// As for [`Pipeline::new`], and the device has enabled what `info` asks for.
     pub(crate) unsafe fn create(
-        device: &Device,
+        context: &Arc<Context>,
         shader: &Shader<'_>,
         info: vk::ComputePipelineCreateInfo<'_>,
     ) -> Result<Self, Error> {
         for binding in shader.bindings {
             if let Binding::Texel { format, .. } = *binding {
-                check_texel_format(device, format)?;
+                check_texel_format(context, format)?;
             }
         }
         let stage = vk::ShaderStageFlags::COMPUTE;
         let types: Vec<_> = shader.bindings.iter().map(|b| b.descriptor_type()).collect();
         // SAFETY: these types need no feature, and the caller vouches for the rest.
         let (layout, module) = unsafe {
-            let layout = Layout::new(device, stage, &types, shader.push_bytes)?;
-            (layout, device.shader_module(shader.spirv)?)
+            let layout = Layout::new(context, stage, &types, shader.push_bytes)?;
+            (layout, shader_module(context, shader.spirv)?)
         };
         let entries: Vec<_> = (0..shader.constants.len() as u32)
             .map(|id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 })
@@ -146,44 +127,39 @@ impl Pipeline {
         let info = info.stage(stage).layout(layout.raw());
         // SAFETY: the caller vouches for the shader, and commands borrow the pipeline as they run.
         let raw = unsafe {
-            let made = device.core.raw.create_compute_pipelines(Default::default(), &[info], None);
-            let made = made.map_err(|(_, result)| Error::of("vkCreateComputePipelines")(result))?;
-            device.own(made[0], ash::Device::destroy_pipeline)
+            let made = context.raw.create_compute_pipelines(Default::default(), &[info], None);
+            let made = made.map_err(|(_, result)| failed("vkCreateComputePipelines")(result))?;
+            context.own(made[0], ash::Device::destroy_pipeline)
         };
         let (bindings, push_bytes) = (shader.bindings.to_vec(), shader.push_bytes);
-        Ok(Self(Arc::new(Compiled { raw, layout, push_bytes, bindings, device: device.clone() })))
+        Ok(Self(Arc::new(Compiled {
+            raw,
+            layout,
+            push_bytes,
+            bindings,
+            spare_sets: Mutex::default(),
+        })))
     }
 
     /// Gives the pipeline a buffer for each of its bindings, in their order.
     pub fn bind(&self, buffers: &[&Buffer]) -> Result<Bound, Error> {
-        buffers.iter().try_for_each(|buffer| self.0.device.core.check_same(buffer.core()))?;
-        let ranges: Vec<_> = buffers.iter().map(|buffer| buffer.whole()).collect();
-        // SAFETY: the buffers are this device's, allow every binding, and are kept by the result.
-        unsafe { self.bind_raw(&ranges, buffers) }
-    }
-
-    /// # Safety
-    /// Each range lies in a buffer of this device that allows its binding, and that is among `keep`
-    /// or outlives the result.
-    pub(crate) unsafe fn bind_raw(
-        &self,
-        ranges: &[vk::DescriptorBufferInfo],
-        keep: &[&Buffer],
-    ) -> Result<Bound, Error> {
-        let Compiled { device, bindings, layout, .. } = &*self.0;
-        require(ranges.len() == bindings.len(), || {
-            format!("{} buffers were given for {} bindings", ranges.len(), bindings.len())
+        let Compiled { raw, bindings, layout, spare_sets, .. } = &*self.0;
+        let context = &raw.context;
+        require(buffers.len() == bindings.len(), || {
+            format!("{} buffers were given for {} bindings", buffers.len(), bindings.len())
         })?;
-        let (pool, set) = layout.new_set(device)?;
-        let mut views = vec![];
-        for ((number, &binding), range) in (0..).zip(bindings).zip(ranges) {
-            binding.check(device, range)?;
+        let spare = lock(spare_sets).pop();
+        let (set, mut views) = (spare.map_or_else(|| layout.new_set(), Ok)?, vec![]);
+        for ((number, &binding), buffer) in (0..).zip(bindings).zip(buffers) {
+            let range = &descriptor(context, buffer)?;
+            binding.check(context, range)?;
             let write = vk::WriteDescriptorSet::default()
-                .dst_set(set)
+                .dst_set(set.raw)
                 .dst_binding(number)
                 .descriptor_type(binding.descriptor_type());
             let handle;
             let write = if let Binding::Texel { format, bytes } = binding {
+                require(range.range >= bytes.into(), || "a texel buffer holds no texel".into())?;
                 let info = vk::BufferViewCreateInfo::default()
                     .buffer(range.buffer)
                     .format(format)
@@ -191,9 +167,9 @@ impl Pipeline {
                     .range(range.range - range.range % u64::from(bytes));
                 // SAFETY: the format, size and offset were checked, and the result keeps the view.
                 let view = unsafe {
-                    let view = device.core.raw.create_buffer_view(&info, None);
-                    let view = view.map_err(Error::of("vkCreateBufferView"))?;
-                    device.own(view, ash::Device::destroy_buffer_view)
+                    let view = context.raw.create_buffer_view(&info, None);
+                    let view = view.map_err(failed("vkCreateBufferView"))?;
+                    context.own(view, ash::Device::destroy_buffer_view)
                 };
                 handle = [view.raw()];
                 views.push(view);
@@ -201,25 +177,38 @@ impl Pipeline {
             } else {
                 write.buffer_info(std::slice::from_ref(range))
             };
-            // SAFETY: the set is new, and the write fits its layout.
-            unsafe { device.core.raw.update_descriptor_sets(&[write], &[]) };
+            // SAFETY: no pending work uses the set, and the write fits its layout.
+            unsafe { context.raw.update_descriptor_sets(&[write], &[]) };
         }
-        let buffers = keep.iter().copied().cloned().collect();
-        Ok(Bound { set, _pool: pool, _views: views, _buffers: buffers, pipeline: self.clone() })
+        let buffers = buffers.iter().copied().cloned().collect();
+        Ok(Bound { set: Some(set), _views: views, _buffers: buffers, pipeline: self.clone() })
     }
 }
 
 /// A pipeline with its buffers, ready to dispatch. It keeps both alive.
+#[derive(Debug)]
 pub struct Bound {
-    pub(crate) set: vk::DescriptorSet,
-    _pool: Owned<vk::DescriptorPool>,
+    /// `None` only while it is dropped.
+    set: Option<DescriptorSet>,
     _views: Vec<Owned<vk::BufferView>>,
     _buffers: Vec<Buffer>,
     pub(crate) pipeline: Pipeline,
 }
 
-fn check_texel_format(device: &Device, format: vk::Format) -> Result<(), Error> {
-    let (instance, physical, _) = device.raw();
+impl Bound {
+    pub(crate) fn set(&self) -> vk::DescriptorSet {
+        self.set.as_ref().map(|set| set.raw).unwrap_or_default()
+    }
+}
+
+impl Drop for Bound {
+    fn drop(&mut self) {
+        lock(&self.pipeline.0.spare_sets).extend(self.set.take());
+    }
+}
+
+fn check_texel_format(context: &Context, format: vk::Format) -> Result<(), Error> {
+    let (instance, physical) = (&context.instance, context.physical.raw);
     // SAFETY: the handles belong together.
     let offered = unsafe { instance.get_physical_device_format_properties(physical, format) };
     if offered.buffer_features.contains(vk::FormatFeatureFlags::UNIFORM_TEXEL_BUFFER) {

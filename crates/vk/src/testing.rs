@@ -1,6 +1,6 @@
 //! Devices for tests, which panic where a test should fail.
 
-use crate::{Device, DeviceOptions};
+use crate::device::{Device, DeviceOptions};
 use std::sync::Arc;
 
 /// Runs `test` on the best device, under validation unless `OCCLUDE_VALIDATION=0` waives it.
@@ -17,11 +17,11 @@ pub fn with_options<T>(options: DeviceOptions, test: impl FnOnce(&Device) -> T) 
     let validation = std::env::var_os("OCCLUDE_VALIDATION").is_none_or(|value| value != "0");
     let device = Device::open(&DeviceOptions { validation, ..options });
     let device = device.unwrap_or_else(|error| panic!("{error}"));
-    let messages = device.core.opened.as_ref().map(|opened| opened.instance.messages.clone());
+    let messages = device.context().opened.as_ref().map(|opened| opened.instance.messages.clone());
     let result = test(&device);
-    let core = Arc::downgrade(&device.core);
+    let context = Arc::downgrade(device.context());
     drop(device);
-    assert_eq!(core.strong_count(), 0, "something made from the device outlived the test");
+    assert_eq!(context.strong_count(), 0, "something made from the device outlived the test");
     if let Some(Err(error)) = messages.map(|messages| messages.check()) {
         panic!("{error}");
     }

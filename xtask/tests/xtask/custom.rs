@@ -6,7 +6,7 @@ use occlude_shaders::{Kernel, SpirvSet};
 use occlude_vk::pack::flat::Packets;
 use occlude_vk::pack::{Ray, Triangles};
 use occlude_vk::testing::with_device;
-use occlude_vk::{Device, FlatJob, GpuRays, Job};
+use occlude_vk::{Device, FlatJob, Job};
 
 const PRODUCT: &str = include_str!("../../../shaders-hlsl/examples/planes-product.hlsl");
 
@@ -34,10 +34,9 @@ pub fn run(
     rays: &[Ray],
 ) -> Vec<bool> {
     let packets = Packets::pack(mesh, kernel.layout).unwrap();
-    let (spirv, rays) =
-        (set.get(&kernel.to_string()).unwrap(), GpuRays::upload(device, rays).unwrap());
-    // SAFETY: xtask compiled it for this layout, from tests that only compute.
-    let job = unsafe { FlatJob::with_spirv(device, spirv, &packets, &rays) }.unwrap();
+    // SAFETY: xtask compiled the set, from tests that only compute.
+    let device = unsafe { device.clone().with_programs(set.clone()) };
+    let job = FlatJob::new(&device, kernel, &packets, &device.upload(rays).unwrap()).unwrap();
     job.time().unwrap();
     job.answers().unwrap()
 }

@@ -20,6 +20,12 @@ pub struct Oracle {
     root: Option<Node>,
 }
 
+impl std::fmt::Debug for Oracle {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Oracle").field("triangles", &self.len()).finish_non_exhaustive()
+    }
+}
+
 impl Oracle {
     /// The documented rounding bound. An answer is within it if it is right for some mesh whose
     /// vertices have each moved, on each axis, by at most this share of their distance (the

@@ -13,6 +13,7 @@ use std::ops::Range;
 /// Each starts inside the mesh, well clear of its surface, and is aimed at a vertex or at a point
 /// on an edge. Half have no end, and half end just outside the mesh's box. Each has its own
 /// origin, because the origin decides how the vertices round.
+#[derive(Debug)]
 pub struct LeakRays<'a> {
     mesh: &'a Oracle,
     /// The centres of cubes that lie inside the mesh, and half their side.

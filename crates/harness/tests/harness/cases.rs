@@ -1,10 +1,10 @@
 //! The faults that users of similar tools report: each example, and more of its kind.
 
+use crate::support::with_device;
 use crate::support::*;
 use glam::{DVec3, Vec3};
 use occlude_harness::{Model, Oracle, RaySet};
 use occlude_pack::{Indices, Positions, Ray, Scene, Storage, Triangles};
-use occlude_vk::testing::with_device;
 
 #[test]
 fn every_example_is_right() {
@@ -134,8 +134,11 @@ fn zero_components_cost_no_extra_work() {
     with_device(|device| {
         let (tracer, _) = tree(device, &model, Storage::Exact);
         let nodes = |rays: &[Ray]| {
-            let walks =
-                run(tracer.counters_job(&occlude_vk::GpuRays::upload(device, rays).unwrap()));
+            let walks = run(occlude_harness::BvhJob::counters(
+                device,
+                &tracer,
+                &device.upload(rays).unwrap(),
+            ));
             walks.iter().map(|walk| f64::from(walk.nodes)).sum::<f64>()
         };
         let (parallel, tilted) = (nodes(&parallel), nodes(&tilted));

@@ -1,11 +1,11 @@
 //! Every flat kernel against the oracle, and seeded properties of the watertight ones.
 
+use crate::support::with_device;
 use crate::support::*;
 use glam::{Quat, Vec3};
 use occlude_harness::{Claim, Measurement, Model, RaySet};
 use occlude_pack::Ray;
 use occlude_pack::flat::{Fetch, Kernel, Precision};
-use occlude_vk::testing::with_device;
 
 fn watertight() -> impl Iterator<Item = Kernel> {
     Kernel::all().into_iter().filter(|kernel| kernel.test == "watertight")

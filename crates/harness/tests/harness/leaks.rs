@@ -3,12 +3,12 @@
 #![allow(unsafe_code, reason = "runs the SPIR-V under test")]
 
 use crate::fast_math;
+use crate::support::with_device;
 use crate::support::*;
 use occlude_harness::{LeakRays, Model, Oracle};
 use occlude_pack::flat::{Kernel, Packets};
 use occlude_pack::{Ray, Storage};
 use occlude_shaders::layout::BLOCKED;
-use occlude_vk::testing::with_device;
 
 const RAYS: usize = 100_000;
 

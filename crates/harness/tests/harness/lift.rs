@@ -3,10 +3,10 @@
 #![allow(unsafe_code, reason = "runs the SPIR-V under test")]
 
 use crate::fast_math;
+use crate::support::with_device;
 use crate::support::*;
 use glam::Vec3;
 use occlude_pack::{Ray, Scene, SceneOptions, Storage};
-use occlude_vk::testing::with_device;
 
 /// Triangles of many sizes and shapes, some of them slivers and some far out for their size.
 fn triangles(scale: f32) -> Vec<[Vec3; 3]> {

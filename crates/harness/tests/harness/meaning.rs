@@ -1,11 +1,11 @@
 //! What a query means, point by point, for occlusion and for the closest hit.
 
+use crate::support::with_device;
 use crate::support::*;
 use glam::Vec3;
 use occlude_harness::{Model, RaySet};
 use occlude_pack::flat::Kernel;
 use occlude_pack::{Error, Ray, Storage, Triangles};
-use occlude_vk::testing::with_device;
 
 #[test]
 fn ordinary_rays_are_right() {

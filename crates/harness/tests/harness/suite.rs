@@ -1,14 +1,14 @@
 //! The suite and the tree's leak test, end to end.
 
 use crate::support::*;
+use crate::support::{with_device, with_options};
 use occlude_harness::{Error, Model, RaySet, Rays, SuiteOptions};
 use occlude_vk::DeviceOptions;
-use occlude_vk::testing::{with_device, with_options};
 
 #[test]
 fn every_kernel_of_the_suite_is_timed_and_checked_on_every_set() {
-    let mut options =
-        SuiteOptions { counters: true, host_rays: Some(10_000), ..Default::default() };
+    let mut options = SuiteOptions::default();
+    (options.counters, options.host_rays) = (true, vec![10_000]);
     options.rays.extend([Rays::Set(RaySet::Axis), Rays::Light]);
     let (report, has_peer) =
         with_options(DeviceOptions { ray_tracing: true, ..Default::default() }, |device| {
@@ -21,7 +21,7 @@ fn every_kernel_of_the_suite_is_timed_and_checked_on_every_set() {
     for result in report.results.iter().filter(|result| result.kernel.starts_with("tree")) {
         assert!(result.errors.checked >= 1000 && result.errors.beyond_bound == 0, "{result:?}");
     }
-    assert_eq!(report.host.len(), 4);
+    assert_eq!(report.host.len(), 3 + 5);
     assert!(
         report.host.iter().all(|trip| trip.errors.checked > 0 && trip.errors.beyond_bound == 0)
     );

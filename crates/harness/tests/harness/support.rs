@@ -11,7 +11,7 @@ use occlude_pack::flat::{Kernel, Packets};
 use occlude_pack::{Hit, Indices, Positions, Ray, Scene, SceneOptions, Storage, Triangles};
 use occlude_shaders::SpirvSet;
 use occlude_shaders::layout::TREE_GROUP;
-use occlude_vk::{Binding, Device, FlatJob, GpuRays, Job, Pipeline, Shader, Tracer};
+use occlude_vk::{Binding, Device, DeviceOptions, FlatJob, Job, Pipeline, Shader, Tracer};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -68,9 +68,20 @@ pub fn leak_rays(model: &Model, count: usize) -> Vec<Ray> {
     LeakRays::new(&model.name, &oracle, 1).unwrap().batch(0..count)
 }
 
+/// Runs `test` on a device that has the programs under test.
+pub fn with_options<T>(options: DeviceOptions, test: impl FnOnce(&Device) -> T) -> T {
+    occlude_vk::testing::with_options(options, |device| {
+        // SAFETY: whoever runs the tests names the folder.
+        test(&unsafe { device.clone().with_programs(PROGRAMS.clone()) })
+    })
+}
+
+pub fn with_device<T>(test: impl FnOnce(&Device) -> T) -> T {
+    with_options(DeviceOptions::default(), test)
+}
+
 pub fn quick_bench<'a>(device: &'a Device, globs: &[&str]) -> Bench<'a> {
-    // SAFETY: whoever runs the tests names the folder.
-    let mut bench = unsafe { Bench::with_programs(device, PROGRAMS.clone()) };
+    let mut bench = Bench::new(device);
     (bench.quick, bench.kernels) = (true, globs.iter().map(|&glob| glob.into()).collect());
     bench
 }
@@ -96,7 +107,7 @@ pub unsafe fn dispatch<T: bytemuck::Pod>(
     let (input, count) = (device.upload(input).unwrap(), rays.len() as u32);
     let answers = device.upload(&vec![T::zeroed(); rays.len()]).unwrap();
     let (rays, groups) = (device.upload(rays).unwrap(), [count.div_ceil(TREE_GROUP), 1, 1]);
-    // SAFETY: as in `quick_bench`, and the caller's promise.
+    // SAFETY: as in `with_options`, and the caller's promise.
     unsafe {
         let pipeline = Pipeline::new(device, &shader).unwrap();
         let bound = pipeline.bind(&[&input, &rays, &answers]).unwrap();
@@ -109,10 +120,7 @@ pub unsafe fn dispatch<T: bytemuck::Pod>(
 pub fn flat(device: &Device, kernel: &Kernel, model: &Model, rays: &[Ray]) -> (Vec<bool>, Oracle) {
     let triangles = model.triangles().unwrap();
     let packets = Packets::pack(&triangles, kernel.layout).unwrap();
-    let (spirv, rays) =
-        (PROGRAMS.get(&kernel.to_string()).unwrap(), GpuRays::upload(device, rays).unwrap());
-    // SAFETY: as in `quick_bench`.
-    let answers = run(unsafe { FlatJob::with_spirv(device, spirv, &packets, &rays) });
+    let answers = run(FlatJob::new(device, kernel, &packets, &device.upload(rays).unwrap()));
     (answers, Oracle::moved(&triangles, |vertex| packets.snap(vertex)))
 }
 
@@ -124,8 +132,7 @@ pub fn packed(model: &Model, storage: Storage) -> Scene {
 /// The tracer, and the oracle for the mesh as it stores it.
 pub fn tree(device: &Device, model: &Model, storage: Storage) -> (Tracer, Oracle) {
     let (triangles, scene) = (model.triangles().unwrap(), packed(model, storage));
-    // SAFETY: as in `quick_bench`.
-    let tracer = unsafe { Tracer::with_programs(device, &scene, &PROGRAMS) }.unwrap();
+    let tracer = Tracer::new(device, &scene).unwrap();
     (tracer, Oracle::moved(&triangles, |vertex| scene.stored(vertex)))
 }
 

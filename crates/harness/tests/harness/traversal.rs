@@ -3,13 +3,13 @@
 #![allow(unsafe_code, reason = "runs the SPIR-V under test")]
 
 use crate::meaning::seventy_thousand_in_one_box;
+use crate::support::with_device;
 use crate::support::*;
 use glam::Vec3;
 use occlude_harness::Model;
 use occlude_pack::{Hit, Ray, Scene, SceneOptions, Storage};
 use occlude_shaders::layout::{BLOCKED, TREE_GROUP, UNFINISHED};
-use occlude_vk::testing::with_device;
-use occlude_vk::{Error, GpuRays, Job};
+use occlude_vk::{Error, Job};
 
 /// Needles make long traversals with few hits, so a subtree that is lost changes an answer.
 fn needles() -> Model {
@@ -55,7 +55,11 @@ fn a_segment_costs_the_same_given_by_tmin_as_by_its_origin() {
     with_device(|device| {
         let (tracer, _) = tree(device, &model, Storage::Exact);
         let [by_tmin, by_origin] = [&by_tmin, &by_origin].map(|rays| {
-            let work = run(tracer.counters_job(&GpuRays::upload(device, rays).unwrap()));
+            let work = run(occlude_harness::BvhJob::counters(
+                device,
+                &tracer,
+                &device.upload(rays).unwrap(),
+            ));
             work.iter().map(|ray| ray.nodes + ray.quads).sum::<u32>()
         });
         assert!(4 * by_tmin < 5 * by_origin, "{by_tmin} steps against {by_origin}");
@@ -98,7 +102,11 @@ fn work_stealing_agrees_with_the_include_on_incoherent_rays() {
         for storage in [Storage::Exact, Storage::Compact] {
             let (tracer, oracle) = tree(device, &model, storage);
             let shared = tracer.occluded(&rays).unwrap();
-            let plain = run(tracer.include_job(&GpuRays::upload(device, &rays).unwrap()));
+            let plain = run(occlude_harness::BvhJob::include(
+                device,
+                &tracer,
+                &device.upload(&rays).unwrap(),
+            ));
             assert_eq!(shared.iter().zip(plain).position(|(&a, b)| a != b), None, "{storage:?}");
             assert_within_bound("work stealing", &oracle, &rays, &shared);
             assert!((0.1..0.9).contains(&share(&shared)));
@@ -118,7 +126,12 @@ fn a_traversal_that_outlasts_a_loop_limit_gives_the_answer_or_an_error() {
     with_device(|device| {
         let (tracer, _) = tree(device, &seventy_thousand_in_one_box(), Storage::Exact);
         // Only some releases of lavapipe cut loops. Elsewhere the traversal must be seen to be long.
-        let plain = tracer.counters_job(&GpuRays::upload(device, &[long(1).0]).unwrap()).unwrap();
+        let plain = occlude_harness::BvhJob::counters(
+            device,
+            &tracer,
+            &device.upload(&[long(1).0]).unwrap(),
+        )
+        .unwrap();
         plain.time().unwrap();
         let cuts_loops = plain.answers().map(|work| assert!(work[0].steps > 65_535)).is_err();
         assert!(!cuts_loops || device.info().limits.loop_iterations < u32::MAX);

@@ -3,26 +3,24 @@
 use occlude_peer::Peer;
 use occlude_vk::pack::{Ray, Triangles};
 use occlude_vk::testing::{with_device, with_options};
-use occlude_vk::{Answer, Device, DeviceOptions, Error, GpuRays, Job, Limits};
+use occlude_vk::{Answer, Device, DeviceOptions, Error, Job, Limits};
 use std::io::Write;
-use std::time::Duration;
 
 /// Two triangles over the same half of the unit square, at z = 2 and z = 1.
 const VERTICES: [[f32; 3]; 6] =
     [[0., 0., 2.], [1., 0., 2.], [0., 1., 2.], [0., 0., 1.], [1., 0., 1.], [0., 1., 1.]];
 const UP: [f32; 3] = [0.0, 0.0, 1.0];
 
-fn with_peer(corners: &[[u32; 3]], test: impl FnOnce(&Device, &Peer)) {
-    // Low enough to cut the rays into several pieces, and each piece into several runs.
-    let limits =
-        Limits { storage_bytes: 1 << 16, submission: Duration::ZERO, ..Default::default() };
+fn with_peer(indices: &[[u32; 3]], test: impl FnOnce(&Device, &Peer)) {
+    // Low enough to split the rays into several launches.
+    let limits = Limits { storage_bytes: 1 << 16, ..Default::default() };
     with_options(DeviceOptions { ray_tracing: true, limits, ..Default::default() }, |device| {
         if !device.info().ray_tracing {
             // Unlike `eprintln!`, this is not captured.
             let note = format!("skipped: {} has no ray tracing\n", device.info().name);
             return std::io::stderr().write_all(note.as_bytes()).unwrap();
         }
-        let triangles = Triangles::indexed(&VERTICES, corners).unwrap();
+        let triangles = Triangles::indexed(&VERTICES, indices).unwrap();
         test(device, &Peer::build(device, &triangles).unwrap());
     });
 }
@@ -40,7 +38,7 @@ fn rays_are_answered_in_order_whatever_their_number() {
         for count in [0, 1, 7, 9, 5001] {
             let blocked: Vec<_> = (0..count).map(|i| i % 3 == 0).collect();
             let ray = |&blocked| Ray::new([if blocked { 0.25 } else { 0.9 }, 0.25, 0.0], UP);
-            let rays = GpuRays::upload(device, &blocked.iter().map(ray).collect::<Vec<_>>());
+            let rays = device.upload(&blocked.iter().map(ray).collect::<Vec<_>>());
             assert_eq!(answers(peer.occlusion_job(&rays.unwrap())), blocked);
         }
     });
@@ -51,7 +49,7 @@ fn the_closest_hit_has_its_distance_triangle_and_weights() {
     with_peer(&[[0, 1, 2], [3, 4, 5]], |device, peer| {
         let ray = Ray::new([0.5, 0.25, 0.0], UP);
         let rays = [ray, ray.with_range(1.5, 9.0), ray.with_range(0.0, 0.5)];
-        let hits = answers(peer.closest_job(&GpuRays::upload(device, &rays).unwrap()));
+        let hits = answers(peer.closest_job(&device.upload(&rays).unwrap()));
         let hits: Vec<_> =
             hits.iter().map(|hit| hit.map(|h| (h.t, h.triangle, h.barycentrics))).collect();
         assert_eq!(hits, [Some((1.0, 1, [0.5, 0.25])), Some((2.0, 0, [0.5, 0.25])), None]);
@@ -69,7 +67,7 @@ fn rays_that_vulkan_forbids_get_the_answers_of_a_query() {
             ray.with_range(0.0, f32::NAN),
             Ray::new([f32::INFINITY; 3], UP),
         ];
-        let job = peer.occlusion_job(&GpuRays::upload(device, &rays).unwrap());
+        let job = peer.occlusion_job(&device.upload(&rays).unwrap());
         assert_eq!(answers(job), [true, false, false, false, false]);
     });
 }
@@ -77,7 +75,7 @@ fn rays_that_vulkan_forbids_get_the_answers_of_a_query() {
 #[test]
 fn an_empty_mesh_blocks_nothing() {
     with_peer(&[], |device, peer| {
-        let rays = GpuRays::upload(device, &[Ray::new([0.25, 0.25, 0.0], UP)]).unwrap();
+        let rays = device.upload(&[Ray::new([0.25, 0.25, 0.0], UP)]).unwrap();
         assert_eq!(answers(peer.occlusion_job(&rays)), [false]);
     });
 }

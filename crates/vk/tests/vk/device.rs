@@ -1,7 +1,7 @@
 //! Devices, buffers and validation.
 
 use occlude_vk::testing::{with_device, with_options};
-use occlude_vk::{Device, DeviceOptions, Error, Limits, devices};
+use occlude_vk::{CommandList, Device, DeviceOptions, Error, Limits, devices};
 
 #[test]
 fn a_listed_device_opens_by_its_name_and_an_unknown_name_lists_them() {
@@ -26,10 +26,11 @@ fn buffers_of_any_size_come_back_as_they_went() {
 fn commands_are_ordered_and_timed() {
     with_device(|device| {
         let [from, to] = [(); 2].map(|()| device.upload(&[1u32, 2, 3]).unwrap());
-        let time = device.time(|commands| {
-            commands.fill(&from, 7)?;
-            commands.copy(&from, 0, &to, 4, 4)
-        });
+        let mut list = CommandList::new();
+        list.fill(&from, 7).unwrap();
+        list.copy(&from.slice(0..4).unwrap(), &to.slice(4..8).unwrap()).unwrap();
+        let recording = device.prepare(list).unwrap();
+        let time = device.time(|commands| commands.execute(&recording));
         assert!(!time.unwrap().is_zero());
         assert_eq!(device.download::<u32>(&to).unwrap(), [1, 7, 3]);
     });
@@ -58,11 +59,12 @@ fn a_buffer_beyond_the_limit_names_both_sizes() {
 fn a_missing_barrier_is_a_validation_error() {
     let device = Device::open(&DeviceOptions { validation: true, ..Default::default() }).unwrap();
     let buffer = device.buffer(16).unwrap();
+    let handle = device.descriptor(&buffer).unwrap().buffer;
     let result = device.run(|commands| {
         let raw = commands.next_raw();
         for value in [1, 2] {
             // SAFETY: the range lies in the buffer, and the error stops the submission.
-            unsafe { device.raw().2.cmd_fill_buffer(raw, buffer.raw(), 0, 16, value) };
+            unsafe { device.raw().2.cmd_fill_buffer(raw, handle, 0, 16, value) };
         }
         Ok(())
     });

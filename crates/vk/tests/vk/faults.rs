@@ -1,14 +1,13 @@
 //! A fault at any Vulkan call is an error that leaves nothing behind, and never a wrong answer.
 
-use crate::bake;
 use crate::injector::{Fault, Injector};
-use crate::{flat, slats::Slats};
-use occlude_pack::bake::Fan;
+use crate::{flat, resident, slats::Slats};
 use occlude_vk::ash::vk;
 use occlude_vk::pack::Storage;
 use occlude_vk::testing::with_options;
-use occlude_vk::{Device, Error, GpuRays, Tracer};
+use occlude_vk::{Device, Error, Tracer};
 use std::fmt::Debug;
+use std::ops::ControlFlow::Continue;
 
 const FAULTS: [Fault; 4] = [
     Fault::Memory(vk::Result::ERROR_OUT_OF_HOST_MEMORY),
@@ -85,7 +84,7 @@ fn a_transfer_can_fail_at_any_call() {
 fn a_flat_kernel_can_fail_at_any_call() {
     let slats = Slats::new(3);
     let (rays, expected) = slats.rays(9);
-    let upload = |device: &Device| GpuRays::upload(device, &rays).unwrap();
+    let upload = |device: &Device| device.upload(&rays).unwrap();
     survives(upload, expected, |device, rays| {
         flat::run(device, "unit-x1-f32-tbuffer", &slats, rays)
     });
@@ -106,11 +105,10 @@ fn a_long_trace_can_fail_at_any_call_and_the_tracer_still_works() {
 }
 
 #[test]
-fn a_bake_can_fail_at_any_call() {
-    let (scene, probes) = bake::roof_and_points(3);
-    let fan = Fan::given(&[[0.0, 0.0, 1.0]], None).unwrap();
+fn batches_on_the_device_can_fail_at_any_call() {
+    let (scene, (rays, expected)) = (Slats::new(3).scene(Storage::Exact), Slats::new(3).rays(9));
     let load = |device: &Device| Tracer::new(device, &scene).unwrap();
-    survives(load, vec![0.0, 0.0, 1.0], |_, tracer| tracer.bake(&probes, &fan, 9.0, drop));
+    survives(load, expected, |_, tracer| resident::in_batches(tracer, &rays, |_| Continue(())));
 }
 
 #[test]

@@ -1,10 +1,10 @@
-//! Flat kernels, whole and in pieces.
+//! Flat kernels, in one pass and in several.
 
 use crate::slats::Slats;
 use occlude_vk::pack::flat::{Camera, Packets};
 use occlude_vk::shaders::Kernel;
 use occlude_vk::testing::{with_device, with_options};
-use occlude_vk::{Device, DeviceOptions, Error, FlatJob, FlatRays, GpuRays, Job, Limits};
+use occlude_vk::{Device, DeviceOptions, Error, FlatJob, FlatRays, Job, Limits};
 use std::time::Duration;
 
 pub fn run<'a>(
@@ -23,12 +23,12 @@ pub fn run<'a>(
 fn check(device: &Device, kernel: &str, slats: usize, rays: usize) {
     let slats = Slats::new(slats);
     let (rays, expected) = slats.rays(rays);
-    let rays = GpuRays::upload(device, &rays).unwrap();
+    let rays = device.upload(&rays).unwrap();
     assert!(run(device, kernel, &slats, &rays).unwrap() == expected, "{kernel}");
 }
 
 #[test]
-fn low_limits_cut_the_mesh_and_the_rays_and_change_no_answer() {
+fn low_limits_split_the_mesh_and_the_rays_and_change_no_answer() {
     let limits = Limits {
         groups: [1; 3],
         storage_bytes: 4100,
@@ -44,12 +44,12 @@ fn low_limits_cut_the_mesh_and_the_rays_and_change_no_answer() {
 }
 
 #[test]
-fn a_mesh_beyond_the_loop_limit_of_a_software_driver_is_walked_to_its_end() {
+fn a_mesh_beyond_the_loop_limit_of_a_software_driver_is_tested_to_its_end() {
     with_device(|device| check(device, "barycentric-x1-f32-storage", 70_000, 33));
 }
 
 #[test]
-fn a_walk_that_is_cut_into_short_submissions_gives_the_same_answers() {
+fn a_loop_that_is_split_into_short_submissions_gives_the_same_answers() {
     let limits = Limits { submission: Duration::ZERO, ..Default::default() };
     with_options(DeviceOptions { limits, ..Default::default() }, |device| {
         check(device, "unit-x4-f32-storage", 5000, 5000);
@@ -72,10 +72,7 @@ fn a_camera_gives_the_answers_of_its_rays() {
         let (kernel, slats) = ("unit-x1-f32-cbuffer", Slats::new(5));
         let picture = run(device, kernel, &slats, camera).unwrap();
         assert!(picture.contains(&true) && picture.contains(&false));
-        assert_eq!(
-            run(device, kernel, &slats, &GpuRays::upload(device, &rays).unwrap()),
-            Ok(picture)
-        );
+        assert_eq!(run(device, kernel, &slats, &device.upload(&rays).unwrap()), Ok(picture));
     });
 }
 

@@ -5,22 +5,23 @@
 use crate::slats::Slats;
 use occlude_vk::ash::{self, vk};
 use occlude_vk::pack::{Hit, Storage};
+use occlude_vk::raw::{Layout, Owned, layout, own, shader_module};
 use occlude_vk::testing::with_device;
-use occlude_vk::{Buffer, Device, Layout, Owned};
+use occlude_vk::{Buffer, Device, Tracer};
 
 const SIZE: vk::Extent2D = vk::Extent2D { width: 5, height: 2 };
 const FORMAT: vk::Format = vk::Format::R32G32_UINT;
 const COLOUR: vk::ImageAspectFlags = vk::ImageAspectFlags::COLOR;
 
 #[test]
-fn a_fragment_shader_can_ask_both_queries() {
+fn a_fragment_shader_can_ask_both_queries_of_the_tracers_upload() {
     let mut expected = [[0, Hit::NO_TRIANGLE]; 10];
     expected[..3].copy_from_slice(&[[1, 0], [1, 1], [1, 2]]);
     with_device(|device| {
         for storage in [Storage::Exact, Storage::Compact] {
-            let scene = device.upload(Slats::new(3).scene(storage).bytes()).unwrap();
+            let scene = Tracer::new(device, &Slats::new(3).scene(storage)).unwrap();
             // SAFETY: validation checks the calls, and `Device::run` waits before anything drops.
-            let pixels = unsafe { draw(device, &scene) };
+            let pixels = unsafe { draw(device, scene.buffer()) };
             assert_eq!(device.download::<[u32; 2]>(&pixels).unwrap(), expected);
         }
     });
@@ -34,31 +35,32 @@ unsafe fn draw(device: &Device, scene: &Buffer) -> Buffer {
     let info = vk::FramebufferCreateInfo::default().render_pass(pass.raw()).attachments(&views);
     let info = info.width(SIZE.width).height(SIZE.height).layers(1);
     let frame =
-        device.own(raw.create_framebuffer(&info, None).unwrap(), ash::Device::destroy_framebuffer);
+        own(device, raw.create_framebuffer(&info, None).unwrap(), ash::Device::destroy_framebuffer);
 
     let storage = vk::DescriptorType::STORAGE_BUFFER;
-    let layout = Layout::new(device, vk::ShaderStageFlags::FRAGMENT, &[storage], 0).unwrap();
+    let layout = layout(device, vk::ShaderStageFlags::FRAGMENT, &[storage], 0).unwrap();
     let pipeline = pipeline(device, &layout, pass.raw());
-    let (_pool, set) = layout.new_set(device).unwrap();
-    let range = [scene.whole()];
-    let write = vk::WriteDescriptorSet::default().dst_set(set).descriptor_type(storage);
+    let set = layout.new_set().unwrap();
+    let range = [device.descriptor(scene).unwrap()];
+    let write = vk::WriteDescriptorSet::default().dst_set(set.raw).descriptor_type(storage);
     raw.update_descriptor_sets(&[write.buffer_info(&range)], &[]);
 
     let pixels = device.buffer(u64::from(8 * SIZE.width * SIZE.height)).unwrap();
+    let to = device.descriptor(&pixels).unwrap().buffer;
     let drawn = device.run(|commands| {
         let (drawing, graphics) = (commands.next_raw(), vk::PipelineBindPoint::GRAPHICS);
         let begin =
             vk::RenderPassBeginInfo::default().render_pass(pass.raw()).framebuffer(frame.raw());
         raw.cmd_begin_render_pass(drawing, &begin.render_area(SIZE.into()), Default::default());
         raw.cmd_bind_pipeline(drawing, graphics, pipeline.raw());
-        raw.cmd_bind_descriptor_sets(drawing, graphics, layout.raw(), 0, &[set], &[]);
+        raw.cmd_bind_descriptor_sets(drawing, graphics, layout.raw(), 0, &[set.raw], &[]);
         raw.cmd_draw(drawing, 3, 1, 0, 0);
         raw.cmd_end_render_pass(drawing);
         let layers = vk::ImageSubresourceLayers::default().aspect_mask(COLOUR).layer_count(1);
         let all =
             [vk::BufferImageCopy::default().image_subresource(layers).image_extent(SIZE.into())];
         let source = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
-        raw.cmd_copy_image_to_buffer(commands.next_raw(), image.raw(), source, pixels.raw(), &all);
+        raw.cmd_copy_image_to_buffer(commands.next_raw(), image.raw(), source, to, &all);
         Ok(())
     });
     drawn.unwrap();
@@ -77,12 +79,12 @@ unsafe fn target(
         .array_layers(1)
         .samples(vk::SampleCountFlags::TYPE_1)
         .usage(vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC);
-    let image = device.own(raw.create_image(&info, None).unwrap(), ash::Device::destroy_image);
+    let image = own(device, raw.create_image(&info, None).unwrap(), ash::Device::destroy_image);
     let needs = raw.get_image_memory_requirements(image.raw());
     let info = vk::MemoryAllocateInfo::default()
         .allocation_size(needs.size)
         .memory_type_index(needs.memory_type_bits.trailing_zeros());
-    let memory = device.own(raw.allocate_memory(&info, None).unwrap(), ash::Device::free_memory);
+    let memory = own(device, raw.allocate_memory(&info, None).unwrap(), ash::Device::free_memory);
     raw.bind_image_memory(image.raw(), memory.raw(), 0).unwrap();
     let all =
         vk::ImageSubresourceRange::default().aspect_mask(COLOUR).level_count(1).layer_count(1);
@@ -92,7 +94,7 @@ unsafe fn target(
         .format(FORMAT)
         .subresource_range(all);
     let view =
-        device.own(raw.create_image_view(&info, None).unwrap(), ash::Device::destroy_image_view);
+        own(device, raw.create_image_view(&info, None).unwrap(), ash::Device::destroy_image_view);
     (memory, image, view)
 }
 
@@ -105,7 +107,8 @@ unsafe fn render_pass(device: &Device) -> Owned<vk::RenderPass> {
     let colours = [vk::AttachmentReference::default().layout(vk::ImageLayout::GENERAL)];
     let subpasses = [vk::SubpassDescription::default().color_attachments(&colours)];
     let info = vk::RenderPassCreateInfo::default().attachments(&attachments).subpasses(&subpasses);
-    device.own(
+    own(
+        device,
         device.raw().2.create_render_pass(&info, None).unwrap(),
         ash::Device::destroy_render_pass,
     )
@@ -113,7 +116,7 @@ unsafe fn render_pass(device: &Device) -> Owned<vk::RenderPass> {
 
 unsafe fn pipeline(device: &Device, layout: &Layout, pass: vk::RenderPass) -> Owned<vk::Pipeline> {
     let modules = ["example-raster-vertex", "example-raster-fragment"]
-        .map(|name| device.shader_module(occlude_shaders::spirv(name).unwrap()).unwrap());
+        .map(|name| shader_module(device, occlude_shaders::spirv(name).unwrap()).unwrap());
     let stage = vk::PipelineShaderStageCreateInfo::default().name(c"main");
     let stages = [
         stage.stage(vk::ShaderStageFlags::VERTEX).module(modules[0].raw()),
@@ -143,5 +146,5 @@ unsafe fn pipeline(device: &Device, layout: &Layout, pass: vk::RenderPass) -> Ow
         .layout(layout.raw())
         .render_pass(pass);
     let made = device.raw().2.create_graphics_pipelines(Default::default(), &[info], None);
-    device.own(made.unwrap()[0], ash::Device::destroy_pipeline)
+    own(device, made.unwrap()[0], ash::Device::destroy_pipeline)
 }

@@ -36,14 +36,15 @@ fn an_upload_and_traces_are_recorded_over_parts_of_the_callers_buffers() {
         let skip = |whole: vk::DescriptorBufferInfo, each: usize| {
             whole.offset((SKIPPED * each) as u64).range(100 * each as u64)
         };
+        let whole = |buffer| engine.descriptor(buffer).unwrap();
         let mut alive = None;
         // SAFETY: the buffers are the engine's, and `alive` outlasts the submission.
         let ran = engine.run(|commands| unsafe {
             let raw = commands.next_raw();
             let (scene, staging) =
                 GpuScene::record_upload(lent, &slats.scene(Storage::Exact), raw)?;
-            let occlusion = scene.bind_occlusion(skip(rays.whole(), 32), skip(words.whole(), 4))?;
-            let closest = scene.bind_closest(skip(rays.whole(), 32), hits.whole())?;
+            let occlusion = scene.bind_occlusion(skip(whole(&rays), 32), skip(whole(&words), 4))?;
+            let closest = scene.bind_closest(skip(whole(&rays), 32), whole(&hits))?;
             drop(scene);
             occlusion.record(raw, 99)?;
             closest.record(raw, 100)?;

@@ -2,7 +2,6 @@
 
 #![allow(unsafe_code, reason = "the tests make Vulkan calls of their own")]
 
-mod bake;
 mod device;
 mod faults;
 mod flat;
@@ -10,5 +9,6 @@ mod fragment;
 mod injector;
 mod lent;
 mod quirks;
+mod resident;
 mod slats;
 mod tracer;

@@ -158,6 +158,21 @@ fn system_memory_serves_when_the_device_heap_is_full() {
 }
 
 #[test]
+fn a_second_scene_compiles_nothing() {
+    let slats = Slats::new(3);
+    let trace = |device: &Device| {
+        Tracer::new(device, &slats.scene(Storage::Exact))?.occluded(&slats.rays(9).0)
+    };
+    with_quirk(Quirk::FrozenClock, |options| {
+        with_options(options, |device| {
+            let first = trace(device).unwrap();
+            *QUIRK.lock().unwrap() = Some(Quirk::KeepsShaders);
+            assert_eq!(trace(device), Ok(first));
+        });
+    });
+}
+
+#[test]
 fn reconvergence_is_enabled_where_the_driver_has_it_and_validation_knows_it() {
     // SAFETY: the loader is loaded.
     let layers = unsafe { real().enumerate_instance_layer_properties() }.unwrap();
@@ -196,7 +211,8 @@ fn work_is_stolen_only_where_lanes_are_promised_to_reconverge() {
                 Ok(())
             });
             ran.unwrap();
-            assert!(uploaded.unwrap().0.bind_occlusion(rays.whole(), answers.whole()).is_err());
+            let [rays, answers] = [&rays, &answers].map(|it| lender.descriptor(it).unwrap());
+            assert!(uploaded.unwrap().0.bind_occlusion(rays, answers).is_err());
         };
         let modules = with_quirk(Quirk::KeepsShaders, |options| with_options(options, bind));
         assert!(shaders::spirv(expected).is_some_and(|code| modules == [code]), "{expected}");

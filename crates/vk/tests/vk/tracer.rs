@@ -1,20 +1,17 @@
 //! The tracer's handling of rays. What the kernels answer is tested against the oracle elsewhere.
 
+use crate::resident::at_once;
 use crate::slats::Slats;
 use occlude_vk::pack::{Scene, SceneOptions, Storage};
 use occlude_vk::shaders::layout::TREE_GROUP;
 use occlude_vk::testing::{with_device, with_options};
-use occlude_vk::{Device, DeviceOptions, Error, GpuRays, Job, Limits, Tracer};
+use occlude_vk::{Device, DeviceOptions, Error, Limits, Progress, Tracer};
+use std::ops::ControlFlow::{Break, Continue};
+use std::sync::{Arc, Barrier, RwLock};
 use std::time::Duration;
 
 fn tracer(device: &Device, slats: &Slats) -> Tracer {
     Tracer::new(device, &slats.scene(Storage::Exact)).unwrap()
-}
-
-fn answers<A>(job: Result<impl Job<Answer = A>, Error>) -> Vec<A> {
-    let job = job.unwrap();
-    job.time().unwrap();
-    job.answers().unwrap()
 }
 
 fn check_both_queries(tracer: &Tracer, slats: &Slats, count: usize) {
@@ -46,7 +43,7 @@ fn one_ray_more_than_the_least_dispatch_limit_is_answered() {
     with_options(DeviceOptions { limits, ..Default::default() }, |device| {
         let tracer = tracer(device, &slats);
         assert!(tracer.occluded(&rays).unwrap() == blocked);
-        assert!(answers(tracer.occlusion_job(&GpuRays::upload(device, &rays).unwrap())) == blocked);
+        assert!(at_once(&tracer, &rays) == blocked);
     });
 }
 
@@ -65,26 +62,10 @@ fn low_limits_change_no_answer() {
         with_options(DeviceOptions { limits, ..Default::default() }, |device| {
             let tracer = tracer(device, &slats);
             check_both_queries(&tracer, &slats, rays.len());
-            let rays = GpuRays::upload(device, &rays).unwrap();
-            assert!(answers(tracer.occlusion_job(&rays)) == blocked);
+            let fit = rays.len().min(limits.allocation_bytes as usize / 32);
+            assert!(at_once(&tracer, &rays[..fit]) == blocked[..fit]);
         });
     }
-}
-
-#[test]
-fn every_job_agrees_with_the_slices() {
-    let slats = Slats::new(11);
-    let (rays, blocked) = slats.rays(100);
-    with_device(|device| {
-        let (tracer, uploaded) = (tracer(device, &slats), GpuRays::upload(device, &rays).unwrap());
-        assert_eq!(answers(tracer.closest_job(&uploaded)), tracer.closest(&rays).unwrap());
-        assert_eq!(answers(tracer.include_job(&uploaded)), blocked);
-        for (counters, blocked) in answers(tracer.counters_job(&uploaded)).into_iter().zip(blocked)
-        {
-            assert_eq!(counters.blocked, blocked);
-            assert!(!blocked || counters.quads > 0);
-        }
-    });
 }
 
 #[test]
@@ -114,21 +95,44 @@ fn misuse_is_an_error() {
             tracer.occluded_into(&rays, &mut [false]),
             Err(Error::InvalidArgument(_))
         ));
-        with_device(|other| {
-            let job = tracer.occlusion_job(&GpuRays::upload(other, &rays).unwrap());
-            assert_eq!(job.err(), Some(Error::WrongDevice));
-        });
     });
 }
 
 #[test]
-fn a_job_outlives_the_scene_the_rays_and_the_device_handle_that_made_it() {
-    let slats = Slats::new(11);
-    let (rays, blocked) = slats.rays(100);
-    let device = Device::open(&DeviceOptions { validation: true, ..Default::default() }).unwrap();
-    let job = tracer(&device, &slats).occlusion_job(&GpuRays::upload(&device, &rays).unwrap());
-    drop(device);
-    assert_eq!(answers(job), blocked);
+fn a_long_call_reports_its_progress_and_can_be_cancelled() {
+    let slats = Slats::new(1);
+    let (rays, blocked) = slats.rays(70_000);
+    with_device(|device| {
+        let (tracer, mut answers, mut seen) = (tracer(device, &slats), vec![false; 70_000], vec![]);
+        assert_eq!(tracer.occluded_with(&rays, &mut answers, |_| Break(())), Err(Error::Cancelled));
+        assert!(answers != blocked);
+        let tracer = self::tracer(device, &slats);
+        let note = |now: Progress| {
+            seen.push((now.done, now.total));
+            Continue(())
+        };
+        tracer.occluded_with(&rays, &mut answers, note).unwrap();
+        assert!(answers == blocked);
+        assert!(seen.len() > 1 && seen.is_sorted() && seen.ends_with(&[(70_000, 70_000)]));
+    });
+}
+
+#[test]
+fn a_trace_needs_no_thread_of_rayons_pool() {
+    let slats = Slats::new(1);
+    let (scene, (rays, blocked)) = (slats.scene(Storage::Exact), slats.rays(70_000));
+    let all_held = Arc::new(Barrier::new(rayon::current_num_threads() + 1));
+    let (gate, held) = (Arc::new(RwLock::new(())), all_held.clone());
+    let (closed, behind) = (gate.write(), gate.clone());
+    rayon::spawn_broadcast(move |_| drop((held.wait(), behind.read())));
+    all_held.wait();
+    let (sender, receiver) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        sender.send(with_device(|device| Tracer::new(device, &scene)?.occluded(&rays)))
+    });
+    let answers = receiver.recv_timeout(Duration::from_secs(120));
+    drop(closed);
+    assert!(answers == Ok(Ok(blocked)));
 }
 
 #[test]

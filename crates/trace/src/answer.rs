@@ -1,11 +1,9 @@
 //! The answers of the two queries, as kernels write them and as callers get them.
 
-use crate::Error;
+use crate::error::Error;
 use bytemuck::Pod;
 use occlude_pack::Hit;
-
-/// Words of this value are no answer to either query.
-pub(crate) const UNFINISHED: u32 = occlude_shaders::layout::UNFINISHED;
+use occlude_shaders::layout::UNFINISHED;
 
 /// What a query gives for a ray: `bool` for occlusion, and `Option<Hit>` for the closest hit.
 pub trait Answer: Copy + Default + Send + Sync + 'static {
@@ -29,27 +27,6 @@ impl Answer for Option<Hit> {
 
     fn from_raw(hit: Hit) -> Option<Self> {
         (hit.triangle != UNFINISHED).then_some((hit.triangle != Hit::NO_TRIANGLE).then_some(hit))
-    }
-}
-
-/// The work of one ray's walk through the tree.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Counters {
-    /// Whether the ray is blocked.
-    pub blocked: bool,
-    /// The nodes whose children it tested.
-    pub nodes: u32,
-    /// The pairs of triangles that it tested.
-    pub quads: u32,
-    /// The turns of the walk's loop.
-    pub steps: u32,
-}
-
-impl Answer for Counters {
-    type Raw = [u32; 4];
-
-    fn from_raw([answer, nodes, quads, steps]: [u32; 4]) -> Option<Self> {
-        Some(Self { blocked: bool::from_raw(answer)?, nodes, quads, steps })
     }
 }
 
@@ -77,7 +54,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_walk_that_was_cut_short_is_an_error_that_names_the_first_such_ray() {
+    fn a_traversal_that_was_cut_short_is_an_error_that_names_the_first_such_ray() {
         let result = read_answers(&[1, 0, UNFINISHED, UNFINISHED], &mut [false; 4], 100);
         assert_eq!(result, Err(Error::Unfinished { ray: 102 }));
         let hit = Hit { t: 0.0, triangle: UNFINISHED, barycentrics: [0.0; 2] };

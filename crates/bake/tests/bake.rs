@@ -1,10 +1,12 @@
+//! Bakes on a real driver.
+
+use occlude_bake::{Fan, Probe, Surface};
 use occlude_pack::Scene;
-use occlude_pack::bake::{Fan, Probe, Surface};
 use occlude_vk::testing::with_options;
 use occlude_vk::{DeviceOptions, Limits, Tracer};
 
 /// A triangle overhead, and points in a row that runs out from under it.
-pub fn roof_and_points(count: u32) -> (Scene, Vec<Probe>) {
+fn roof_and_points(count: u32) -> (Scene, Vec<Probe>) {
     let roof = [[-1.0, -1.0, 1.0], [-1.0, 1.0, 1.0], [0.5, 0.0, 1.0]];
     let surface = Surface::new(&roof, &[[0, 1, 2]]).unwrap();
     let point = |i| [f64::from(i) / f64::from(count), 0.0, 0.0, 0.0, 0.0, 1.0];
@@ -24,7 +26,9 @@ fn the_result_is_the_same_at_any_batch_size() {
             let tracer = Tracer::new(device, &scene).unwrap();
             fans.each_ref().map(|fan| {
                 let mut reported = 0;
-                let values = tracer.bake(&probes, fan, f32::INFINITY, |done| reported += done);
+                let values = occlude_bake::bake(&tracer, &probes, fan, f32::INFINITY, |done| {
+                    reported += done
+                });
                 assert_eq!(reported, probes.len());
                 values.unwrap()
             })

@@ -2,6 +2,7 @@
 
 mod facet;
 mod fan;
+mod hierarchy;
 mod offset;
 mod site;
 mod surface;
@@ -9,11 +10,9 @@ mod surface;
 pub use fan::Fan;
 pub use surface::Surface;
 
-use crate::Ray;
-use crate::lift::{clearance, reach};
-use crate::rounding::wide;
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
+use occlude_pack::Ray;
 
 /// Where a bake's rays start, 32 bytes. It lies in the scene's frame, and clear of any surface.
 #[repr(C)]
@@ -77,4 +76,19 @@ impl Probe {
 /// The unit vector along `v`, however long or short that is, or zero.
 fn unit(v: DVec3) -> DVec3 {
     (v / v.abs().max_element()).normalize_or_zero()
+}
+
+fn wide(v: [f32; 3]) -> DVec3 {
+    v.map(f64::from).into()
+}
+
+/// How far along `normal` an origin near `position` must lie to be clear of a surface.
+fn clearance(position: DVec3, normal: DVec3, reach: f64) -> f64 {
+    use occlude_trace::shaders::layout::{LIFT_POSITION, LIFT_REACH, gamma};
+    normal.abs().dot(reach * gamma(LIFT_REACH) + position.abs() * gamma(LIFT_POSITION))
+}
+
+/// The largest coordinate difference between a position and any of `points`.
+fn reach<const N: usize>(position: DVec3, points: [DVec3; N]) -> f64 {
+    points.into_iter().fold(0.0, |most, point| most.max((point - position).abs().max_element()))
 }

@@ -1,7 +1,7 @@
 //! A triangle as seen from a point on it or near it.
 
 use super::unit;
-use crate::lift::{clearance, reach};
+use super::{clearance, reach};
 use glam::DVec3;
 
 pub struct Facet {

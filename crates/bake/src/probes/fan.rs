@@ -1,8 +1,8 @@
 //! The directions of a bake, with weights that add up exactly in any order.
 
 use super::unit;
-use crate::Error;
 use bytemuck::{Pod, Zeroable};
+use occlude_trace::Error;
 use std::f64::consts::{GOLDEN_RATIO, TAU};
 
 /// The directions in which every probe of a bake looks.
@@ -63,7 +63,10 @@ impl Fan {
                 (fits && weights[index] >= 0.0).then(|| (weights[index] * scale).round() as u64)
             });
             match (weight, unit(direction.into()).as_vec3().to_array()) {
-                (None, _) | (_, [0.0, 0.0, 0.0]) => Err(Error::BadDirection { index }),
+                (None, _) | (_, [0.0, 0.0, 0.0]) => Err(Error::InvalidArgument(format!(
+                    "direction {index} (counting from 0) must be finite and not zero, and its \
+                     weight finite and not negative"
+                ))),
                 (Some(w), direction) => {
                     Ok(Spoke { direction, weight: [w as u32, (w >> 32) as u32] })
                 }
@@ -74,19 +77,16 @@ impl Fan {
     }
 
     /// Whether the directions are about each probe's normal, not fixed in the scene.
-    #[doc(hidden)]
     pub fn is_even(&self) -> bool {
         self.is_even
     }
 
     /// The directions as the kernel reads them.
-    #[doc(hidden)]
     pub fn spokes(&self) -> &[[u32; 5]] {
         bytemuck::cast_slice(&self.spokes)
     }
 
     /// The result for a probe, from the kernel's sum of the open directions' weights.
-    #[doc(hidden)]
     pub fn value(&self, sum: u64) -> f64 {
         sum as f64 / self.one
     }
@@ -95,6 +95,9 @@ impl Fan {
 fn check_count(count: usize) -> Result<(), Error> {
     match count {
         1..=Fan::MAX_DIRECTIONS => Ok(()),
-        _ => Err(Error::DirectionCount { count, limit: Fan::MAX_DIRECTIONS }),
+        _ => Err(Error::InvalidArgument(format!(
+            "a bake takes from 1 to {} directions, not {count}",
+            Fan::MAX_DIRECTIONS
+        ))),
     }
 }

@@ -1,9 +1,8 @@
 //! Where a picture is taken from.
 
-use crate::Error;
-use crate::error::require;
 use glam::{DQuat, DVec2, DVec3};
 use occlude_pack::{Ray, Triangles};
+use occlude_trace::{Error, backend::require};
 
 /// How to take a picture, in the mesh's own coordinates. What is `None` follows from the mesh.
 #[derive(Clone, Debug, PartialEq)]

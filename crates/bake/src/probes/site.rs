@@ -5,10 +5,10 @@
 //! rises above the horizon, so nothing leaks through a concave corner. Where a gap is too
 //! thin for both, the probe is shut in: it is never put behind a wall.
 
+use super::clearance;
 use super::facet::Facet;
 use super::offset::{Plane, STRETCH, clearing};
 use super::{Probe, unit};
-use crate::lift::clearance;
 use glam::DVec3;
 
 /// An even fan of up to 8,192 rays rises at least this steeply, and soon outgrows an error.

@@ -1,13 +1,13 @@
 //! A mesh on which probes are placed.
 
 use super::facet::{Facet, gap};
+use super::hierarchy::Node;
 use super::site::{LEAST_SLOPE, Site};
 use super::{Probe, unit};
-use crate::hierarchy::Node;
-use crate::lift::{clearance, reach};
-use crate::{Error, Indices, Positions, Triangles};
+use super::{clearance, reach};
 use bytemuck::Zeroable;
 use glam::{DVec3, Vec3};
+use occlude_pack::{Error, Indices, Positions, Triangles};
 use rayon::prelude::*;
 
 /// A mesh on which probes are placed, for a scene packed from [`Surface::triangles`] in exact

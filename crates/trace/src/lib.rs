@@ -1,0 +1,33 @@
+//! The tracer of occlude, written once over any GPU backend. `occlude-vk` opens a [`Device`].
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Get answers for a slice of rays | [`Tracer::occluded`] |
+//! | Trace rays that lie on the device | [`Tracer::record_occluded`] and [`Device::submit`] |
+//! | Run long work in short submissions | [`Tracer::run_batches`] |
+//! | Add a backend | [`backend::Backend`] |
+
+#![warn(missing_debug_implementations)]
+
+mod answer;
+pub mod backend;
+mod batch;
+mod buffer;
+mod commands;
+mod device;
+mod error;
+mod limits;
+mod staging;
+mod stream;
+mod tracer;
+mod workers;
+
+pub use answer::Answer;
+pub use batch::{BatchSize, Progress};
+pub use buffer::Buffer;
+pub use commands::CommandList;
+pub use device::{AsDevice, Device, Submission};
+pub use error::Error;
+pub use limits::{DeviceKind, Limits};
+pub use tracer::Tracer;
+pub use {occlude_pack as pack, occlude_shaders as shaders};

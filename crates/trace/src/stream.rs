@@ -1,0 +1,131 @@
+//! Rays in host memory through the device, in batches.
+//!
+//! The host copies one batch to staging memory while the kernel traces the one before. The kernel
+//! reads the rays and writes the answers there, across the bus: an upload by the copy engine first
+//! was slower on an H100, from 32 thousand rays to 4 million. Only the calling thread waits.
+
+#![allow(unsafe_code, reason = "reads and writes mapped memory")]
+
+use crate::answer::{Answer, read_answers};
+use crate::batch::{BatchSize, Progress};
+use crate::buffer::Buffer;
+use crate::commands::CommandList;
+use crate::device::{Device, Submission};
+use crate::error::{Error, require};
+use crate::limits::RAY_BYTES;
+use crate::staging::{Lease, host_bytes};
+use occlude_pack::Ray;
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Instant;
+
+/// The most rays in a batch, 16 MiB of them.
+const MOST_RAYS: usize = 1 << 19;
+/// Above this many rays, overlapping two halves gains more than a second submission costs.
+const WORTH_HALVING: usize = 1 << 18;
+
+/// Adds the query to a list, given a buffer of rays and one for their answers.
+pub(crate) type Record<'a> = &'a dyn Fn(&mut CommandList, &Buffer, &Buffer) -> Result<(), Error>;
+
+pub(crate) fn trace<A: Answer>(
+    device: &Device,
+    record: Record<'_>,
+    size: &mut BatchSize,
+    rays: &[Ray],
+    answers: &mut [A],
+    mut progress: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<(), Error> {
+    let total = rays.len();
+    require(total == answers.len(), || {
+        format!("there are {total} rays, but room for {} answers", answers.len())
+    })?;
+    let most = if total > WORTH_HALVING { total.div_ceil(2).min(MOST_RAYS) } else { total };
+    let most = (most as u64).min(device.limits().buffer_bytes() / RAY_BYTES).max(1);
+    let (mut first, mut earlier) = (0, None::<Batch<'_>>);
+    while first < total || earlier.is_some() {
+        let end = total.min(first + most.min(size.get()) as usize);
+        let next = (first < end).then(|| Batch::start::<A>(device, record, &rays[first..end]));
+        if let Some(batch) = std::mem::replace(&mut earlier, next.transpose()?) {
+            batch.finish(device, size, &mut answers[..first])?;
+            Progress::report(first as u64, total as u64, &mut progress)?;
+        }
+        first = end;
+    }
+    Ok(())
+}
+
+struct Batch<'a> {
+    /// It comes first, so that a drop waits for the trace before the leases end.
+    trace: Submission,
+    submitted: Instant,
+    _rays: Lease<'a>,
+    answers: Lease<'a>,
+}
+
+impl<'a> Batch<'a> {
+    fn start<A: Answer>(
+        device: &'a Device,
+        record: Record<'_>,
+        rays: &[Ray],
+    ) -> Result<Self, Error> {
+        let mut staged = device.lease(size_of_val(rays))?;
+        let answers = device.lease(rays.len() * size_of::<A::Raw>())?;
+        // SAFETY: the lease is new.
+        let to = bytemuck::cast_slice_mut(unsafe { host_bytes(&mut staged.buffer) });
+        device.workers().zip(rays, to, |_, from, to| copy_past_cache(from, to));
+        let mut list = CommandList::new();
+        record(&mut list, &staged.buffer, &answers.buffer)?;
+        Ok(Self { trace: device.submit(list)?, submitted: Instant::now(), _rays: staged, answers })
+    }
+
+    /// Waits for the trace, and writes its answers to the end of `answers`.
+    fn finish<A: Answer>(
+        mut self,
+        device: &Device,
+        size: &mut BatchSize,
+        answers: &mut [A],
+    ) -> Result<(), Error> {
+        self.trace.wait()?;
+        // SAFETY: the trace was waited for.
+        let raw: &[A::Raw] = bytemuck::cast_slice(unsafe { host_bytes(&mut self.answers.buffer) });
+        // The host's clock can only overstate the time. Timestamps cost commands, and can read 0.
+        size.learn(raw.len() as u64, self.submitted.elapsed());
+        let (first, unfinished) = (answers.len() - raw.len(), AtomicUsize::new(usize::MAX));
+        device.workers().zip(raw, &mut answers[first..], |at, from, to| {
+            if let Err(Error::Unfinished { ray }) = read_answers(from, to, first + at) {
+                unfinished.fetch_min(ray, Relaxed);
+            }
+        });
+        match unfinished.into_inner() {
+            usize::MAX => Ok(()),
+            ray => Err(Error::Unfinished { ray }),
+        }
+    }
+}
+
+/// An ordinary copy reads each line that it overwrites, and leaves it in a cache from which the
+/// device must fetch it. These stores do neither, which halves the time for a million rays.
+#[cfg(target_arch = "x86_64")]
+fn copy_past_cache(from: &[Ray], to: &mut [Ray]) {
+    use std::arch::x86_64::{__m128i, _MM_HINT_T1, _mm_prefetch, _mm_sfence, _mm_stream_si128};
+    /// The processor's own prefetching stops at the end of each page.
+    const RAYS_AHEAD: usize = 64;
+    // Mapped memory has the alignment that this cast checks.
+    let to: &mut [[__m128i; 2]] = bytemuck::cast_slice_mut(to);
+    // SAFETY: a prefetch may name any address, each store is through a reference, and the fence
+    // follows before any other access.
+    unsafe {
+        for (ray, [first, second]) in from.iter().zip(to) {
+            _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(ray).wrapping_add(RAYS_AHEAD).cast());
+            let halves: [__m128i; 2] = bytemuck::cast(*ray);
+            _mm_stream_si128(first, halves[0]);
+            _mm_stream_si128(second, halves[1]);
+        }
+        _mm_sfence();
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn copy_past_cache(from: &[Ray], to: &mut [Ray]) {
+    to.copy_from_slice(from);
+}
