@@ -8,6 +8,7 @@ use crate::support::*;
 use occlude_harness::{LeakRays, Model, Oracle};
 use occlude_pack::flat::{Kernel, Packets};
 use occlude_pack::{Ray, Storage};
+use occlude_shaders::ProgramId;
 use occlude_shaders::layout::BLOCKED;
 
 const RAYS: usize = 100_000;
@@ -36,7 +37,7 @@ fn no_aimed_ray_leaks_from_the_bvh() {
                 assert_eq!(leaks(tracer.occluded(&rays).unwrap()), 0, "{who}");
                 // SAFETY: these are a whole scene's bytes.
                 let words: Vec<u32> =
-                    unsafe { dispatch(device, "tree-include", scene.bytes(), &rays) };
+                    unsafe { dispatch(device, ProgramId::TreeInclude, scene.bytes(), &rays) };
                 assert_eq!(
                     leaks(words.iter().map(|&word| word == BLOCKED)),
                     0,

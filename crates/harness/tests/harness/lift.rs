@@ -7,6 +7,7 @@ use crate::support::with_device;
 use crate::support::*;
 use glam::Vec3;
 use occlude_pack::{Ray, Scene, SceneOptions, Storage};
+use occlude_shaders::ProgramId;
 
 /// Triangles of many sizes and shapes, some of them slivers and some far out for their size.
 fn triangles(scale: f32) -> Vec<[Vec3; 3]> {
@@ -48,7 +49,7 @@ fn a_lifted_ray_clears_its_triangle_and_moves_little() {
             // SAFETY: there are three corners for each ray.
             let (in_hlsl, in_cpp) = unsafe {
                 let input = bytemuck::cast_slice(&corners);
-                let in_hlsl = dispatch(device, "example-lift", input, &rays);
+                let in_hlsl = dispatch(device, ProgramId::ExampleLift, input, &rays);
                 (in_hlsl, fast_math::dispatch("lift", input, &rays))
             };
 

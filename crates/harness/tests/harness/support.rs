@@ -9,8 +9,8 @@ use occlude_harness::{Bench, LeakRays, Model, Oracle, Verdict};
 use occlude_mesh::Mesh;
 use occlude_pack::flat::{Kernel, Packets};
 use occlude_pack::{Hit, Indices, Positions, Ray, Scene, SceneOptions, Storage, Triangles};
-use occlude_shaders::SpirvSet;
 use occlude_shaders::layout::TREE_GROUP;
+use occlude_shaders::{ProgramId, SpirvSet};
 use occlude_vk::{Binding, Device, DeviceOptions, FlatJob, Job, Pipeline, Shader, Tracer};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
@@ -98,11 +98,11 @@ pub fn run<J: Job>(job: Result<J, occlude_vk::Error>) -> Vec<J::Answer> {
 /// `input` holds all that the program reads from its first buffer, and it writes a `T` a ray.
 pub unsafe fn dispatch<T: bytemuck::Pod>(
     device: &Device,
-    program: &str,
+    program: ProgramId,
     input: &[u8],
     rays: &[Ray],
 ) -> Vec<T> {
-    let spirv = PROGRAMS.get(program).unwrap();
+    let spirv = PROGRAMS.get(program.name()).unwrap();
     let shader = Shader { spirv, bindings: &[Binding::Storage; 3], constants: &[], push_bytes: 4 };
     let (input, count) = (device.upload(input).unwrap(), rays.len() as u32);
     let answers = device.upload(&vec![T::zeroed(); rays.len()]).unwrap();

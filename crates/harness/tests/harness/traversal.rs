@@ -8,6 +8,7 @@ use crate::support::*;
 use glam::Vec3;
 use occlude_harness::Model;
 use occlude_pack::{Hit, Ray, Scene, SceneOptions, Storage};
+use occlude_shaders::ProgramId;
 use occlude_shaders::layout::{BLOCKED, TREE_GROUP, UNFINISHED};
 use occlude_vk::{Error, Job};
 
@@ -29,7 +30,7 @@ fn a_traversal_inside_another_leaves_its_stack_alone() {
         let scene = packed(&model, Storage::Exact);
         // SAFETY: these are a whole scene's bytes.
         let answers: Vec<[u32; 2]> =
-            unsafe { dispatch(device, "example-nested", scene.bytes(), &rays) };
+            unsafe { dispatch(device, ProgramId::ExampleNested, scene.bytes(), &rays) };
         let (tracer, _) = tree(device, &model, Storage::Exact);
         for (side, rays) in [&rays, &opposite].into_iter().enumerate() {
             let alone = tracer.occluded(rays).unwrap();
@@ -188,8 +189,8 @@ fn bytes_that_cannot_answer_a_query_leave_it_unfinished() {
     let rays = leak_rays(&model, 70);
     with_device(|device| {
         for (storage, [occlusion, closest]) in [
-            (Storage::Exact, ["tree-plain", "tree-closest"]),
-            (Storage::Compact, ["tree-compact-plain", "tree-compact-closest"]),
+            (Storage::Exact, [ProgramId::Tree, ProgramId::TreeClosest]),
+            (Storage::Compact, [ProgramId::TreeCompact, ProgramId::TreeCompactClosest]),
         ] {
             let pack = |triangle_map| {
                 let options = SceneOptions { storage, triangle_map };
@@ -201,10 +202,12 @@ fn bytes_that_cannot_answer_a_query_leave_it_unfinished() {
             next_version[..4].copy_from_slice(&tag.to_ne_bytes());
 
             for (bytes, answer) in [(&unmapped, BLOCKED), (&next_version, UNFINISHED)] {
-                for program in [occlusion, "tree-include"] {
+                let plain = [occlusion.without_work_stealing().unwrap(), ProgramId::TreeInclude];
+                let stealing = device.info().work_stealing.then_some(occlusion);
+                for program in plain.into_iter().chain(stealing) {
                     // SAFETY: these are a whole scene's bytes.
                     let answers: Vec<u32> = unsafe { dispatch(device, program, bytes, &rays) };
-                    assert_eq!(answers, vec![answer; rays.len()], "{program}");
+                    assert_eq!(answers, vec![answer; rays.len()], "{program:?}");
                 }
             }
             for (bytes, unfinished) in [(&mapped, false), (&unmapped, true), (&next_version, true)]
