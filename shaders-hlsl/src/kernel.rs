@@ -1,4 +1,4 @@
-//! The table of flat kernels, which walk every triangle in order.
+//! The table of flat kernels, which test every triangle in order.
 
 use crate::layout::{FLAT_CBUFFER_ROWS, FLAT_GROUP_SIDE, FLAT_MAX_PACKETS, FLAT_WIDE_GROUP_SIDE};
 use std::fmt;
@@ -139,7 +139,7 @@ impl Layout {
         }
     }
 
-    /// The most packets that one dispatch may walk, on a device that can bind `bytes` of them.
+    /// The most packets that one dispatch may test, on a device that can bind `bytes` of them.
     pub fn packets_per_dispatch(&self, bytes: usize) -> usize {
         let declared = 16 * FLAT_CBUFFER_ROWS as usize;
         let bytes = if self.fetch == Fetch::Cbuffer { bytes.min(declared) } else { bytes };

@@ -21,7 +21,7 @@ use std::time::Duration;
   occlude bench --suite --mesh model.ply --json new.json --compare old.json
   occlude bench --leaks 1000000 --mesh model.ply --far model.ply")]
 pub struct Args {
-    /// Time the tree beside the driver's ray tracing, in place of the flat kernels
+    /// Time the BVH beside the driver's ray tracing, in place of the flat kernels
     #[arg(long)]
     suite: bool,
     /// Run only the leak test, with this many rays on each mesh, which must be closed
@@ -75,7 +75,7 @@ struct SuiteArgs {
     /// Add axis-parallel rays, and shadow rays from a camera's pixels to a point light
     #[arg(long, requires = "suite")]
     wide: bool,
-    /// Count the tree's work for each ray; with --out, draw a heat map of each scene
+    /// Count the BVH's work for each ray; with --out, draw a heat map of each scene
     #[arg(long, requires = "suite")]
     counters: bool,
     /// Also time so many rays from host to host, on the first scene; commas separate numbers

@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let shade = |pixel: u32| {
         let ray = CAMERA.ray(pixel % CAMERA.width, pixel / CAMERA.width);
         let facing = oracle.closest(&ray).map_or(0.0, |hit| {
-            let [a, b, c] = torus.corners[hit.triangle as usize]
+            let [a, b, c] = torus.indices[hit.triangle as usize]
                 .map(|i| Vec3::from(torus.vertices[i as usize]));
             (b - a).cross(c - a).normalize().dot(Vec3::new(0.48, 0.6, 0.64)) / 2.0 + 0.5
         });

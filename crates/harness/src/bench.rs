@@ -1,6 +1,6 @@
 //! What all benchmarks share: the device, the choice of kernels and the effort.
 
-use crate::contender::Contender;
+use crate::kernel::Kernel;
 use crate::timing::Schedule;
 use crate::{Error, Report};
 use occlude_vk::{Device, DeviceKind};
@@ -38,12 +38,12 @@ impl<'a> Bench<'a> {
         self.device.info().kind == DeviceKind::Software
     }
 
-    pub(crate) fn flat_kernels(&self) -> impl Iterator<Item = Contender> {
-        self.device.programs().kernels().into_iter().map(Contender::Flat)
+    pub(crate) fn flat_kernels(&self) -> impl Iterator<Item = Kernel> {
+        self.device.programs().kernels().into_iter().map(Kernel::Flat)
     }
 
-    pub(crate) fn is_available(&self, contender: &Contender) -> bool {
-        self.device.info().ray_tracing || !matches!(contender, Contender::Driver(_))
+    pub(crate) fn is_available(&self, kernel: &Kernel) -> bool {
+        self.device.info().ray_tracing || !matches!(kernel, Kernel::Driver(_))
     }
 
     pub(crate) fn report(&self) -> Report {
@@ -75,11 +75,11 @@ impl<'a> Bench<'a> {
     /// Those of `known` that the globs name, or that are `usual` if there are no globs.
     pub(crate) fn choose(
         &self,
-        mut known: Vec<Contender>,
-        usual: impl Fn(&Contender) -> bool,
-    ) -> Result<Vec<Contender>, Error> {
+        mut known: Vec<Kernel>,
+        usual: impl Fn(&Kernel) -> bool,
+    ) -> Result<Vec<Kernel>, Error> {
         known.retain(|it| usual(it) || !self.kernels.is_empty());
-        matching(known, &self.kernels, Contender::name)
+        matching(known, &self.kernels, Kernel::name)
     }
 }
 

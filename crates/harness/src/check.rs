@@ -1,7 +1,7 @@
 //! Checks answers against the oracle's, and times only what has been checked.
 
 use crate::bench::SEED;
-use crate::entrant::{Answers, Entrant, Field};
+use crate::prepared::{Answers, PreparedKernel, PreparedScene};
 use crate::timing::Schedule;
 use crate::{Bench, Error, Errors, Measurement, Oracle, Report, Verdict};
 use occlude_pack::Ray;
@@ -10,7 +10,7 @@ use occlude_vk::Buffer;
 use rayon::prelude::*;
 
 /// A named set of rays, on the host and on the device, with the right answers for some of them.
-pub struct Trial {
+pub struct CheckedRays {
     pub name: String,
     pub rays: Vec<Ray>,
     pub on_device: Buffer,
@@ -60,42 +60,39 @@ pub fn check(
 }
 
 impl Bench<'_> {
-    /// Checks and times every entrant on one set of rays. `look` sees each one's answers.
-    pub(crate) fn race<'f>(
+    /// Checks and times every kernel on one set of rays. `look` sees each one's answers.
+    pub(crate) fn check_and_time<'f>(
         &self,
-        field: &'f Field,
-        trial: &Trial,
+        scene: &'f PreparedScene,
+        set: &CheckedRays,
         schedule: Schedule,
         report: &mut Report,
-        mut look: impl FnMut(&Entrant, &Answers),
-    ) -> Result<Vec<(&'f Entrant, Measurement)>, Error> {
-        let (scene, mut jobs, mut checked) = (&field.model.name, vec![], vec![]);
-        for entrant in &field.entrants {
-            let kernel = entrant.contender.name();
-            (self.progress)(&format!("{scene}, {}: checking {kernel}", trial.name));
-            let attempt = self.start(entrant, &trial.on_device, trial.camera);
-            let Some((job, answers)) = report.unless_skipped(&kernel, scene, attempt)? else {
+        mut look: impl FnMut(&PreparedKernel, &Answers),
+    ) -> Result<Vec<(&'f PreparedKernel, Measurement)>, Error> {
+        let (mesh, mut jobs, mut checked) = (&scene.model.name, vec![], vec![]);
+        for prepared in &scene.kernels {
+            let name = prepared.kernel.name();
+            (self.progress)(&format!("{mesh}, {}: checking {name}", set.name));
+            let attempt = self.start(prepared, &set.on_device, set.camera);
+            let Some((job, answers)) = report.unless_skipped(&name, mesh, attempt)? else {
                 continue;
             };
-            let (errors, wrong) = check(&trial.rays, &trial.expected, &answers, &entrant.stored);
-            if let Some(ray) = wrong.filter(|_| entrant.contender.promises_the_bound()) {
+            let (errors, wrong) = check(&set.rays, &set.expected, &answers, &prepared.stored);
+            if let Some(ray) = wrong.filter(|_| prepared.kernel.promises_the_bound()) {
                 report.fault(format!(
-                    "on {scene}, {kernel} errs beyond the rounding bound for {ray:?}."
+                    "on {mesh}, {name} errs beyond the rounding bound for {ray:?}."
                 ));
             }
-            look(entrant, &answers);
-            checked.push((entrant, errors));
+            look(prepared, &answers);
+            checked.push((prepared, errors));
             jobs.push(job);
         }
-        (self.progress)(&format!("{scene}, {}: timing", trial.name));
+        (self.progress)(&format!("{mesh}, {}: timing", set.name));
         let timed = checked.into_iter().zip(schedule.measure(jobs)?);
-        let result = |((entrant, errors), timing)| {
+        let result = |((prepared, errors), timing)| {
             (
-                entrant,
-                Measurement {
-                    errors,
-                    ..field.result(entrant, &trial.name, trial.rays.len(), timing)
-                },
+                prepared,
+                Measurement { errors, ..scene.result(prepared, &set.name, set.rays.len(), timing) },
             )
         };
         Ok(timed.map(result).collect())

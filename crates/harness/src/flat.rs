@@ -1,9 +1,9 @@
 //! The article's experiment: every flat kernel on one camera's view of a mesh.
 
-use crate::check::Trial;
-use crate::contender::Contender;
-use crate::entrant::{Answers, Entrant, Field};
+use crate::check::CheckedRays;
+use crate::kernel::Kernel;
 use crate::model::{narrow, widen};
+use crate::prepared::{Answers, PreparedKernel, PreparedScene};
 use crate::{Bench, Error, LeakCount, Measurement, Model, Picture, Report};
 use glam::DVec3;
 use occlude_pack::Ray;
@@ -19,12 +19,12 @@ const FULL_SIZE: [u32; 2] = [1280, 720];
 const FLAT_TRIANGLES: usize = 8192;
 
 impl Bench<'_> {
-    /// Times, checks and leak-tests the flat kernels on each mesh, with the tree beside them.
+    /// Times, checks and leak-tests the flat kernels on each mesh, with the BVH beside them.
     pub fn flat(&self, models: &[Model]) -> Result<Report, Error> {
-        let known = self.flat_kernels().chain([Contender::TREE, Contender::COMPACT]).collect();
+        let known = self.flat_kernels().chain([Kernel::TREE, Kernel::COMPACT]).collect();
         // A software driver takes longer to compile a kernel than to cast a small picture.
         let few = self.quick && self.on_software();
-        let contenders = self.choose(known, |contender| !few || is_among_the_few(contender))?;
+        let kernels = self.choose(known, |kernel| !few || is_among_the_few(kernel))?;
         let mut report = self.report();
         if self.on_software() {
             report.notes.push(
@@ -32,7 +32,7 @@ impl Bench<'_> {
             );
         }
         for model in models {
-            self.flat_scene(model, &contenders, &mut report)?;
+            self.flat_scene(model, &kernels, &mut report)?;
         }
         Ok(report)
     }
@@ -40,7 +40,7 @@ impl Bench<'_> {
     fn flat_scene(
         &self,
         model: &Model,
-        contenders: &[Contender],
+        kernels: &[Kernel],
         report: &mut Report,
     ) -> Result<(), Error> {
         let sphere = Sphere::around(model)?;
@@ -52,23 +52,23 @@ impl Bench<'_> {
                 model.name
             ));
         }
-        if model.corners.len() > FLAT_TRIANGLES {
+        if model.indices.len() > FLAT_TRIANGLES {
             report
                 .notes
                 .push(format!("{} is large for a flat loop: --suite suits it better.", model.name));
         }
-        let field = self.enter(model, contenders, report)?;
+        let scene = self.prepare(model, kernels, report)?;
         (self.progress)(&format!("{}: asking the oracle", model.name));
         let rays: Vec<Ray> =
             (0..width * height).map(|pixel| camera.ray(pixel % width, pixel / width)).collect();
-        let stops: Vec<_> = rays.par_iter().map(|ray| field.oracle.first_listed(ray)).collect();
+        let stops: Vec<_> = rays.par_iter().map(|ray| scene.oracle.first_listed(ray)).collect();
         let tests = |(ray, stop): (&Ray, &Option<u32>)| match stop {
             Some(triangle) => f64::from(triangle + 1),
-            None if sphere.is_met_by(ray) => model.corners.len() as f64,
+            None if sphere.is_met_by(ray) => model.indices.len() as f64,
             None => 0.0,
         };
         let tests: f64 = rays.iter().zip(&stops).map(tests).sum();
-        let trial = Trial {
+        let set = CheckedRays {
             name: "camera".into(),
             on_device: self.device.upload(&rays)?,
             camera: Some(camera),
@@ -76,30 +76,29 @@ impl Bench<'_> {
             rays,
         };
 
-        let mask =
-            trial.expected.iter().map(|&(_, blocked)| [255 * u8::from(blocked); 3]).collect();
+        let mask = set.expected.iter().map(|&(_, blocked)| [255 * u8::from(blocked); 3]).collect();
         let mut pictures = vec![Picture::new(&format!("{}-mask", model.name), width, mask)];
-        let draw = |Entrant { contender, .. }: &Entrant, answers: &Answers| {
-            if is_lossy(contender) {
-                let name = format!("{}-wrong-{}", model.name, contender.name());
+        let draw = |PreparedKernel { kernel, .. }: &PreparedKernel, answers: &Answers| {
+            if is_lossy(kernel) {
+                let name = format!("{}-wrong-{}", model.name, kernel.name());
                 pictures.push(Picture::new(
                     &name,
                     width,
-                    mark_wrong(&trial, answers, width as usize),
+                    mark_wrong(&set, answers, width as usize),
                 ));
             }
         };
         let results =
-            self.race(&field, &trial, self.schedule(Duration::from_secs(2)), report, draw)?;
+            self.check_and_time(&scene, &set, self.schedule(Duration::from_secs(2)), report, draw)?;
         report.pictures.extend(pictures);
 
-        let leak_rays = if self.on_software() { trial.rays.len() / 128 } else { trial.rays.len() };
-        let leaks = self.leak_column(&field, contenders, leak_rays.max(512), report)?;
-        for (Entrant { contender, .. }, result) in results {
+        let leak_rays = if self.on_software() { set.rays.len() / 128 } else { set.rays.len() };
+        let leaks = self.leak_column(&scene, kernels, leak_rays.max(512), report)?;
+        for (PreparedKernel { kernel, .. }, result) in results {
             report.results.push(Measurement {
-                mtests_per_s: contender.is_flat().then(|| result.timing.millions_a_second(tests)),
+                mtests_per_s: kernel.is_flat().then(|| result.timing.millions_a_second(tests)),
                 leaks: leaks.iter().find(|leaks| leaks.kernel == result.kernel).cloned(),
-                statistics: self.statistics(contender)?,
+                statistics: self.statistics(kernel)?,
                 ..result
             });
         }
@@ -115,7 +114,7 @@ impl Bench<'_> {
             (true, true) => 4,
         };
         let fits =
-            |divisor: &u32| model.corners.len() <= triangles_at_full_size * divisor.pow(2) as usize;
+            |divisor: &u32| model.indices.len() <= triangles_at_full_size * divisor.pow(2) as usize;
         let divisor = [1, 2, 4, 5, 8, 10, 16, 20, 40].into_iter().find(fits).unwrap_or(80);
         FULL_SIZE.map(|side| side / divisor)
     }
@@ -123,26 +122,26 @@ impl Bench<'_> {
     /// A mesh with no inside cannot show leaks, but the kernel to use must still have none.
     fn leak_column(
         &self,
-        field: &Field,
-        contenders: &[Contender],
+        scene: &PreparedScene,
+        kernels: &[Kernel],
         rays: usize,
         report: &mut Report,
     ) -> Result<Vec<LeakCount>, Error> {
-        match self.count_leaks(field, rays, report) {
+        match self.count_leaks(scene, rays, report) {
             Err(Error::NotClosed(_) | Error::NoInside(_) | Error::NoSurface(_)) => {
-                self.count_leaks(&self.enter(&Model::torus(), contenders, report)?, rays, report)
+                self.count_leaks(&self.prepare(&Model::torus(), kernels, report)?, rays, report)
             }
             counts => counts,
         }
     }
 
     /// What the driver says of a flat kernel as it was timed, where it says anything.
-    fn statistics(&self, contender: &Contender) -> Result<BTreeMap<String, f64>, Error> {
-        let Contender::Flat(kernel) = contender else { return Ok(BTreeMap::new()) };
-        let spirv = self.device.programs().get(&contender.name()).unwrap_or_default();
+    fn statistics(&self, kernel: &Kernel) -> Result<BTreeMap<String, f64>, Error> {
+        let Kernel::Flat(flat) = kernel else { return Ok(BTreeMap::new()) };
+        let spirv = self.device.programs().get(&kernel.name()).unwrap_or_default();
         // SAFETY: this is the device's program for the kernel.
         #[allow(unsafe_code, reason = "compiles the caller's SPIR-V")]
-        match unsafe { self.device.flat_executable(spirv, kernel.layout, true) } {
+        match unsafe { self.device.flat_executable(spirv, flat.layout, true) } {
             Err(occlude_vk::Error::Unsupported(_)) => Ok(BTreeMap::new()),
             executable => Ok(executable?.statistics.into_iter().collect()),
         }
@@ -179,31 +178,31 @@ impl Sphere {
     }
 }
 
-/// The article's forms, what its claims compare them with, and the tree.
-fn is_among_the_few(contender: &Contender) -> bool {
-    let Contender::Flat(kernel) = contender else { return *contender == Contender::TREE };
+/// The article's forms, what its claims compare them with, and the BVH.
+fn is_among_the_few(kernel: &Kernel) -> bool {
+    let Kernel::Flat(kernel) = kernel else { return *kernel == Kernel::TREE };
     let Layout { lanes, precision, fetch, .. } = kernel.layout;
     (precision, fetch) == (Precision::F32, Fetch::Cbuffer)
         || (lanes, fetch) == (Lanes::X4, Fetch::Tbuffer)
 }
 
-fn is_lossy(contender: &Contender) -> bool {
-    match contender {
-        Contender::Flat(kernel) => kernel.layout.precision != Precision::F32,
-        other => *other == Contender::COMPACT,
+fn is_lossy(kernel: &Kernel) -> bool {
+    match kernel {
+        Kernel::Flat(kernel) => kernel.layout.precision != Precision::F32,
+        other => *other == Kernel::COMPACT,
     }
 }
 
 /// The kernel's mask in grey, with false misses in red and false hits in blue. Each mark is
 /// three pixels wide, since a lone pixel is hard to see.
-fn mark_wrong(trial: &Trial, answers: &Answers, width: usize) -> Vec<[u8; 3]> {
+fn mark_wrong(set: &CheckedRays, answers: &Answers, width: usize) -> Vec<[u8; 3]> {
     let grey = |pixel| if answers.blocked(pixel) { [200; 3] } else { [255; 3] };
-    let mut pixels: Vec<[u8; 3]> = (0..trial.rays.len()).map(grey).collect();
+    let mut pixels: Vec<[u8; 3]> = (0..set.rays.len()).map(grey).collect();
     let around = |at: usize, size: usize| at.saturating_sub(1)..size.min(at + 2);
     for &(pixel, blocked) in
-        trial.expected.iter().filter(|&&(at, blocked)| answers.blocked(at) != blocked)
+        set.expected.iter().filter(|&&(at, blocked)| answers.blocked(at) != blocked)
     {
-        for row in around(pixel / width, trial.rays.len() / width) {
+        for row in around(pixel / width, set.rays.len() / width) {
             let mark = &mut pixels[row * width..][around(pixel % width, width)];
             mark.fill(if blocked { [220, 0, 0] } else { [0, 70, 220] });
         }

@@ -13,15 +13,15 @@
 
 mod bench;
 mod check;
-mod contender;
 mod counters;
-mod entrant;
 mod error;
 mod flat;
 mod job;
+mod kernel;
 mod leaks;
 mod model;
 mod oracle;
+mod prepared;
 mod rays;
 mod report;
 mod suite;

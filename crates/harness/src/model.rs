@@ -13,7 +13,7 @@ pub struct Model {
     /// The positions.
     pub vertices: Vec<[f32; 3]>,
     /// Each triangle's indices into `vertices`.
-    pub corners: Vec<[u32; 3]>,
+    pub indices: Vec<[u32; 3]>,
     /// What was subtracted from the positions, and is from a user's rays.
     pub origin: [f64; 3],
 }
@@ -21,13 +21,13 @@ pub struct Model {
 impl Model {
     /// A copy of a checked mesh, relative to [`Triangles::origin`].
     pub fn new(name: impl Into<String>, triangles: &Triangles) -> Self {
-        let (vertices, corners) = (triangles.vertices().into(), triangles.corners().into());
-        Self { name: name.into(), vertices, corners, origin: triangles.origin() }
+        let (vertices, indices) = (triangles.vertices().into(), triangles.corners().into());
+        Self { name: name.into(), vertices, indices, origin: triangles.origin() }
     }
 
     /// The mesh as the packers take it.
     pub fn triangles(&self) -> Result<Triangles<'_>, Error> {
-        Ok(Triangles::indexed(&self.vertices, &self.corners)?)
+        Ok(Triangles::indexed(&self.vertices, &self.indices)?)
     }
 
     /// The article's torus: 256 triangles, radii 1 and 0.4, turned 0.7 rad about X.
@@ -126,7 +126,7 @@ impl Model {
         let first = self.vertices.len() as u32;
         let moved = |&v| narrow(transform.transform_point3(widen(v)));
         self.vertices.extend(other.vertices.iter().map(moved));
-        self.corners.extend(other.corners.iter().map(|t| t.map(|i| i.saturating_add(first))));
+        self.indices.extend(other.indices.iter().map(|t| t.map(|i| i.saturating_add(first))));
     }
 
     /// A surface over two angles, which closes on itself in both.
@@ -142,7 +142,7 @@ impl Model {
         Self {
             name: name.into(),
             vertices: cells().map(|(i, j)| narrow(at(angle(i, rows), angle(j, columns)))).collect(),
-            corners: cells().flat_map(quad).collect(),
+            indices: cells().flat_map(quad).collect(),
             origin: [0.0; 3],
         }
     }

@@ -1,10 +1,10 @@
-//! The suite: the tree beside the driver's ray tracing, on whole scenes.
+//! The suite: the BVH beside the driver's ray tracing, on whole scenes.
 
 use crate::bench::SEED;
-use crate::check::{Trial, check, sample};
-use crate::contender::{Contender, Query};
-use crate::entrant::{Answers, Field};
+use crate::check::{CheckedRays, check, sample};
 use crate::job::upload_rate;
+use crate::kernel::{Kernel, Query};
+use crate::prepared::{Answers, PreparedScene};
 use crate::rays::to_light;
 use crate::timing::Timed;
 use crate::{Bench, Error, HostTrip, Model, RaySet, Report};
@@ -35,7 +35,7 @@ pub enum Rays {
 pub struct SuiteOptions {
     /// The sets of rays.
     pub rays: Vec<Rays>,
-    /// Also counts the tree's work for each ray, and draws a heat map of each scene.
+    /// Also counts the BVH's work for each ray, and draws a heat map of each scene.
     pub counters: bool,
     /// Also times so many rays of each set from host to host, on the first scene.
     pub host_rays: Vec<usize>,
@@ -48,15 +48,15 @@ impl Default for SuiteOptions {
 }
 
 impl Bench<'_> {
-    /// Times the tree and the driver on each scene and set of rays, and checks a sample of each.
+    /// Times the BVH and the driver on each scene and set of rays, and checks a sample of each.
     pub fn suite(&self, models: &[Model], options: &SuiteOptions) -> Result<Report, Error> {
-        let usual = [Contender::TREE, Contender::COMPACT, Contender::Driver(Query::Occlusion)];
-        let chosen = self.choose(Contender::SUITE.into(), |it| usual.contains(it))?;
+        let usual = [Kernel::TREE, Kernel::COMPACT, Kernel::Driver(Query::Occlusion)];
+        let chosen = self.choose(Kernel::SUITE.into(), |it| usual.contains(it))?;
         let is_rival =
-            |it: &Contender| chosen.iter().any(|chosen| chosen.rival().as_ref() == Some(it));
-        let wanted = |it: &Contender| chosen.contains(it) || is_rival(it);
-        let (contenders, absent): (Vec<_>, Vec<_>) =
-            Contender::SUITE.into_iter().filter(wanted).partition(|it| self.is_available(it));
+            |it: &Kernel| chosen.iter().any(|chosen| chosen.rival().as_ref() == Some(it));
+        let wanted = |it: &Kernel| chosen.contains(it) || is_rival(it);
+        let (kernels, absent): (Vec<_>, Vec<_>) =
+            Kernel::SUITE.into_iter().filter(wanted).partition(|it| self.is_available(it));
 
         let mut report = self.report();
         if !absent.is_empty() {
@@ -71,44 +71,45 @@ impl Bench<'_> {
         for (scene_number, model) in models.iter().enumerate() {
             (self.progress)(&format!("{}: packing", model.name));
             model.bounds()?;
-            let field = self.enter(model, &contenders, &mut report)?;
+            let scene = self.prepare(model, &kernels, &mut report)?;
             for (set_number, source) in options.rays.iter().enumerate() {
-                let trial = self.trial(&field, source)?;
+                let set = self.set(&scene, source)?;
                 let schedule = self.schedule(Duration::from_millis(200));
-                let results = self.race(&field, &trial, schedule, &mut report, |_, _| ())?;
+                let results =
+                    self.check_and_time(&scene, &set, schedule, &mut report, |_, _| ())?;
                 report.results.extend(results.into_iter().map(|(_, result)| result));
                 if options.counters {
-                    report.counters.extend(self.count_work(&field, &trial)?);
+                    report.counters.extend(self.count_work(&scene, &set)?);
                 }
-                let mut sizes = BTreeSet::from_iter((set_number == 0).then_some(trial.rays.len()));
+                let mut sizes = BTreeSet::from_iter((set_number == 0).then_some(set.rays.len()));
                 if scene_number == 0 {
                     sizes.extend([1, 1000].iter().filter(|_| set_number == 0));
                     sizes.extend(&options.host_rays);
                 }
                 for size in sizes {
-                    report.host.extend(self.host_trip(&field, &trial, size, upload_rate)?);
+                    report.host.extend(self.host_trip(&scene, &set, size, upload_rate)?);
                 }
             }
             if options.counters {
-                report.pictures.extend(self.heat_map(&field)?);
+                report.pictures.extend(self.heat_map(&scene)?);
             }
         }
         Ok(report)
     }
 
-    fn trial(&self, field: &Field, source: &Rays) -> Result<Trial, Error> {
+    fn set(&self, scene: &PreparedScene, source: &Rays) -> Result<CheckedRays, Error> {
         let (count, checked) = match (self.on_software(), self.quick) {
             (false, false) => (RaySet::SUITE_RAYS, 1 << 14),
             (false, true) => (1 << 20, 1 << 12),
             (true, false) => (1 << 17, 1 << 12),
             (true, true) => (1 << 13, 1 << 10),
         };
-        let model = field.model;
+        let model = scene.model;
         let (name, rays) = match source {
             Rays::Set(set) => (set.name(), set.rays(model, count, SEED)?),
             Rays::Light => {
                 let own_tracer;
-                let tracer = match field.tracer() {
+                let tracer = match scene.tracer() {
                     Some(tracer) => tracer,
                     None => {
                         own_tracer = Tracer::new(
@@ -131,32 +132,32 @@ impl Bench<'_> {
             return Err(Error::NoRays(name.into()));
         }
         let (on_device, expected) =
-            (self.device.upload(&rays)?, sample(&field.oracle, &rays, checked));
-        Ok(Trial { name: name.into(), rays, on_device, camera: None, expected })
+            (self.device.upload(&rays)?, sample(&scene.oracle, &rays, checked));
+        Ok(CheckedRays { name: name.into(), rays, on_device, camera: None, expected })
     }
 
-    /// Times the default tracer on `size` rays: the trial's, repeated or cut short.
+    /// Times the default tracer on `size` rays: the set's, repeated or cut short.
     fn host_trip(
         &self,
-        field: &Field,
-        trial: &Trial,
+        scene: &PreparedScene,
+        set: &CheckedRays,
         size: usize,
         upload_rate: f64,
     ) -> Result<Option<HostTrip>, Error> {
-        let Some(tracer) = field.tracer() else { return Ok(None) };
-        (self.progress)(&format!("{}: {size} rays from host to host", field.model.name));
+        let Some(tracer) = scene.tracer() else { return Ok(None) };
+        (self.progress)(&format!("{}: {size} rays from host to host", scene.model.name));
         let mut rays = vec![];
         rays.try_reserve_exact(size)
             .map_err(|_| occlude_vk::Error::OutOfMemory("the host's heap"))?;
         while rays.len() < size {
-            rays.extend_from_slice(&trial.rays[..trial.rays.len().min(size - rays.len())]);
+            rays.extend_from_slice(&set.rays[..set.rays.len().min(size - rays.len())]);
         }
         let start = Instant::now();
         let mut blocked = tracer.occluded(&rays)?;
         let first = start.elapsed();
         let answers = Answers::Occlusion(blocked.clone());
         let (errors, _) =
-            check(&rays, &sample(&field.oracle, &rays, 1024), &answers, &field.oracle);
+            check(&rays, &sample(&scene.oracle, &rays, 1024), &answers, &scene.oracle);
         let trip = || {
             let start = Instant::now();
             tracer.occluded_into(&rays, &mut blocked)?;
@@ -166,8 +167,8 @@ impl Bench<'_> {
             .schedule(Duration::from_millis(if size > 1 << 24 { 1000 } else { 100 }))
             .measure(vec![Timed { first, again: Box::new(trip) }])?[0];
         Ok(Some(HostTrip {
-            scene: field.model.name.clone(),
-            rays: trial.name.clone(),
+            scene: scene.model.name.clone(),
+            rays: set.name.clone(),
             ray_count: size as u64,
             timing,
             mrays_per_s: timing.millions_a_second(size as f64),

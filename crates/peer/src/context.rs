@@ -1,7 +1,7 @@
 //! A device with ray tracing enabled, and buffers that it reaches by address.
 
 use occlude_vk::ash::{khr, vk};
-use occlude_vk::{Buffer, Device, Error, raw};
+use occlude_vk::{Buffer, Device, Error};
 
 /// A device, with the ray-tracing extensions' functions and limits.
 pub(crate) struct Context {
@@ -63,7 +63,7 @@ impl Context {
         let usage = usage | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
         // SAFETY: ray tracing comes with device addresses, and the buffer is made to have one.
         let (start, buffer) = unsafe {
-            let buffer = raw::buffer(&self.device, usage, size + alignment)?;
+            let buffer = self.device.buffer_for(usage, size + alignment)?;
             let info = vk::BufferDeviceAddressInfo::default()
                 .buffer(self.device.descriptor(&buffer)?.buffer);
             (self.device.raw().2.get_buffer_device_address(&info), buffer)

@@ -3,7 +3,7 @@
 use crate::context::{Addressed, Context};
 use occlude_shaders::ProgramId;
 use occlude_vk::ash::{self, vk};
-use occlude_vk::raw::{self, DescriptorSet, Layout, Owned, failed};
+use occlude_vk::raw::{DescriptorSet, Layout, Owned, failed};
 use occlude_vk::{Buffer, Commands, Error};
 use std::sync::Arc;
 use std::time::Duration;
@@ -53,7 +53,8 @@ impl Pipeline {
     pub fn new(context: &Arc<Context>, shaders: &Shaders) -> Result<Self, Error> {
         let types = [STRUCTURE, STORAGE, STORAGE];
         // SAFETY: the device has ray tracing, and every device takes 4 bytes of push constants.
-        let layout = unsafe { raw::layout(&context.device, Stage::RAYGEN_KHR, &types, 4) }?;
+        let layout =
+            unsafe { Layout::new(context.device.context(), Stage::RAYGEN_KHR, &types, 4) }?;
         let raw = compile(context, shaders, &layout)?;
 
         let Context { handle_size, table_alignment, record_size, .. } = **context;
@@ -156,7 +157,7 @@ fn compile(
     let ids = [shaders.generate, shaders.miss].into_iter().chain(shaders.closest_hit);
     let code = ids.map(|id| device.programs().get(id.name()).unwrap_or_default());
     // SAFETY: these are this crate's own shaders, and the device has ray tracing.
-    let modules = code.map(|code| unsafe { raw::shader_module(device, code) });
+    let modules = code.map(|code| unsafe { device.context().shader_module(code) });
     let modules = modules.collect::<Result<Vec<_>, _>>()?;
     let stage = |(module, stage): (&Owned<_>, _)| {
         vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module.raw()).name(c"main")
@@ -186,6 +187,6 @@ fn compile(
         let (now, uncached) = (vk::DeferredOperationKHR::null(), vk::PipelineCache::null());
         let made = context.pipelines.create_ray_tracing_pipelines(now, uncached, &[info], None);
         let made = made.map_err(|(_, result)| failed("vkCreateRayTracingPipelinesKHR")(result))?;
-        Ok(raw::own(device, made[0], ash::Device::destroy_pipeline))
+        Ok(device.context().own(made[0], ash::Device::destroy_pipeline))
     }
 }

@@ -3,7 +3,7 @@
 use crate::context::Context;
 use occlude_vk::ash::{self, vk};
 use occlude_vk::pack::Triangles;
-use occlude_vk::raw::{failed, own};
+use occlude_vk::raw::failed;
 use occlude_vk::{Buffer, Error};
 use std::sync::Arc;
 use std::time::Duration;
@@ -163,7 +163,7 @@ impl Structure {
         // SAFETY: the structure is built, the query is reset before use, and `run` waits.
         unsafe {
             let pool = raw.create_query_pool(&info, None).map_err(failed("vkCreateQueryPool"))?;
-            let _owner = own(device, pool, ash::Device::destroy_query_pool);
+            let _owner = device.context().own(pool, ash::Device::destroy_query_pool);
             device.run(|commands| {
                 raw.cmd_reset_query_pool(commands.next_raw(), pool, 0, 1);
                 let next = commands.next_raw();

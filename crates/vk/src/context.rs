@@ -9,15 +9,18 @@ use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use occlude_trace::{Error, Limits};
 use std::sync::{Arc, Mutex};
 
-/// What every object needs in order to be used and freed. Fields drop in this order.
-pub(crate) struct Context {
-    pub allocator: Arc<Mutex<Allocator>>,
-    pub raw: ash::Device,
-    pub instance: ash::Instance,
-    pub physical: Physical,
+/// A device's handles, which every object keeps alive.
+// Fields drop in this order.
+pub struct Context {
+    pub(crate) allocator: Arc<Mutex<Allocator>>,
+    pub(crate) raw: ash::Device,
+    pub(crate) instance: ash::Instance,
+    pub(crate) physical: Physical,
     /// `None` on a lent device.
-    pub opened: Option<Opened>,
+    pub(crate) opened: Option<Opened>,
 }
+
+crate::debug_as_name!(Context);
 
 /// The parts that exist only where this crate made the device.
 pub(crate) struct Opened {
@@ -37,12 +40,12 @@ impl Drop for Opened {
 }
 
 impl Context {
-    pub fn open(instance: Instance, physical: Physical) -> Result<Self, Error> {
+    pub(crate) fn open(instance: Instance, physical: Physical) -> Result<Self, Error> {
         let opened = create(instance, &physical)?;
         Self::new(opened.instance.raw.clone(), physical, opened.raw.clone(), None, Some(opened))
     }
 
-    pub fn new(
+    pub(crate) fn new(
         instance: ash::Instance,
         physical: Physical,
         raw: ash::Device,
@@ -68,21 +71,24 @@ impl Context {
         Ok(Self { allocator, raw, instance, physical, opened })
     }
 
+    /// Takes over `handle`, and calls `destroy` on it when the result is dropped. That is one of ash's
+    /// methods, such as [`ash::Device::destroy_pipeline`].
+    ///
     /// # Safety
-    /// As for [`raw::own`](crate::raw::own).
+    /// `destroy` is sound to call then: the handle is this device's, and no longer in use.
     pub unsafe fn own<H: Copy>(self: &Arc<Self>, handle: H, destroy: Destroy<H>) -> Owned<H> {
         Owned { handle, destroy, context: self.clone() }
     }
 
-    pub fn limits(&self) -> &Limits {
+    pub(crate) fn limits(&self) -> &Limits {
         &self.physical.info.limits
     }
 
-    pub fn check_validation(&self) -> Result<(), Error> {
+    pub(crate) fn check_validation(&self) -> Result<(), Error> {
         self.opened.as_ref().map_or(Ok(()), |opened| opened.instance.messages.check())
     }
 
-    pub fn check_same(&self, other: &Self) -> Result<(), Error> {
+    pub(crate) fn check_same(&self, other: &Self) -> Result<(), Error> {
         if std::ptr::eq(self, other) { Ok(()) } else { Err(Error::WrongDevice) }
     }
 }
@@ -140,7 +146,7 @@ fn create(instance: Instance, physical: &Physical) -> Result<Opened, Error> {
 
 pub(crate) type Destroy<H> = unsafe fn(&ash::Device, H, Option<&vk::AllocationCallbacks<'_>>);
 
-/// A Vulkan handle that is destroyed on drop. [`own`](crate::raw::own) makes one.
+/// A Vulkan handle that is destroyed on drop. [`Context::own`] makes one.
 pub struct Owned<H: Copy> {
     handle: H,
     destroy: Destroy<H>,

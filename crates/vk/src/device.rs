@@ -12,6 +12,7 @@ use crate::recording::Recording;
 use ash::vk;
 use gpu_allocator::vulkan::Allocator;
 use occlude_shaders::SpirvSet;
+use occlude_trace::backend::Memory;
 use occlude_trace::{Buffer, CommandList, Error, Limits};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -139,7 +140,8 @@ impl Device {
         Self { neutral: occlude_trace::Device::with_backend(vulkan.clone()), vulkan }
     }
 
-    pub(crate) fn context(&self) -> &Arc<Context> {
+    /// What makes the objects of [`raw`](crate::raw).
+    pub fn context(&self) -> &Arc<Context> {
         &self.vulkan.context
     }
 
@@ -162,6 +164,18 @@ impl Device {
     /// One of this device's buffers, as a descriptor takes it.
     pub fn descriptor(&self, buffer: &Buffer) -> Result<vk::DescriptorBufferInfo, Error> {
         memory::descriptor(self.context(), buffer)
+    }
+
+    /// A device-local buffer with more uses than binding and copying.
+    ///
+    /// # Safety
+    /// The device has enabled the features that `usage` needs.
+    pub unsafe fn buffer_for(
+        &self,
+        usage: vk::BufferUsageFlags,
+        size: u64,
+    ) -> Result<Buffer, Error> {
+        memory::allocate(self.context(), size, Memory::Device, usage)
     }
 
     /// A range of the caller's own buffer, which stays the caller's to free.

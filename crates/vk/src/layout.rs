@@ -23,9 +23,11 @@ pub struct DescriptorSet {
 }
 
 impl Layout {
+    /// A layout whose binding `i` is one descriptor of `types[i]`.
+    ///
     /// # Safety
-    /// As for [`raw::layout`](crate::raw::layout).
-    pub(crate) unsafe fn new(
+    /// The device allows this stage, these descriptors and this many bytes of push constants.
+    pub unsafe fn new(
         context: &Arc<Context>,
         stage: vk::ShaderStageFlags,
         types: &[vk::DescriptorType],
@@ -89,19 +91,23 @@ impl Layout {
     }
 }
 
-/// # Safety
-/// As for [`raw::shader_module`](crate::raw::shader_module).
-pub(crate) unsafe fn shader_module(
-    context: &Arc<Context>,
-    spirv: &[u8],
-) -> Result<Owned<vk::ShaderModule>, Error> {
-    let words = ash::util::read_spv(&mut std::io::Cursor::new(spirv))
-        .map_err(|cause| Error::InvalidArgument(format!("a shader is not SPIR-V: {cause}")))?;
-    let info = vk::ShaderModuleCreateInfo::default().code(&words);
-    // SAFETY: the caller vouches for the code, and no command uses a module.
-    unsafe {
-        let module = context.raw.create_shader_module(&info, None);
-        let module = module.map_err(failed("vkCreateShaderModule"))?;
-        Ok(context.own(module, ash::Device::destroy_shader_module))
+impl Context {
+    /// A shader module of `spirv`, which may lie at any alignment.
+    ///
+    /// # Safety
+    /// The SPIR-V is valid for this device.
+    pub unsafe fn shader_module(
+        self: &Arc<Self>,
+        spirv: &[u8],
+    ) -> Result<Owned<vk::ShaderModule>, Error> {
+        let words = ash::util::read_spv(&mut std::io::Cursor::new(spirv))
+            .map_err(|cause| Error::InvalidArgument(format!("a shader is not SPIR-V: {cause}")))?;
+        let info = vk::ShaderModuleCreateInfo::default().code(&words);
+        // SAFETY: the caller vouches for the code, and no command uses a module.
+        unsafe {
+            let module = self.raw.create_shader_module(&info, None);
+            let module = module.map_err(failed("vkCreateShaderModule"))?;
+            Ok(self.own(module, ash::Device::destroy_shader_module))
+        }
     }
 }

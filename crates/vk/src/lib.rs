@@ -40,7 +40,6 @@ mod memory;
 mod physical;
 mod pipeline;
 mod queue;
-pub mod raw;
 mod recording;
 pub mod testing;
 
@@ -56,6 +55,14 @@ pub use physical::{DeviceInfo, devices};
 pub use pipeline::{Binding, Bound, Pipeline, Shader};
 pub use recording::Recording;
 pub use {ash, gpu_allocator, occlude_pack as pack, occlude_shaders as shaders};
+
+/// The parts of a pipeline of any stage, for Vulkan calls of the caller's own. [`Device::context`]
+/// makes them.
+pub mod raw {
+    pub use crate::context::{Context, Owned};
+    pub use crate::error::failed;
+    pub use crate::layout::{DescriptorSet, Layout};
+}
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -2,7 +2,7 @@
 
 use crate::context::{Context, Owned};
 use crate::error::failed;
-use crate::layout::{DescriptorSet, Layout, shader_module};
+use crate::layout::{DescriptorSet, Layout};
 use crate::memory::{GRANULE, descriptor};
 use crate::{debug_as_name, lock};
 use ash::vk;
@@ -111,7 +111,7 @@ impl Pipeline {
         // SAFETY: these types need no feature, and the caller vouches for the rest.
         let (layout, module) = unsafe {
             let layout = Layout::new(context, stage, &types, shader.push_bytes)?;
-            (layout, shader_module(context, shader.spirv)?)
+            (layout, context.shader_module(shader.spirv)?)
         };
         let entries: Vec<_> = (0..shader.constants.len() as u32)
             .map(|id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 })

@@ -16,7 +16,7 @@ use segment::{Edges, Segment};
 /// Answers queries exactly: in `f64` where its error bound allows, and otherwise in integers.
 pub struct Oracle {
     vertices: Vec<[f32; 3]>,
-    corners: Vec<[u32; 3]>,
+    indices: Vec<[u32; 3]>,
     root: Option<Node>,
 }
 
@@ -41,7 +41,7 @@ impl Oracle {
     /// An oracle for a mesh whose vertices a lossy storage has moved to finite places.
     pub fn moved(triangles: &Triangles, to: impl Fn([f32; 3]) -> [f32; 3] + Sync) -> Self {
         let vertices = triangles.vertices().par_iter().map(|&vertex| to(vertex)).collect();
-        let mut oracle = Self { vertices, corners: triangles.corners().into(), root: None };
+        let mut oracle = Self { vertices, indices: triangles.corners().into(), root: None };
         let item = |index: usize| {
             let [a, b, c] = oracle.triangle(index);
             let point_like = a == b && b == c;
@@ -94,7 +94,7 @@ impl Oracle {
     /// Whether every edge belongs to an even number of triangles, going by position.
     pub(crate) fn is_closed(&self) -> bool {
         let positions = self.vertices.iter().map(|vertex| vertex.map(f64::from)).collect();
-        occlude_mesh::Mesh { positions, triangles: self.corners.clone() }.is_closed()
+        occlude_mesh::Mesh { positions, triangles: self.indices.clone() }.is_closed()
     }
 
     pub(crate) fn has_vertices(&self, vertices: &[[f32; 3]]) -> bool {
@@ -106,11 +106,11 @@ impl Oracle {
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.corners.len()
+        self.indices.len()
     }
 
     pub(crate) fn triangle(&self, index: usize) -> [DVec3; 3] {
-        self.corners[index].map(|corner| widen(self.vertices[corner as usize]))
+        self.indices[index].map(|corner| widen(self.vertices[corner as usize]))
     }
 
     /// Offers `found` every triangle that rounding could bring onto the segment, and some more.

@@ -87,14 +87,14 @@ fn surface_points(
     count: usize,
     seed: u64,
 ) -> Result<Vec<SurfacePoint>, Error> {
-    let triangle = |index: usize| model.corners[index].map(|i| widen(model.vertices[i as usize]));
+    let triangle = |index: usize| model.indices[index].map(|i| widen(model.vertices[i as usize]));
     let area = |[a, b, c]: [DVec3; 3]| (b - a).cross(c - a);
     let mut total = 0.0;
     let running_total = |index| {
         total += area(triangle(index)).length();
         total
     };
-    let totals: Vec<f64> = (0..model.corners.len()).map(running_total).collect();
+    let totals: Vec<f64> = (0..model.indices.len()).map(running_total).collect();
     if total == 0.0 {
         return Err(Error::NoSurface(model.name.clone()));
     }

@@ -13,7 +13,7 @@ pub enum Outcome {
     WithinNoise,
 }
 
-/// One of the article's claims, as a race between two kernels.
+/// One of the article's claims, as a comparison of two kernels.
 #[derive(Clone, Copy, Debug)]
 pub struct Claim<'a> {
     /// The claim's letter and wording.
@@ -40,7 +40,7 @@ impl<'a> Claim<'a> {
     pub fn all(results: &'a [Measurement]) -> Vec<Self> {
         let find = |test: &str, form: &str| named(results, &format!("{test}-{form}"));
         let mut claims = vec![];
-        let mut race = |statement, favourite: Option<_>, other| {
+        let mut compare = |statement, favourite: Option<_>, other| {
             claims.extend(favourite.zip(other).map(|(favourite, other)| Self {
                 statement,
                 favourite,
@@ -50,19 +50,21 @@ impl<'a> Claim<'a> {
         for form in FORMS {
             let others = find("unit", form).zip(find("planes", form));
             let better = others.map(|(unit, planes)| ranked([unit, planes])[0]);
-            race("A: barycentric is the fastest test", find("barycentric", form), better);
+            compare("A: barycentric is the fastest test", find("barycentric", form), better);
         }
         for (statement, favourite, other) in FORM_CLAIMS {
-            TESTS.iter().for_each(|test| race(statement, find(test, favourite), find(test, other)));
+            TESTS
+                .iter()
+                .for_each(|test| compare(statement, find(test, favourite), find(test, other)));
         }
         for lanes in ["x1", "x4"] {
             for fetch in ["cbuffer", "tbuffer", "storage"] {
                 let with = |bits| find("watertight", &format!("{lanes}-{bits}-{fetch}"));
-                race("E: fewer than 16 bits is faster again", with("q10"), with("q16"));
+                compare("E: fewer than 16 bits is faster again", with("q10"), with("q16"));
             }
         }
         for form in FORMS {
-            race(
+            compare(
                 "G: sign() slows the planes test",
                 find("planes", form),
                 find("planes-sign", form),

@@ -34,7 +34,7 @@ pub struct Report {
     /// Traces from host memory to host memory.
     #[serde(default)]
     pub host: Vec<HostTrip>,
-    /// The work that the tree did.
+    /// The work that the BVH did.
     #[serde(default)]
     pub counters: Vec<Work>,
     /// Kernels that could not run.

@@ -40,7 +40,7 @@ pub struct Measurement {
     pub mtests_per_s: Option<f64>,
     /// All that the kernel reads, over the number of triangles.
     pub bytes_per_triangle: f64,
-    /// The time to build the tree.
+    /// The time to build the BVH.
     pub build_ms: Option<f64>,
     /// How the answers compare with the oracle's.
     #[serde(flatten)]
@@ -111,7 +111,7 @@ pub struct HostTrip {
     pub errors: Errors,
 }
 
-/// The work that the tree did for a set of rays.
+/// The work that the BVH did for a set of rays.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Work {
     /// The scene's name.
@@ -122,7 +122,7 @@ pub struct Work {
     pub nodes: f64,
     /// The mean number of quads, which are pairs of triangles, that it tests.
     pub quads: f64,
-    /// The share of a subgroup's lanes that have work, while its longest walk lasts.
+    /// The share of a subgroup's lanes that have work, while its longest traversal lasts.
     pub active_lanes: f64,
 }
 

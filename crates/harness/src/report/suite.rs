@@ -3,7 +3,7 @@
 use super::markdown::{count, figure, optional, spread, table};
 use super::{HostTrip, Measurement, Report, Work, distinct, named};
 use crate::RaySet;
-use crate::contender::Contender;
+use crate::kernel::Kernel;
 use std::fmt::{self, Formatter};
 
 pub fn write(f: &mut Formatter, report: &Report) -> fmt::Result {
@@ -21,7 +21,7 @@ pub fn write(f: &mut Formatter, report: &Report) -> fmt::Result {
 
 /// A kernel's speed over the driver's, for the same query.
 fn ratio(cell: &[Measurement], kernel: &str) -> Option<f64> {
-    let rival = Contender::SUITE.iter().find(|known| known.name() == kernel)?.rival()?;
+    let rival = Kernel::SUITE.iter().find(|known| known.name() == kernel)?.rival()?;
     Some(named(cell, kernel)?.mrays_per_s / named(cell, &rival.name())?.mrays_per_s)
 }
 
@@ -127,7 +127,7 @@ fn write_counters(f: &mut Formatter, counters: &[Work]) -> fmt::Result {
     if counters.is_empty() {
         return Ok(());
     }
-    writeln!(f, "## The tree's work for each ray\n")?;
+    writeln!(f, "## The BVH's work for each ray\n")?;
     let row = |work: &Work| {
         let lanes = format!("{:.0}%", 100.0 * work.active_lanes);
         vec![work.scene.clone(), work.rays.clone(), figure(work.nodes), figure(work.quads), lanes]

@@ -100,7 +100,7 @@ fn map_coordinates_keep_their_precision() {
     let (local, site) = (Model::torus(), DVec3::new(412_345.123, 5_712_345.456, 30.789));
     let on_site = |v: [f32; 3]| (Vec3::from(v).as_dvec3() + site).to_array();
     let positions: Vec<_> = local.vertices.iter().map(|&v| on_site(v)).collect();
-    let indices = Indices::U32(local.corners.as_flattened());
+    let indices = Indices::U32(local.indices.as_flattened());
     let model = Model::new("site", &Triangles::new(Positions::F64(&positions), indices).unwrap());
     let local_rays = RaySet::Segments.rays(&local, 2000, 1).unwrap();
     let moved = |it: &Ray| {

@@ -54,7 +54,7 @@ fn the_benchmark_finds_every_kernel_right_and_the_articles_leaky() {
 fn every_kernel_honours_the_range_and_its_paths_agree() {
     // 255 triangles, so that the last packet is padded.
     let mut model = moved(&Model::torus(), |v| v * 300.0 + Vec3::new(5000.0, 0.0, -100.0));
-    model.corners.pop();
+    model.indices.pop();
     let rays = ranged_rays(&model, 4000);
     with_device(|device| {
         let mut on_first_path = vec![];
@@ -98,10 +98,10 @@ fn lanes_paths_order_and_padding_change_no_answer() {
     // With triangles missing, rays aimed at edges are on silhouettes, where rounding decides.
     let closed = Model::blob(5, 2);
     let rays = [leak_rays(&closed, 4000), ranged_rays(&closed, 1000)].concat();
-    let model = Model { corners: closed.corners.iter().copied().step_by(2).collect(), ..closed };
+    let model = Model { indices: closed.indices.iter().copied().step_by(2).collect(), ..closed };
     let mut shuffled = model.clone();
-    shuffled.corners.push([model.corners[0][0]; 3]);
-    fastrand::Rng::with_seed(1).shuffle(&mut shuffled.corners);
+    shuffled.indices.push([model.indices[0][0]; 3]);
+    fastrand::Rng::with_seed(1).shuffle(&mut shuffled.indices);
     with_device(|device| {
         for precision in [Precision::F32, Precision::Q16, Precision::Q10] {
             let kernels: Vec<_> =

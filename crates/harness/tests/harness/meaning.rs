@@ -70,7 +70,7 @@ fn scaling_by_a_power_of_two_changes_no_answer() {
     // With triangles missing, rays aimed at edges are on silhouettes, where rounding decides.
     let closed = Model::blob(6, 1);
     let rays = leak_rays(&closed, 1500);
-    let model = Model { corners: closed.corners.iter().copied().step_by(2).collect(), ..closed };
+    let model = Model { indices: closed.indices.iter().copied().step_by(2).collect(), ..closed };
     with_device(|device| {
         let at_scale = |power| {
             let scale = 2f32.powi(power);

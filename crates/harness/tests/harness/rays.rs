@@ -6,7 +6,7 @@ use occlude_harness::{Error, LeakRays, Model, Oracle, RaySet};
 fn floor() -> Model {
     // Two triangles that face +Y, the second with three times the area of the first.
     let vertices = vec![[0.0; 3], [0.0, 0.0, 3.0], [-1.0, 0.0, 0.0], [3.0, 0.0, 0.0]];
-    Model { name: "floor".into(), vertices, corners: vec![[0, 2, 1], [0, 1, 3]], origin: [0.0; 3] }
+    Model { name: "floor".into(), vertices, indices: vec![[0, 2, 1], [0, 1, 3]], origin: [0.0; 3] }
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn every_leak_ray_has_its_own_origin() {
 #[test]
 fn leak_rays_need_a_closed_mesh() {
     let mut torus = Model::torus();
-    torus.corners.pop();
+    torus.indices.pop();
     let oracle = Oracle::new(&torus.triangles().unwrap());
     assert!(matches!(LeakRays::new("torus", &oracle, 1), Err(Error::NotClosed(_))));
 }
@@ -63,6 +63,6 @@ fn leak_rays_need_a_closed_mesh() {
 #[test]
 fn tiles_are_spaced_at_nine_tenths_of_the_extent() {
     let grid = floor().tiled(4).unwrap();
-    assert_eq!((grid.name.as_str(), grid.corners.len()), ("floor×64", 128));
+    assert_eq!((grid.name.as_str(), grid.indices.len()), ("floor×64", 128));
     assert_eq!(grid.triangles().unwrap().bounds(), Some([[-1.0, 0.0, 0.0], [13.8, 0.0, 11.1]]));
 }

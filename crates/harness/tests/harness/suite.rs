@@ -1,4 +1,4 @@
-//! The suite and the tree's leak test, end to end.
+//! The suite and the BVH's leak test, end to end.
 
 use crate::support::*;
 use crate::support::{with_device, with_options};

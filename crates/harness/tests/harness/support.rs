@@ -161,7 +161,7 @@ fn assert_none_wrong<A: Copy + Send + Sync + std::fmt::Debug>(
     );
 }
 
-/// Holds both of the tree's queries to the rounding bound, and has them agree.
+/// Holds both of the BVH's queries to the rounding bound, and has them agree.
 #[track_caller]
 pub fn check_tree(
     device: &Device,
@@ -170,7 +170,7 @@ pub fn check_tree(
     rays: &[Ray],
 ) -> Vec<Option<Hit>> {
     let (tracer, oracle) = tree(device, model, storage);
-    let who = format!("the {storage:?} tree of {}", model.name);
+    let who = format!("the {storage:?} BVH of {}", model.name);
     let (blocked, hits) = (tracer.occluded(rays).unwrap(), tracer.closest(rays).unwrap());
     let judge = |who: &str, blocked: &[bool], hits: &[Option<Hit>]| {
         assert_within_bound(who, &oracle, rays, blocked);
@@ -185,7 +185,7 @@ pub fn check_tree(
     hits
 }
 
-/// Holds all that promises the meaning of a query to it: the tree in both storages, and the
+/// Holds all that promises the meaning of a query to it: the BVH in both storages, and the
 /// watertight flat test. Returns the answers of the default.
 #[track_caller]
 pub fn check(device: &Device, model: &Model, rays: &[Ray]) -> Vec<bool> {

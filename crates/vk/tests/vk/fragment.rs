@@ -5,7 +5,7 @@
 use crate::slats::Slats;
 use occlude_vk::ash::{self, vk};
 use occlude_vk::pack::{Hit, Storage};
-use occlude_vk::raw::{Layout, Owned, layout, own, shader_module};
+use occlude_vk::raw::{Layout, Owned};
 use occlude_vk::testing::with_device;
 use occlude_vk::{Buffer, Device, Tracer};
 
@@ -34,11 +34,13 @@ unsafe fn draw(device: &Device, scene: &Buffer) -> Buffer {
     let views = [view.raw()];
     let info = vk::FramebufferCreateInfo::default().render_pass(pass.raw()).attachments(&views);
     let info = info.width(SIZE.width).height(SIZE.height).layers(1);
-    let frame =
-        own(device, raw.create_framebuffer(&info, None).unwrap(), ash::Device::destroy_framebuffer);
+    let frame = device
+        .context()
+        .own(raw.create_framebuffer(&info, None).unwrap(), ash::Device::destroy_framebuffer);
 
     let storage = vk::DescriptorType::STORAGE_BUFFER;
-    let layout = layout(device, vk::ShaderStageFlags::FRAGMENT, &[storage], 0).unwrap();
+    let layout =
+        Layout::new(device.context(), vk::ShaderStageFlags::FRAGMENT, &[storage], 0).unwrap();
     let pipeline = pipeline(device, &layout, pass.raw());
     let set = layout.new_set().unwrap();
     let range = [device.descriptor(scene).unwrap()];
@@ -79,12 +81,14 @@ unsafe fn target(
         .array_layers(1)
         .samples(vk::SampleCountFlags::TYPE_1)
         .usage(vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC);
-    let image = own(device, raw.create_image(&info, None).unwrap(), ash::Device::destroy_image);
+    let image =
+        device.context().own(raw.create_image(&info, None).unwrap(), ash::Device::destroy_image);
     let needs = raw.get_image_memory_requirements(image.raw());
     let info = vk::MemoryAllocateInfo::default()
         .allocation_size(needs.size)
         .memory_type_index(needs.memory_type_bits.trailing_zeros());
-    let memory = own(device, raw.allocate_memory(&info, None).unwrap(), ash::Device::free_memory);
+    let memory =
+        device.context().own(raw.allocate_memory(&info, None).unwrap(), ash::Device::free_memory);
     raw.bind_image_memory(image.raw(), memory.raw(), 0).unwrap();
     let all =
         vk::ImageSubresourceRange::default().aspect_mask(COLOUR).level_count(1).layer_count(1);
@@ -93,8 +97,9 @@ unsafe fn target(
         .view_type(vk::ImageViewType::TYPE_2D)
         .format(FORMAT)
         .subresource_range(all);
-    let view =
-        own(device, raw.create_image_view(&info, None).unwrap(), ash::Device::destroy_image_view);
+    let view = device
+        .context()
+        .own(raw.create_image_view(&info, None).unwrap(), ash::Device::destroy_image_view);
     (memory, image, view)
 }
 
@@ -107,8 +112,7 @@ unsafe fn render_pass(device: &Device) -> Owned<vk::RenderPass> {
     let colours = [vk::AttachmentReference::default().layout(vk::ImageLayout::GENERAL)];
     let subpasses = [vk::SubpassDescription::default().color_attachments(&colours)];
     let info = vk::RenderPassCreateInfo::default().attachments(&attachments).subpasses(&subpasses);
-    own(
-        device,
+    device.context().own(
         device.raw().2.create_render_pass(&info, None).unwrap(),
         ash::Device::destroy_render_pass,
     )
@@ -116,7 +120,7 @@ unsafe fn render_pass(device: &Device) -> Owned<vk::RenderPass> {
 
 unsafe fn pipeline(device: &Device, layout: &Layout, pass: vk::RenderPass) -> Owned<vk::Pipeline> {
     let modules = ["example-raster-vertex", "example-raster-fragment"]
-        .map(|name| shader_module(device, occlude_shaders::spirv(name).unwrap()).unwrap());
+        .map(|name| device.context().shader_module(occlude_shaders::spirv(name).unwrap()).unwrap());
     let stage = vk::PipelineShaderStageCreateInfo::default().name(c"main");
     let stages = [
         stage.stage(vk::ShaderStageFlags::VERTEX).module(modules[0].raw()),
@@ -146,5 +150,5 @@ unsafe fn pipeline(device: &Device, layout: &Layout, pass: vk::RenderPass) -> Ow
         .layout(layout.raw())
         .render_pass(pass);
     let made = device.raw().2.create_graphics_pipelines(Default::default(), &[info], None);
-    own(device, made.unwrap()[0], ash::Device::destroy_pipeline)
+    device.context().own(made.unwrap()[0], ash::Device::destroy_pipeline)
 }

@@ -1,14 +1,14 @@
 //! The kernels that a benchmark can choose from.
 
 use occlude_pack::Storage;
-use occlude_shaders::Kernel;
+use occlude_shaders::Kernel as FlatKernel;
 
 /// Something that a benchmark can run.
 #[derive(Clone, PartialEq)]
-pub enum Contender {
-    Flat(Kernel),
-    Tree(Storage, Query),
-    /// The tree's include, called from a plain shader with one ray to a thread.
+pub enum Kernel {
+    Flat(FlatKernel),
+    Bvh(Storage, Query),
+    /// The BVH's include, called from a plain shader with one ray to a thread.
     Include,
     Driver(Query),
 }
@@ -19,9 +19,9 @@ pub enum Query {
     Closest,
 }
 
-impl Contender {
-    pub const TREE: Self = Self::Tree(Storage::Exact, Query::Occlusion);
-    pub const COMPACT: Self = Self::Tree(Storage::Compact, Query::Occlusion);
+impl Kernel {
+    pub const TREE: Self = Self::Bvh(Storage::Exact, Query::Occlusion);
+    pub const COMPACT: Self = Self::Bvh(Storage::Compact, Query::Occlusion);
 
     /// Everything but the flat kernels.
     pub const SUITE: [Self; 7] = [
@@ -29,16 +29,16 @@ impl Contender {
         Self::COMPACT,
         Self::Include,
         Self::Driver(Query::Occlusion),
-        Self::Tree(Storage::Exact, Query::Closest),
-        Self::Tree(Storage::Compact, Query::Closest),
+        Self::Bvh(Storage::Exact, Query::Closest),
+        Self::Bvh(Storage::Compact, Query::Closest),
         Self::Driver(Query::Closest),
     ];
 
     pub fn name(&self) -> String {
         let stem = match self {
-            Self::Flat(kernel) => return kernel.to_string(),
-            Self::Tree(Storage::Exact, _) => "tree",
-            Self::Tree(Storage::Compact, _) => "tree-compact",
+            Self::Flat(flat) => return flat.to_string(),
+            Self::Bvh(Storage::Exact, _) => "tree",
+            Self::Bvh(Storage::Compact, _) => "tree-compact",
             Self::Include => "tree-include",
             Self::Driver(_) => "driver",
         };
@@ -47,7 +47,7 @@ impl Contender {
 
     pub fn query(&self) -> Query {
         match self {
-            Self::Tree(_, query) | Self::Driver(query) => *query,
+            Self::Bvh(_, query) | Self::Driver(query) => *query,
             Self::Flat(_) | Self::Include => Query::Occlusion,
         }
     }
@@ -60,7 +60,7 @@ impl Contender {
     pub fn promises_the_bound(&self) -> bool {
         match self {
             Self::Flat(kernel) => kernel.test == "watertight",
-            Self::Tree(..) | Self::Include => true,
+            Self::Bvh(..) | Self::Include => true,
             Self::Driver(_) => false,
         }
     }
@@ -70,11 +70,11 @@ impl Contender {
         Some(Self::Driver(self.query())).filter(|rival| rival != self)
     }
 
-    /// Contenders with the same key read the same bytes.
+    /// Kernels with the same key read the same bytes.
     pub fn storage_key(&self) -> Self {
         match self {
-            Self::Flat(kernel) => Self::Flat(Kernel { test: String::new(), ..*kernel }),
-            Self::Tree(storage, _) => Self::Tree(*storage, Query::Occlusion),
+            Self::Flat(kernel) => Self::Flat(FlatKernel { test: String::new(), ..*kernel }),
+            Self::Bvh(storage, _) => Self::Bvh(*storage, Query::Occlusion),
             Self::Include => Self::TREE,
             Self::Driver(_) => Self::Driver(Query::Occlusion),
         }

@@ -1,7 +1,7 @@
-//! Flat kernels, the tree and the driver behind one face, each with a mesh packed for it.
+//! Flat kernels, the BVH and the driver behind one face, each with a mesh packed for it.
 
-use crate::contender::{Contender, Query};
 use crate::job::{BvhJob, Rehearsed};
+use crate::kernel::{Kernel, Query};
 use crate::timing::Timed;
 use crate::{Bench, Error, Loss, Measurement, Model, Oracle, Report, Timing};
 use occlude_pack::flat::{Camera, Packets};
@@ -11,16 +11,16 @@ use occlude_vk::{Buffer, FlatJob, FlatRays, Job, Tracer};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// A mesh, and the contenders that could take it.
-pub struct Field<'a> {
+/// A mesh, and the kernels that could take it.
+pub struct PreparedScene<'a> {
     pub model: &'a Model,
     pub oracle: Arc<Oracle>,
-    pub entrants: Vec<Entrant>,
+    pub kernels: Vec<PreparedKernel>,
 }
 
-pub struct Entrant {
-    pub contender: Contender,
-    /// The mesh as the kernel sees it. Entrants that see the same vertices share it.
+pub struct PreparedKernel {
+    pub kernel: Kernel,
+    /// The mesh as the kernel sees it. Kernels that see the same vertices share it.
     pub stored: Arc<Oracle>,
     packed: Arc<Packed>,
 }
@@ -35,7 +35,7 @@ struct Packed {
 
 enum Form {
     Flat(Packets),
-    Tree(Tracer),
+    Bvh(Tracer),
     Driver(Peer),
 }
 
@@ -45,48 +45,48 @@ pub enum Answers {
 }
 
 impl Bench<'_> {
-    /// Packs a mesh for each contender, once for all that read the same bytes.
-    pub(crate) fn enter<'m>(
+    /// Packs a mesh for each kernel, once for all that read the same bytes.
+    pub(crate) fn prepare<'m>(
         &self,
         model: &'m Model,
-        contenders: &[Contender],
+        kernels: &[Kernel],
         report: &mut Report,
-    ) -> Result<Field<'m>, Error> {
+    ) -> Result<PreparedScene<'m>, Error> {
         let triangles = model.triangles()?;
         let oracle = Arc::new(Oracle::new(&triangles));
-        let mut entrants: Vec<Entrant> = vec![];
-        for contender in contenders.iter().cloned() {
-            let key = contender.storage_key();
-            if let Some(twin) = entrants.iter().find(|other| other.contender.storage_key() == key) {
-                entrants.push(Entrant {
-                    contender,
+        let mut prepared: Vec<PreparedKernel> = vec![];
+        for kernel in kernels.iter().cloned() {
+            let key = kernel.storage_key();
+            if let Some(twin) = prepared.iter().find(|other| other.kernel.storage_key() == key) {
+                prepared.push(PreparedKernel {
+                    kernel,
                     stored: twin.stored.clone(),
                     packed: twin.packed.clone(),
                 });
                 continue;
             }
-            let attempt = self.pack(&triangles, &contender);
+            let attempt = self.pack(&triangles, &kernel);
             let Some((packed, vertices)) =
-                report.unless_skipped(&contender.name(), &model.name, attempt)?
+                report.unless_skipped(&kernel.name(), &model.name, attempt)?
             else {
                 continue;
             };
-            let known = || entrants.iter().map(|other| &other.stored).chain([&oracle]);
+            let known = || prepared.iter().map(|other| &other.stored).chain([&oracle]);
             let same = known().find(|known| known.has_vertices(&vertices));
             let stored = match same {
                 Some(known) => known.clone(),
-                None => Arc::new(Oracle::new(&Triangles::indexed(&vertices, &model.corners)?)),
+                None => Arc::new(Oracle::new(&Triangles::indexed(&vertices, &model.indices)?)),
             };
-            entrants.push(Entrant { contender, stored, packed: Arc::new(packed) });
+            prepared.push(PreparedKernel { kernel, stored, packed: Arc::new(packed) });
         }
-        Ok(Field { model, oracle, entrants })
+        Ok(PreparedScene { model, oracle, kernels: prepared })
     }
 
     /// The packed mesh, and its vertices as stored.
     fn pack(
         &self,
         triangles: &Triangles,
-        contender: &Contender,
+        kernel: &Kernel,
     ) -> Result<(Packed, Vec<[f32; 3]>), Error> {
         let vertices = triangles.vertices().iter().copied();
         let snapping = |Quantization { displacement, collapsed }| Loss {
@@ -100,10 +100,10 @@ impl Bench<'_> {
             build,
             loss,
         };
-        let storage = match contender {
-            Contender::Tree(storage, _) => *storage,
-            Contender::Include => Storage::Exact,
-            Contender::Flat(kernel) => {
+        let storage = match kernel {
+            Kernel::Bvh(storage, _) => *storage,
+            Kernel::Include => Storage::Exact,
+            Kernel::Flat(kernel) => {
                 let packets = Packets::pack(triangles, kernel.layout)?;
                 let (bytes, dropped) = (packets.bytes().len() as u64, packets.dropped() as u64);
                 let dropping =
@@ -112,7 +112,7 @@ impl Bench<'_> {
                 let vertices = vertices.map(|vertex| packets.snap(vertex)).collect();
                 return Ok((of(Form::Flat(packets), bytes, None, loss), vertices));
             }
-            Contender::Driver(_) => {
+            Kernel::Driver(_) => {
                 let peer = Peer::build(self.device, triangles)?;
                 let (bytes, build) = (peer.bytes(), peer.build_time());
                 return Ok((of(Form::Driver(peer), bytes, Some(build), None), vertices.collect()));
@@ -123,34 +123,34 @@ impl Bench<'_> {
         let build = Some(start.elapsed());
         let tracer = Tracer::new(self.device, &scene)?;
         let loss = (storage == Storage::Compact).then(|| snapping(scene.quantization()));
-        let packed = of(Form::Tree(tracer), scene.occlusion_size() as u64, build, loss);
+        let packed = of(Form::Bvh(tracer), scene.occlusion_size() as u64, build, loss);
         let packed = Packed { closest_bytes: scene.bytes().len() as u64, ..packed };
         Ok((packed, vertices.map(|vertex| scene.stored(vertex)).collect()))
     }
 
-    /// An entrant's job, and the answers of its first run. Given the camera that the rays are
+    /// A prepared kernel's job, and the answers of its first run. Given the camera that the rays are
     /// from, a flat kernel makes them itself.
     pub(crate) fn start(
         &self,
-        entrant: &Entrant,
+        prepared: &PreparedKernel,
         rays: &Buffer,
         camera: Option<Camera>,
     ) -> Result<(Timed<'static>, Answers), Error> {
         use Answers::{Closest, Occlusion};
         let device = self.device;
-        match (&entrant.packed.form, &entrant.contender) {
-            (Form::Flat(packets), Contender::Flat(kernel)) => {
+        match (&prepared.packed.form, &prepared.kernel) {
+            (Form::Flat(packets), Kernel::Flat(kernel)) => {
                 let rays = camera.map_or(FlatRays::Buffer(rays), FlatRays::Camera);
                 run_once(FlatJob::new(device, kernel, packets, rays)?, Occlusion)
             }
             (Form::Flat(_), _) => unreachable!("only flat kernels have packets"),
-            (Form::Tree(tracer), Contender::Include) => {
+            (Form::Bvh(tracer), Kernel::Include) => {
                 self.rehearsed(rays, |rays| BvhJob::include(device, tracer, rays), Occlusion)
             }
-            (Form::Tree(tracer), it) if it.query() == Query::Closest => {
+            (Form::Bvh(tracer), it) if it.query() == Query::Closest => {
                 self.rehearsed(rays, |rays| BvhJob::closest(device, tracer, rays), Closest)
             }
-            (Form::Tree(tracer), _) => {
+            (Form::Bvh(tracer), _) => {
                 self.rehearsed(rays, |rays| BvhJob::occlusion(device, tracer, rays), Occlusion)
             }
             (Form::Driver(peer), it) if it.query() == Query::Closest => {
@@ -180,13 +180,12 @@ fn run_once<J: Job + 'static>(
     Ok((Timed { first, again: Box::new(move || Ok(job.time()?)) }, answers))
 }
 
-impl Field<'_> {
-    /// The default tracer, if it is among the entrants.
+impl PreparedScene<'_> {
+    /// The default tracer, if it is among the kernels.
     pub fn tracer(&self) -> Option<&Tracer> {
-        let mut exact =
-            self.entrants.iter().filter(|it| it.contender.storage_key() == Contender::TREE);
-        exact.find_map(|entrant| match &entrant.packed.form {
-            Form::Tree(tracer) => Some(tracer),
+        let mut exact = self.kernels.iter().filter(|it| it.kernel.storage_key() == Kernel::TREE);
+        exact.find_map(|prepared| match &prepared.packed.form {
+            Form::Bvh(tracer) => Some(tracer),
             _ => None,
         })
     }
@@ -194,19 +193,16 @@ impl Field<'_> {
     /// A result with all that follows from the packing and the timing.
     pub fn result(
         &self,
-        entrant: &Entrant,
+        prepared: &PreparedKernel,
         rays: &str,
         ray_count: usize,
         timing: Timing,
     ) -> Measurement {
-        let Packed { occlusion_bytes, closest_bytes, build, loss, .. } = *entrant.packed;
-        let bytes = if entrant.contender.query() == Query::Closest {
-            closest_bytes
-        } else {
-            occlusion_bytes
-        };
+        let Packed { occlusion_bytes, closest_bytes, build, loss, .. } = *prepared.packed;
+        let bytes =
+            if prepared.kernel.query() == Query::Closest { closest_bytes } else { occlusion_bytes };
         Measurement {
-            kernel: entrant.contender.name(),
+            kernel: prepared.kernel.name(),
             scene: self.model.name.clone(),
             rays: rays.into(),
             triangles: self.oracle.len() as u64,
