@@ -20,7 +20,7 @@ uint split_off_work(inout OccludeTraversal traversal) {
     uint spare = traversal.siblings ^ 1u << occlude_first_slot(traversal.siblings);
     if (occlude_any_slot(spare)) {
         traversal.siblings ^= spare & OCCLUDE_SLOT_BITS;
-    } else if (traversal.stack_top > 1u) {
+    } else if (OCCLUDE_LEVELS == 1u ? traversal.stack_top > 1u : occlude_any_slot(occlude_stack[traversal.stack_top - 1u])) {
         spare = occlude_stack[--traversal.stack_top];
     }
     return spare;
@@ -40,6 +40,10 @@ void steal(inout OccludeTraversal traversal, inout uint owner, uint lane, uint p
             traversal.siblings = stolen;
             traversal.stack_top = 1u;
             traversal.hit = false;
+#ifdef OCCLUDE_INSTANCES
+            // The rest of the top level stays with the partner.
+            traversal.top_level.siblings = traversal.top_level.earlier = traversal.top_level.later = 0u;
+#endif
         }
         owner = WaveReadLaneAt(owner, source);
         traversal.slabs.rate = from_lane(traversal.slabs.rate, source);
@@ -51,6 +55,15 @@ void steal(inout OccludeTraversal traversal, inout uint owner, uint lane, uint p
         traversal.shear.scale = from_lane(traversal.shear.scale.xxx, source).x;
         traversal.shear.near = from_lane(traversal.shear.near.xxx, source).x;
         traversal.shear.far = from_lane(traversal.shear.far.xxx, source).x;
+#ifdef OCCLUDE_INSTANCES
+        traversal.base = WaveReadLaneAt(traversal.base, source);
+        traversal.instance = WaveReadLaneAt(traversal.instance, source);
+        traversal.slabs.margin = from_lane(traversal.slabs.margin, source);
+        traversal.slabs.span = from_lane(traversal.slabs.span.xxx, source).x;
+        traversal.slabs.lead = from_lane(traversal.slabs.lead.xxx, source).x;
+        traversal.top_level.rate = from_lane(traversal.top_level.rate, source);
+        traversal.top_level.start = from_lane(traversal.top_level.start, source);
+#endif
     }
 }
 
@@ -79,9 +92,9 @@ uint finish_with_stealing(OccludeTraversal traversal, Wave wave) {
     return busy == 0u ? occlude_answer(traversal) : OCCLUDE_UNFINISHED;
 }
 
-// `occlude_query` for a whole wave. All of its lanes must call this together.
-uint query_with_stealing(uint base, OccludeRay ray) {
-    OccludeTraversal traversal = occlude_begin(base, ray, OCCLUDE_ON_HIT_STOP, 0u);
+// `occlude_query` for a whole wave. All of its lanes must call this together, with one `base` and `mask`.
+uint query_with_stealing(uint base, OccludeRay ray, uint mask = OCCLUDE_ALL_INSTANCES) {
+    OccludeTraversal traversal = occlude_begin(base, ray, mask, OCCLUDE_ON_HIT_STOP, 0u);
     Wave wave = {WaveGetLaneIndex(), WaveGetLaneCount()};
     // A word holds a bit for each ray, and every lane needs a partner.
     bool can_steal = wave.size <= 32u && WaveActiveCountBits(true) == wave.size && traversal.iterations_left != 0u;

@@ -20,10 +20,10 @@ void main(uint3 thread : SV_DispatchThreadID) {
     if (thread.x < launch.ray_count) {
         OccludeRay opposite = rays[thread.x];
         opposite.direction = -opposite.direction;
-        OccludeTraversal outer = occlude_begin(0, rays[thread.x], OCCLUDE_ON_HIT_STOP, 0u);
+        OccludeTraversal outer = occlude_begin(0, rays[thread.x], OCCLUDE_ALL_INSTANCES, OCCLUDE_ON_HIT_STOP, 0u);
         uint inner_answer;
         [loop] for (;;) {
-            OccludeTraversal inner = occlude_begin(0, opposite, OCCLUDE_ON_HIT_SHORTEN, outer.stack_top);
+            OccludeTraversal inner = occlude_begin(0, opposite, OCCLUDE_ALL_INSTANCES, OCCLUDE_ON_HIT_SHORTEN, outer.stack_top);
             occlude_finish(inner, OCCLUDE_ON_HIT_SHORTEN);
             inner_answer = occlude_answer(inner);
             if (outer.iterations_left == 0u || !occlude_has_work(outer)) {

@@ -5,6 +5,8 @@ use crate::{Kernel, Layout};
 const QUERY: &str = "entry/query.hlsl";
 const EXACT: &str = "OCCLUDE_TAG=OCCLUDE_TAG_EXACT";
 const COMPACT: &str = "OCCLUDE_TAG=OCCLUDE_TAG_COMPACT";
+const INSTANCED: &str = "OCCLUDE_TAG=OCCLUDE_TAG_INSTANCED";
+const INSTANCES: &str = "OCCLUDE_INSTANCES";
 const TRUST_PRECISE: &str = Program::TRUST_PRECISE;
 
 /// Makes [`ProgramId`] and [`PROGRAMS`] of one table.
@@ -41,8 +43,24 @@ programs! {
     TreeCompactPlain = ("tree-compact-plain", Compute, QUERY, [TRUST_PRECISE, COMPACT]),
     TreeClosest = ("tree-closest", Compute, QUERY, [TRUST_PRECISE, EXACT, "CLOSEST"]),
     TreeCompactClosest = ("tree-compact-closest", Compute, QUERY, [TRUST_PRECISE, COMPACT, "CLOSEST"]),
+    TreeClosestInstance = ("tree-closest-instance", Compute, QUERY, [TRUST_PRECISE, EXACT, "CLOSEST_INSTANCE"]),
+    TreeCount = ("tree-count", Compute, QUERY, [TRUST_PRECISE, EXACT, "COUNT"]),
+    TreeContains = ("tree-contains", Compute, QUERY, [TRUST_PRECISE, EXACT, "CONTAINS"]),
+    TreeVisible = ("tree-visible", Compute, QUERY, [TRUST_PRECISE, EXACT, "VISIBLE"]),
+    TreeCompactClosestInstance = ("tree-compact-closest-instance", Compute, QUERY, [TRUST_PRECISE, COMPACT, "CLOSEST_INSTANCE"]),
+    TreeCompactCount = ("tree-compact-count", Compute, QUERY, [TRUST_PRECISE, COMPACT, "COUNT"]),
+    TreeCompactContains = ("tree-compact-contains", Compute, QUERY, [TRUST_PRECISE, COMPACT, "CONTAINS"]),
+    TreeCompactVisible = ("tree-compact-visible", Compute, QUERY, [TRUST_PRECISE, COMPACT, "VISIBLE"]),
+    TreeInstanced = ("tree-instanced", Compute, QUERY, [TRUST_PRECISE, INSTANCED, INSTANCES, Program::WORK_STEALING]),
+    TreeInstancedPlain = ("tree-instanced-plain", Compute, QUERY, [TRUST_PRECISE, INSTANCED, INSTANCES]),
+    TreeInstancedClosest = ("tree-instanced-closest", Compute, QUERY, [TRUST_PRECISE, INSTANCED, INSTANCES, "CLOSEST"]),
+    TreeInstancedClosestInstance = ("tree-instanced-closest-instance", Compute, QUERY, [TRUST_PRECISE, INSTANCED, INSTANCES, "CLOSEST_INSTANCE"]),
+    TreeInstancedCount = ("tree-instanced-count", Compute, QUERY, [TRUST_PRECISE, INSTANCED, INSTANCES, "COUNT"]),
+    TreeInstancedContains = ("tree-instanced-contains", Compute, QUERY, [TRUST_PRECISE, INSTANCED, INSTANCES, "CONTAINS"]),
+    TreeInstancedVisible = ("tree-instanced-visible", Compute, QUERY, [TRUST_PRECISE, INSTANCED, INSTANCES, "VISIBLE"]),
     TreeInclude = ("tree-include", Compute, QUERY, []),
-    TreeCounters = ("tree-counters", Compute, QUERY, ["COUNTERS"]),
+    TreeInstancedInclude = ("tree-instanced-include", Compute, QUERY, [INSTANCES]),
+    TreeCounters = ("tree-counters", Compute, QUERY, [INSTANCES, "COUNTERS"]),
     Bake = ("bake", Compute, "entry/bake.hlsl", [TRUST_PRECISE, EXACT]),
 }
 

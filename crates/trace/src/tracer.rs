@@ -12,7 +12,10 @@ use crate::limits::RAY_BYTES;
 use crate::staging::host_bytes;
 use crate::stream::{self, Record};
 use occlude_pack::{Hit, Ray, Scene, SceneOptions, Storage};
-use occlude_shaders::{ProgramId, layout::TREE_GROUP};
+use occlude_shaders::{
+    ProgramId,
+    layout::{ALL_INSTANCES, TREE_GROUP},
+};
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
@@ -196,9 +199,10 @@ impl Tracer {
             let count = (range.end - range.start) as u32;
             let rays = rays.slice_of::<Ray>(range.clone())?;
             let buffers = [&self.buffer, &rays, &answers.slice_of::<A::Raw>(range)?];
+            let launch = [count, ALL_INSTANCES];
             // SAFETY: the scene was packed by this release, the slices hold this many rays and
             // answers, and the kernel takes any bits as a ray.
-            unsafe { list.dispatch(program, &buffers, &count, count.div_ceil(TREE_GROUP)) };
+            unsafe { list.dispatch(program, &buffers, &launch, count.div_ceil(TREE_GROUP)) };
         }
         Ok(())
     }

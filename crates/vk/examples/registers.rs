@@ -12,7 +12,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let bindings = &[Binding::Storage; 3];
         // SAFETY: these programs take a scene, rays, answers and the number of rays.
         match unsafe {
-            device.executable(&Shader { spirv, bindings, constants: &[], push_bytes: 4 })
+            device.executable(&Shader { spirv, bindings, constants: &[], push_bytes: 8 })
         } {
             Err(absent @ Error::Unsupported(_)) => println!("{program}: {absent}"),
             executable => println!("{program}: {:?}", executable?.statistics),

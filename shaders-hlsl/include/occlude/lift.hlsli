@@ -25,8 +25,7 @@ OccludeRay occlude_lift(OccludeRay ray, float3 a, float3 b, float3 c, float disp
     float scale = occlude_normalizer(reach);
     precise float3 u = OCCLUDE_PIN(OCCLUDE_PIN(b - a, zero) * scale, zero);
     precise float3 v = OCCLUDE_PIN(OCCLUDE_PIN(c - a, zero) * scale, zero);
-    float3 normal = float3(occlude_exact_edge(u.yz, v.yz, zero), occlude_exact_edge(u.zx, v.zx, zero),
-                           occlude_exact_edge(u.xy, v.xy, zero));
+    float3 normal = occlude_exact_cross(u, v, zero);
     float3 heading = OCCLUDE_PIN(ray.direction * occlude_normalizer(occlude_largest_bits(ray.direction)), zero);
     uint area = occlude_largest_bits(normal);
     // A triangle without a plane is left along the ray.

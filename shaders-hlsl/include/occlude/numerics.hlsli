@@ -20,6 +20,12 @@
 #define OCCLUDE_TMIN_GAIN 128u
 /// The roundings of a triangle's projected extent within which the fast test defers to the exact one.
 #define OCCLUDE_FAST_TEST_ERROR 128u
+/// The roundings of an instance's distance, through its inverse, by which a ray is widened in object space.
+#define OCCLUDE_INSTANCE_ERROR 32u
+/// The roundings of the sum of its terms' magnitudes by which an instance's transform moves a coordinate.
+#define OCCLUDE_TRANSFORM_ERROR 5u
+/// The roundings of a quad's size plus its coordinates by which a reference reaches beyond its cell.
+#define OCCLUDE_CELL_OVERLAP 16u
 /// The roundings of the distance to a triangle's farthest vertex by which a lift clears it.
 #define OCCLUDE_LIFT_REACH (2u * OCCLUDE_VERTEX_ERROR)
 /// The roundings of the origin's coordinates by which a lift clears a triangle.

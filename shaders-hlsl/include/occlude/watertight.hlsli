@@ -34,6 +34,11 @@ float occlude_exact_edge(float2 from, float2 to, uint zero) {
     return OCCLUDE_PIN(area, zero);
 }
 
+// A cross product that keeps its accuracy for slivers. The arguments must be pinned.
+float3 occlude_exact_cross(float3 u, float3 v, uint zero) {
+    return float3(occlude_exact_edge(u.yz, v.yz, zero), occlude_exact_edge(u.zx, v.zx, zero), occlude_exact_edge(u.xy, v.xy, zero));
+}
+
 // The edge function opposite each vertex: its barycentric weight, up to a common factor.
 float3 occlude_areas(OccludeShear shear, float3 a, float3 b, float3 c) {
     return float3(occlude_edge(b.xy, c.xy, shear.zero), occlude_edge(c.xy, a.xy, shear.zero),
@@ -47,13 +52,22 @@ bool occlude_outside(float3 areas) {
     return max(max(with_sign.x, with_sign.y), with_sign.z) > 0 && max(max(bits.x, bits.y), bits.z) > 0x80000000u;
 }
 
+// The sign of an edge function, with ties broken as if the ray had moved by (e, e^2) for a tiny e.
+int occlude_perturbed_sign(float area, float2 from, float2 to) {
+    int by_x = from.x == to.x ? 0 : (from.x < to.x ? 1 : -1);
+    int by_y = from.y == to.y ? by_x : (from.y > to.y ? 1 : -1);
+    return area == 0.0 ? by_y : (area > 0.0 ? 1 : -1);
+}
+
 struct OccludeIntersection {
     float depth;
     float3 weights; // Barycentric.
 };
 
-// Whether the ray hits the triangle within its range, for slivers too and at any scale.
-bool occlude_exact_test(OccludeShear shear, float3 a, float3 b, float3 c, out OccludeIntersection intersection) {
+// Whether the ray hits the triangle within its range, for slivers too and at any scale. A ray
+// through an edge or a vertex hits all triangles there, or with `break_ties` one for each crossing.
+bool occlude_exact_test(OccludeShear shear, float3 a, float3 b, float3 c, const bool break_ties,
+                        out OccludeIntersection intersection) {
     uint zero = shear.zero;
     // Normalizing each vertex keeps the signs of its edges, and its products from underflowing.
     uint3 size = uint3(occlude_largest_bits(a.xyy), occlude_largest_bits(b.xyy), occlude_largest_bits(c.xyy));
@@ -69,6 +83,11 @@ bool occlude_exact_test(OccludeShear shear, float3 a, float3 b, float3 c, out Oc
     precise float total = OCCLUDE_PIN(unnormalized.x + unnormalized.y, zero) + unnormalized.z;
     // Without area, the triangle is a point or edge-on, and its neighbours do the blocking.
     bool inside = !occlude_outside(areas) && total >= occlude_pow2(-126);
+    if (break_ties) {
+        int signs = occlude_perturbed_sign(areas.x, b.xy, c.xy) + occlude_perturbed_sign(areas.y, c.xy, a.xy)
+                  + occlude_perturbed_sign(areas.z, a.xy, b.xy);
+        inside = inside && abs(signs) == 3;
+    }
 
     // Weights first: areas times depths would leave the range of f32.
     precise float3 weights = OCCLUDE_PIN(unnormalized / (inside ? total : 1.0), zero);
@@ -97,22 +116,15 @@ bool occlude_fast_test(OccludeShear shear, float3 a, float3 b, float3 c, float3 
     return min(min(unnormalized.x, unnormalized.y), unnormalized.z) > error && abs(margin) > relative_error * extent.z;
 }
 
-// Whether a triangle blocks a ray that is not outside its areas.
-bool occlude_blocks_inside(OccludeShear shear, float3 a, float3 b, float3 c, float3 areas) {
-    bool hit;
-    [branch] if (!occlude_fast_test(shear, a, b, c, areas, hit)) {
-        OccludeIntersection intersection;
-        hit = occlude_exact_test(shear, a, b, c, intersection);
-    }
-    return hit;
-}
-
 // Whether a triangle blocks the ray.
 bool occlude_blocks(OccludeShear shear, float3 a, float3 b, float3 c) {
     float3 areas = occlude_areas(shear, a, b, c);
     bool hit = false;
     [branch] if (!occlude_outside(areas)) {
-        hit = occlude_blocks_inside(shear, a, b, c, areas);
+        [branch] if (!occlude_fast_test(shear, a, b, c, areas, hit)) {
+            OccludeIntersection intersection;
+            hit = occlude_exact_test(shear, a, b, c, false, intersection);
+        }
     }
     return hit;
 }

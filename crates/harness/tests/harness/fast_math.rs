@@ -6,7 +6,7 @@
 use bytemuck::Pod;
 use occlude_pack::flat::{Launch, Packets, Rays};
 use occlude_pack::{Hit, Ray};
-use occlude_shaders::layout::{BLOCKED, TREE_GROUP, UNFINISHED};
+use occlude_shaders::layout::{ALL_INSTANCES, BLOCKED, TREE_GROUP, UNFINISHED};
 use std::path::Path;
 
 /// Runs `program` on a buffer and the rays, or returns `None` where it has not been built.
@@ -14,9 +14,9 @@ use std::path::Path;
 /// # Safety
 /// `input` holds all that the program reads from its first buffer, and it writes a `T` a ray.
 pub unsafe fn dispatch<T: Pod>(program: &str, input: &[u8], rays: &[Ray]) -> Option<Vec<T>> {
-    let count = rays.len() as u32;
+    let launch = [rays.len() as u32, ALL_INSTANCES];
     // SAFETY: the caller's promise.
-    unsafe { call(program, input, rays, &[(&raw const count).expose_provenance()]) }
+    unsafe { call(program, input, rays, &[launch.as_ptr().expose_provenance()]) }
 }
 
 /// The any-hit and closest-hit answers for a packed scene.

@@ -9,7 +9,7 @@ use occlude_harness::{Bench, LeakRays, Model, Oracle, Verdict};
 use occlude_mesh::Mesh;
 use occlude_pack::flat::{Kernel, Packets};
 use occlude_pack::{Hit, Indices, Positions, Ray, Scene, SceneOptions, Storage, Triangles};
-use occlude_shaders::layout::TREE_GROUP;
+use occlude_shaders::layout::{ALL_INSTANCES, TREE_GROUP};
 use occlude_shaders::{ProgramId, SpirvSet};
 use occlude_vk::{Binding, Device, DeviceOptions, FlatJob, Job, Pipeline, Shader, Tracer};
 use rayon::prelude::*;
@@ -103,7 +103,7 @@ pub unsafe fn dispatch<T: bytemuck::Pod>(
     rays: &[Ray],
 ) -> Vec<T> {
     let spirv = PROGRAMS.get(program.name()).unwrap();
-    let shader = Shader { spirv, bindings: &[Binding::Storage; 3], constants: &[], push_bytes: 4 };
+    let shader = Shader { spirv, bindings: &[Binding::Storage; 3], constants: &[], push_bytes: 8 };
     let (input, count) = (device.upload(input).unwrap(), rays.len() as u32);
     let answers = device.upload(&vec![T::zeroed(); rays.len()]).unwrap();
     let (rays, groups) = (device.upload(rays).unwrap(), [count.div_ceil(TREE_GROUP), 1, 1]);
@@ -111,7 +111,11 @@ pub unsafe fn dispatch<T: bytemuck::Pod>(
     unsafe {
         let pipeline = Pipeline::new(device, &shader).unwrap();
         let bound = pipeline.bind(&[&input, &rays, &answers]).unwrap();
-        device.run(|commands| commands.dispatch(&bound, &count.to_ne_bytes(), groups)).unwrap();
+        device
+            .run(|commands| {
+                commands.dispatch(&bound, bytemuck::bytes_of(&[count, ALL_INSTANCES]), groups)
+            })
+            .unwrap();
     }
     device.download(&answers).unwrap()
 }

@@ -198,7 +198,7 @@ fn bytes_that_cannot_answer_a_query_leave_it_unfinished() {
             };
             let (mapped, unmapped) = (pack(true), pack(false));
             let mut next_version = mapped.clone();
-            let tag = bytemuck::pod_read_unaligned::<u32>(&mapped[..4]) + 2;
+            let tag = bytemuck::pod_read_unaligned::<u32>(&mapped[..4]) + 4;
             next_version[..4].copy_from_slice(&tag.to_ne_bytes());
 
             for (bytes, answer) in [(&unmapped, BLOCKED), (&next_version, UNFINISHED)] {

@@ -158,7 +158,8 @@ fn primitive_ids(quad: &Quad, triangles: &Triangles) -> [u32; 2] {
         let original = triangles.get(index as usize);
         let place =
             |vertex: usize| stored.iter().position(|&v| v == original[vertex]).unwrap_or(0) as u32;
-        index | (place(1) | place(2) << 2) << MAP_TRIANGLE_BITS
+        let reversed = if place(2) == (place(1) + 1) % 3 { 0 } else { ENTRY_REVERSED };
+        index | place(1) << MAP_TRIANGLE_BITS | reversed
     };
     [entry(quad.triangles[0], [a, b, c]), entry(quad.triangles[1], [d, b, c])]
 }

@@ -12,7 +12,7 @@ use crate::Triangles;
 use crate::triangles::{Triangle, can_block};
 use ValidationError::*;
 use decode::{Child, Kind, Quad};
-use occlude_shaders::layout::{MAP_TRIANGLE_BITS, MAP_TRIANGLE_MASK};
+use occlude_shaders::layout::{ENTRY_REVERSED, MAP_TRIANGLE_BITS, MAP_TRIANGLE_MASK};
 use rayon::prelude::*;
 
 /// Checks that traversing `bytes` is safe, and gives the guaranteed answers for `triangles`.
@@ -74,8 +74,9 @@ fn quads(root: &[Child]) -> Vec<&Quad> {
 /// The index in a primitive ID, if the mesh's triangle there is `stored` in the ID's vertex order.
 fn named_by(id: u32, stored: Triangle, mesh: &Triangles) -> Option<usize> {
     let (index, order) = ((id & MAP_TRIANGLE_MASK) as usize, (id >> MAP_TRIANGLE_BITS) as usize);
-    let (second, third) = (order & 3, order >> 2);
-    let is_valid = index < mesh.len() && second.max(third) < 3 && second != third;
+    let second = order & 3;
+    let third = (second + if id & ENTRY_REVERSED == 0 { 1 } else { 2 }) % 3;
+    let is_valid = index < mesh.len() && second < 3;
     (is_valid && [3 - second - third, second, third].map(|at| stored[at]) == mesh.get(index))
         .then_some(index)
 }

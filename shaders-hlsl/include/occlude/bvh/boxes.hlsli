@@ -10,6 +10,7 @@
 struct OccludeSlabs {
     float3 rate;
     float3 start;
+    float3 margin;   // In an instance, the time by which each slab is widened on both sides.
     float tolerance; // The factor by which a ray may enter an AABB after it has left.
     float span;      // The depth at time 1.
     float lead;      // How long before time 0 the ray leaves its origin.
@@ -36,6 +37,7 @@ OccludeSlabs occlude_slabs(OccludeRay ray, OccludeShear shear, bool far_origin, 
 
     // Move time 0 from the origin to tmin. That magnifies errors, which a tiny tmin does not repay.
     slabs.lead = 0.0;
+    slabs.margin = (float3)0.0;
     slabs.tolerance = 1.0 + occlude_gamma(OCCLUDE_SLAB_SLACK);
     [branch] if (shear.near > max(slabs.span * occlude_pow2(-14), occlude_pow2(-100))) {
         float skipped = shear.near / max(slabs.span, shear.near) * (1.0 - 1.0 / float(OCCLUDE_TMIN_GAIN));
@@ -55,11 +57,17 @@ float occlude_time_after(OccludeSlabs slabs, float depth) {
 
 // When a ray enters and leaves four intervals on one axis. The padding allows for these sums
 // in any order, fused or not, so nothing is pinned.
-void occlude_cross_slabs(uint4 intervals, float rate, float start, out float4 enter, out float4 leave) {
+void occlude_cross_slabs(uint4 intervals, float rate, float start, float margin, out float4 enter, out float4 leave) {
     float4 middle = mad(asfloat(intervals), rate.xxxx, start.xxxx);
     float4 half_size = abs(asfloat(intervals << OCCLUDE_BOX_SHIFT));
+#ifdef OCCLUDE_INSTANCES
+    float4 half_time = mad(half_size, abs(rate).xxxx, margin.xxxx);
+    enter = middle - half_time;
+    leave = middle + half_time;
+#else
     enter = mad(half_size, -abs(rate).xxxx, middle);
     leave = mad(half_size, abs(rate).xxxx, middle);
+#endif
 }
 
 // A bit for each AABB that the ray hits, and when it enters them. If `limited`, it ends at the time `latest`.
@@ -67,9 +75,9 @@ uint occlude_intersect_boxes(OccludeSlabs slabs, uint4 x, uint4 y, uint4 z, floa
                              const bool limited, float latest, out float4 enter) {
     float3 start = mad(node_origin, slabs.rate, slabs.start);
     float4 enter_x, enter_y, enter_z, leave_x, leave_y, leave_z;
-    occlude_cross_slabs(x, slabs.rate.x, start.x, enter_x, leave_x);
-    occlude_cross_slabs(y, slabs.rate.y, start.y, enter_y, leave_y);
-    occlude_cross_slabs(z, slabs.rate.z, start.z, enter_z, leave_z);
+    occlude_cross_slabs(x, slabs.rate.x, start.x, slabs.margin.x, enter_x, leave_x);
+    occlude_cross_slabs(y, slabs.rate.y, start.y, slabs.margin.y, enter_y, leave_y);
+    occlude_cross_slabs(z, slabs.rate.z, start.z, slabs.margin.z, enter_z, leave_z);
     // Compared as integers, for which more GPUs have a three-way min and max. Negative
     // floats then sort backwards, but still below all others, which is enough.
     enter = asfloat(max(max(max(asint(enter_x), asint(enter_y)), asint(enter_z)), 0));

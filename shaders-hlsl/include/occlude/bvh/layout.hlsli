@@ -1,5 +1,7 @@
 // The bytes of a packed scene. Addresses count units of 16 bytes from its start.
 //
+// A mesh, in exact or compact storage:
+//
 //   0     the header: tag, bound on a traversal's iterations, largest coordinate,
 //         address of the primitive ID table or 0
 //   1..3  compact storage's grid on x, y and z: base, step, how far a vertex moved
@@ -7,7 +9,7 @@
 //
 // A node is four units. The first three hold the x, y and z intervals of the AABBs in its
 // four slots. The last is the node's origin and (link << LINK_SHIFT | slots that are nodes).
-// The low bits of the origin's x mark the quads: bit 4 k + s is quad k of slot s.
+// The low bits of the origin's x mark the leaves: bit 4 k + s is quad k of slot s.
 //
 // An interval is one word. Read as a float, it is the centre, measured from the
 // node's origin. Shifted left by BOX_SHIFT it is the half-size, but for its sign.
@@ -19,18 +21,46 @@
 // which is the triangles (0, 1, 2) and (3, 1, 2). In compact storage, the low and the high
 // 16 bits of each word hold the grid cells of two quads.
 //
-// The primitive ID table has a word for each triangle of each quad, indexed by the record's address
-// over three. Its low bits are the caller's triangle index. Above them, two bits each say which of
-// the stored triangle's vertices are the caller's second and third.
+// The primitive ID table has an entry for each triangle of each quad, indexed by the record's
+// address over three. Its low bits are the caller's triangle index. The next two say which stored
+// vertex is the caller's second. Then come ENTRY_REVERSED and ENTRY_TWIN.
+//
+// A pre-split quad has several references, and each owns a cell. The cells of one quad partition
+// all of space. Such a reference's entries hold ENTRY_CELL and the address of two units: the cell's
+// least corner with the first triangle's true entry, and its greatest corner with the second's.
+// A cell holds its least faces and not its greatest. A side without a bound is the largest float.
+//
+// An instanced scene is a top-level BVH with the same header and nodes. Its grid is zero, and the
+// header's last word is the address of the transforms: for each instance, the three rows of its
+// object-to-world matrix. Its meshes lie within it, whole, in exact storage and with their primitive
+// ID tables, at multiples of NODE_UNITS. In place of a quad's record, a leaf is INSTANCE_UNITS long:
+//
+//   0..2  for j = x, y, z: column j of an inverse of the matrix, and component j of the translation
+//   3     the mesh's address, the mask, the instance's index, the margins
+//
+// The inverse need not be good: the margins, one for each axis of the mesh, cover what it lacks
+// (docs/numerics.md). Each is MARGIN_BITS of a float from its exponent down, x highest and z lowest.
+//
+// In an instanced scene, the last word of a mesh's unit 1 is 0 or the address of its cut-outs. Their
+// addresses count from the instanced scene. Each of the caller's triangles has two units:
+//
+//   0     u and v of its first vertex, and of its second
+//   1     u and v of its third, the address of its alpha mask or 0 if it is opaque,
+//         and the alpha of each vertex as a byte, the first lowest
+//
+// An alpha mask is one unit: (wrap << WRAP_SHIFT | width), the same for the height, the address of its
+// texels, which are bytes in rows from v = 0, and the least product of a texel and a vertex alpha that blocks.
 #ifndef OCCLUDE_BVH_LAYOUT_HLSLI
 #define OCCLUDE_BVH_LAYOUT_HLSLI
 
 /// The version of the layout. It changes whenever the layout does.
-#define OCCLUDE_LAYOUT_VERSION 1u
+#define OCCLUDE_LAYOUT_VERSION 2u
 /// The first word of a scene in exact storage.
-#define OCCLUDE_TAG_EXACT (0x0cc10000u + 2u * OCCLUDE_LAYOUT_VERSION)
+#define OCCLUDE_TAG_EXACT (0x0cc10000u + 4u * OCCLUDE_LAYOUT_VERSION)
 /// The first word of a scene in compact storage.
 #define OCCLUDE_TAG_COMPACT (OCCLUDE_TAG_EXACT + 1u)
+/// The first word of an instanced scene.
+#define OCCLUDE_TAG_INSTANCED (OCCLUDE_TAG_EXACT + 2u)
 
 /// The address of the grid.
 #define OCCLUDE_GRID 1u
@@ -40,6 +70,8 @@
 #define OCCLUDE_NODE_UNITS 4u
 /// The size of a record of vertices.
 #define OCCLUDE_RECORD_UNITS 3u
+/// The size of an instance's leaf.
+#define OCCLUDE_INSTANCE_UNITS 4u
 /// The shift that turns an interval into its half-size. It leaves both about 8 bits, which gives the tightest boxes.
 #define OCCLUDE_BOX_SHIFT 16u
 /// The shift that makes room for four slots under a link.
@@ -50,7 +82,7 @@
 #define OCCLUDE_SLOT_BITS 15u
 /// The bits that mark quads in compact storage.
 #define OCCLUDE_COMPACT_QUAD_BITS ((1u << (4u * OCCLUDE_COMPACT_LEAF_QUADS)) - 1u)
-/// The most nodes on a path from the root, which bounds the stack.
+/// The most nodes on a path from the root of one BVH, which bounds the stack.
 #define OCCLUDE_TREE_DEPTH 24u
 /// The slab test adds 2 to minus this of the largest coordinate to each component of the ray's span, so that its inverse is finite.
 #define OCCLUDE_STEP_RANGE 101u
@@ -60,13 +92,31 @@
 #define OCCLUDE_MAP_TRIANGLE_BITS 28u
 /// The mask of those bits.
 #define OCCLUDE_MAP_TRIANGLE_MASK ((1u << OCCLUDE_MAP_TRIANGLE_BITS) - 1u)
+/// The bits of an entry that are both set where it points to a cell.
+#define OCCLUDE_ENTRY_CELL (3u << OCCLUDE_MAP_TRIANGLE_BITS)
+/// The bit of an entry that is set where the caller's third vertex is stored before its second, not after.
+#define OCCLUDE_ENTRY_REVERSED (4u << OCCLUDE_MAP_TRIANGLE_BITS)
+/// The bit of an entry that marks a face as a twin of another, which bounds no solid of its own.
+#define OCCLUDE_ENTRY_TWIN (8u << OCCLUDE_MAP_TRIANGLE_BITS)
+/// The bits of each of an instance's three margins.
+#define OCCLUDE_MARGIN_BITS 10u
+/// The shift that makes room for an alpha mask's size under its wrap mode.
+#define OCCLUDE_WRAP_SHIFT 30u
+/// The wrap mode that tiles a mask.
+#define OCCLUDE_WRAP_REPEAT 0u
+/// The wrap mode that extends a mask's edge.
+#define OCCLUDE_WRAP_CLAMP 1u
+/// The wrap mode that tiles a mask and its mirror image.
+#define OCCLUDE_WRAP_MIRROR 2u
 
+/// The mask that shares a bit with every instance's but 0.
+#define OCCLUDE_ALL_INSTANCES 0xffffffffu
 /// The answer for a ray that hits nothing.
 #define OCCLUDE_OPEN 0u
 /// The answer for a ray that is blocked.
 #define OCCLUDE_BLOCKED 1u
-/// In place of an answer or a triangle: the bytes are not of this release, they lack
-/// the primitive ID table that a closest hit needs, or the driver cut the traversal short.
+/// In place of an answer or a triangle: the bytes are of another release or kind, they
+/// lack the primitive ID table that the query needs, or the driver cut the traversal short.
 #define OCCLUDE_UNFINISHED 0xfffffffeu
 /// The triangle of a closest-hit query that misses.
 #define OCCLUDE_NO_TRIANGLE 0xffffffffu

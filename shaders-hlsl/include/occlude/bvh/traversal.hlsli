@@ -2,70 +2,28 @@
 //
 // Its speed follows its count of instructions, and a wave pays for each branch that any lane
 // takes. So an iteration is always two nodes and then a quad, and quads wait for their step.
+// With instances it ends by leaving or entering one, and lanes in both levels visit nodes together.
 #ifndef OCCLUDE_BVH_TRAVERSAL_HLSLI
 #define OCCLUDE_BVH_TRAVERSAL_HLSLI
 
-#include "../watertight.hlsli"
-#include "boxes.hlsli"
-#include "quads.hlsli"
+#include "hits.hlsli"
 
-// The hit policy: what a traversal does when it hits a triangle. It must be a compile-time
-// constant, and the same in all calls on one traversal.
-#define OCCLUDE_ON_HIT_STOP 0u    // Any hit. Children are visited in the builder's order.
-#define OCCLUDE_ON_HIT_SHORTEN 1u // Closest hit. The nearest child is visited first.
-
-// A traversal takes up to OCCLUDE_TREE_DEPTH entries, and one that starts inside another as many more.
+// A traversal takes up to OCCLUDE_TREE_DEPTH entries for each level, and one that starts inside another as many more.
+#ifdef OCCLUDE_INSTANCES
+#define OCCLUDE_LEVELS 2u
+#else
+#define OCCLUDE_LEVELS 1u
+#endif
 #ifndef OCCLUDE_STACK_SIZE
-#define OCCLUDE_STACK_SIZE OCCLUDE_TREE_DEPTH
+#define OCCLUDE_STACK_SIZE (OCCLUDE_LEVELS * OCCLUDE_TREE_DEPTH)
 #endif
 
 // Each entry is a set of siblings. A traversal's lowest is the empty set, so that popping an
 // empty stack needs no test. The root pushes nothing, and every other node on a path at most one.
 static uint occlude_stack[OCCLUDE_STACK_SIZE];
 
-// The state of one ray's traversal. Whatever its policy does not use is compiled away.
-struct OccludeTraversal {
-    uint base;
-    bool compact;
-    uint id_table;        // The address of the primitive ID table.
-    uint iterations_left; // Zero from the start if the scene cannot answer.
-
-    OccludeShear shear;
-    uint3 axes; // The shear's permutation.
-    OccludeSlabs slabs;
-
-    // Sibling nodes yet to visit: their link, above a bit for each slot. More wait on the stack.
-    uint siblings;
-    uint stack_top; // The first free entry.
-    // The quads that each of an iteration's two nodes found.
-    OccludeQuads earlier, later;
-    bool hit;
-
-    // For the closest hit so far, whose depth is `shear.far`.
-    uint nearest; // The slot of the sibling to visit next.
-    float latest; // The hit's time in the slab test.
-    uint id_entry;
-    float3 weights;
-
-    uint node_count, quad_count;
-};
-
-bool occlude_any_slot(uint siblings) {
-    return (siblings & OCCLUDE_SLOT_BITS) != 0u;
-}
-
 uint occlude_first_slot(uint siblings) {
     return firstbithigh(siblings & OCCLUDE_SLOT_BITS);
-}
-
-bool occlude_has_work(OccludeTraversal traversal) {
-    return ((traversal.siblings & OCCLUDE_SLOT_BITS) | traversal.earlier.waiting | traversal.later.waiting) != 0u;
-}
-
-void occlude_stop(inout OccludeTraversal traversal) {
-    traversal.siblings = 0u;
-    traversal.earlier.waiting = 0u;
-    traversal.later.waiting = 0u;
 }
 
 // The nearest of `children` by one integer min. Key: bit 31 missed, bits 30..2 entry time, bits 1..0 slot.
@@ -75,9 +33,9 @@ uint occlude_nearest_slot(uint children, float4 enter) {
     return min(min(keys.x, keys.y), min(keys.z, keys.w)) & 3u;
 }
 
-// Tests the next sibling's AABBs, descends or pops, and returns the quads whose AABBs were hit.
-OccludeQuads occlude_visit_node(inout OccludeTraversal traversal, const uint policy) {
-    const bool shortens = policy == OCCLUDE_ON_HIT_SHORTEN;
+// Tests the next sibling's AABBs, descends or pops, and returns the leaves whose AABBs were hit.
+OccludeLeaves occlude_visit_node(inout OccludeTraversal traversal, const uint policy) {
+    const bool shortens = (policy & OCCLUDE_ON_HIT) == OCCLUDE_ON_HIT_SHORTEN;
     bool compact = traversal.compact;
     uint slot = shortens ? traversal.nearest : occlude_first_slot(traversal.siblings);
     uint rest = traversal.siblings ^ 1u << slot;
@@ -85,17 +43,17 @@ OccludeQuads occlude_visit_node(inout OccludeTraversal traversal, const uint pol
     // Both arms give the same address. The second relies on aligned nodes to save an instruction.
     uint node = traversal.base + (compact ? link + OCCLUDE_NODE_UNITS * slot
                                           : (link / OCCLUDE_NODE_UNITS + slot) * OCCLUDE_NODE_UNITS);
-    uint4 frame = OCCLUDE_LOAD(node + 3u);
+    uint4 frame = occlude_load(node + 3u);
     float4 enter;
-    uint hits = occlude_intersect_boxes(traversal.slabs, OCCLUDE_LOAD(node), OCCLUDE_LOAD(node + 1u),
-                                        OCCLUDE_LOAD(node + 2u), asfloat(frame.xyz), shortens, traversal.latest, enter);
+    uint hits = occlude_intersect_boxes(traversal.slabs, occlude_load(node), occlude_load(node + 1u),
+                                        occlude_load(node + 2u), asfloat(frame.xyz), shortens, traversal.latest, enter);
     ++traversal.node_count;
 
-    OccludeQuads quads;
-    quads.link = frame.w;
-    quads.present = compact ? frame.x & OCCLUDE_COMPACT_QUAD_BITS : frame.x;
+    OccludeLeaves leaves;
+    leaves.link = frame.w;
+    leaves.present = compact ? frame.x & OCCLUDE_COMPACT_QUAD_BITS : frame.x;
     // The multiplication repeats the four bits for each quad that a slot can hold.
-    quads.waiting = (compact ? hits * (OCCLUDE_COMPACT_QUAD_BITS / OCCLUDE_SLOT_BITS) : hits) & quads.present;
+    leaves.waiting = (compact ? hits * (OCCLUDE_COMPACT_QUAD_BITS / OCCLUDE_SLOT_BITS) : hits) & leaves.present;
 
     // Pushing what may be popped at once takes fewer instructions than avoiding it.
     [flatten] if (occlude_any_slot(rest)) {
@@ -111,41 +69,81 @@ OccludeQuads occlude_visit_node(inout OccludeTraversal traversal, const uint pol
         uint nearest = occlude_nearest_slot(children, enter);
         traversal.nearest = descend ? nearest : occlude_first_slot(traversal.siblings);
     }
-    return quads;
+    return leaves;
 }
 
-// Tests a triangle whose areas the ray is not outside, and applies the hit policy.
-void occlude_visit_triangle(inout OccludeTraversal traversal, OccludeQuad quad, bool first, float3 areas, const uint policy) {
-    float3 a = first ? quad.first : quad.second;
-    if (policy == OCCLUDE_ON_HIT_STOP) {
-        if (occlude_blocks_inside(traversal.shear, a, quad.b, quad.c, areas)) {
-            traversal.hit = true;
-            occlude_stop(traversal);
-        }
-        return;
+// Starts at the root of the BVH at `base`, and leaves the stack's entries under `stack_base` alone.
+void occlude_push_root(inout OccludeTraversal traversal, uint base, uint stack_base) {
+    occlude_stack[stack_base] = 0u;
+    traversal.stack_top = stack_base + 1u;
+    traversal.base = base;
+    traversal.siblings = OCCLUDE_ROOT << OCCLUDE_LINK_SHIFT | 1u;
+    traversal.nearest = 0u;
+}
+
+OccludeLeaves occlude_next_leaves(OccludeTraversal traversal) {
+    OccludeLeaves leaves = traversal.later;
+    if (traversal.earlier.waiting != 0u) {
+        leaves = traversal.earlier;
     }
-    // Only the exact test gives a depth to keep, so the fast one serves to reject.
-    bool hit;
-    bool certain = occlude_fast_test(traversal.shear, a, quad.b, quad.c, areas, hit);
-    OccludeIntersection intersection;
-    [branch] if (hit || !certain) {
-        if (occlude_exact_test(traversal.shear, a, quad.b, quad.c, intersection)) {
-            traversal.hit = true;
-            traversal.shear.far = intersection.depth;
-            traversal.latest = occlude_time_after(traversal.slabs, intersection.depth);
-            traversal.weights = intersection.weights;
-            traversal.id_entry = quad.id_entry + (first ? 0u : 1u);
-        }
+    return leaves;
+}
+
+// Toggles bits among the leaves that `occlude_next_leaves` gave.
+void occlude_toggle_leaves(inout OccludeTraversal traversal, uint bits) {
+    if (traversal.earlier.waiting != 0u) {
+        traversal.earlier.waiting ^= bits;
+    } else {
+        traversal.later.waiting ^= bits;
     }
+}
+
+// Suspends the top level and starts on the next instance's mesh, unless its mask rules it out.
+void occlude_enter_instance(inout OccludeTraversal traversal) {
+    OccludeLeaves leaves = occlude_next_leaves(traversal);
+    uint slot = firstbithigh(leaves.waiting);
+    occlude_toggle_leaves(traversal, 1u << slot);
+    uint leaf = traversal.scene + (leaves.link >> OCCLUDE_LINK_SHIFT) - OCCLUDE_INSTANCE_UNITS * (4u - slot);
+    uint4 last = occlude_load(leaf + 3u);
+    [branch] if ((last.y & traversal.mask) != 0u) {
+        traversal.top_level.siblings = traversal.siblings;
+        traversal.top_level.nearest = traversal.nearest;
+        traversal.top_level.earlier = (traversal.earlier.link & ~OCCLUDE_SLOT_BITS) | traversal.earlier.waiting;
+        traversal.top_level.later = (traversal.later.link & ~OCCLUDE_SLOT_BITS) | traversal.later.waiting;
+        traversal.earlier.waiting = 0u;
+        traversal.later.waiting = 0u;
+        traversal.instance = last.z;
+        occlude_to_object_space(traversal.slabs, traversal.shear, traversal.axes, leaf, last.w);
+        occlude_push_root(traversal, traversal.scene + last.x, traversal.stack_top);
+    }
+}
+
+// Resumes the top level. Popping the mesh's empty set has left the stack as it was.
+void occlude_leave_instance(inout OccludeTraversal traversal) {
+    OccludeSuspended top_level = traversal.top_level;
+    traversal.siblings = top_level.siblings;
+    traversal.nearest = top_level.nearest;
+    traversal.earlier.link = top_level.earlier;
+    traversal.earlier.waiting = top_level.earlier & OCCLUDE_SLOT_BITS;
+    traversal.later.link = top_level.later;
+    traversal.later.waiting = top_level.later & OCCLUDE_SLOT_BITS;
+    traversal.slabs.rate = top_level.rate;
+    traversal.slabs.start = top_level.start;
+    traversal.slabs.margin = (float3)0.0;
+    traversal.base = traversal.scene;
+    traversal.instance = OCCLUDE_TOP_LEVEL;
 }
 
 void occlude_visit_quad(inout OccludeTraversal traversal, const uint policy) {
-    OccludeQuads quads = traversal.later;
-    if (traversal.earlier.waiting != 0u) {
-        quads = traversal.earlier;
+    OccludeLeaves leaves = occlude_next_leaves(traversal);
+    uint bit = firstbithigh(leaves.waiting), zero = traversal.shear.zero;
+    OccludeRecord record = occlude_record(leaves, bit % OCCLUDE_SECOND, traversal.compact);
+    uint3 axes = traversal.instanced ? uint3(0, 1, 2) : traversal.axes;
+    OccludeVertices vertices = occlude_vertices(traversal.base, traversal.compact, record, axes, zero);
+    if (traversal.instanced) {
+        vertices = occlude_to_world(vertices, occlude_transform_address(traversal.scene, traversal.instance), traversal.axes, zero);
     }
-    uint bit = firstbithigh(quads.waiting);
-    OccludeQuad quad = occlude_quad(traversal.base, traversal.compact, quads, bit % OCCLUDE_SECOND, traversal.shear, traversal.axes);
+    OccludeQuad quad = occlude_project_quad(traversal.shear, vertices, record);
     ++traversal.quad_count;
     float3 first_areas = occlude_areas(traversal.shear, quad.first, quad.b, quad.c);
     float3 second_areas = occlude_areas(traversal.shear, quad.second, quad.b, quad.c);
@@ -154,29 +152,41 @@ void occlude_visit_quad(inout OccludeTraversal traversal, const uint policy) {
 
     // A ray is seldom inside both triangles. The second then waits for the next
     // iteration, so that each iteration has a single triangle test.
-    uint change = (first && second ? 1u << OCCLUDE_SECOND | 1u : 1u) << bit;
-    if (traversal.earlier.waiting != 0u) {
-        traversal.earlier.waiting ^= change;
-    } else {
-        traversal.later.waiting ^= change;
-    }
+    occlude_toggle_leaves(traversal, (first && second ? 1u << OCCLUDE_SECOND | 1u : 1u) << bit);
     [branch] if (first || second) {
         occlude_visit_triangle(traversal, quad, first, first ? first_areas : second_areas, policy);
     }
 }
 
-void occlude_iterate(inout OccludeTraversal traversal, const uint policy) {
+// Visits up to two nodes, each only if there is room for the leaves that it may find.
+void occlude_visit_nodes(inout OccludeTraversal traversal, const uint policy) {
     [branch] if (occlude_any_slot(traversal.siblings) && traversal.earlier.waiting == 0u) {
-        OccludeQuads quads = occlude_visit_node(traversal, policy);
-        traversal.earlier = quads;
+        OccludeLeaves leaves = occlude_visit_node(traversal, policy);
+        traversal.earlier = leaves;
     }
     [branch] if (occlude_any_slot(traversal.siblings) && traversal.later.waiting == 0u) {
-        OccludeQuads quads = occlude_visit_node(traversal, policy);
-        traversal.later = quads;
+        OccludeLeaves leaves = occlude_visit_node(traversal, policy);
+        traversal.later = leaves;
     }
-    [branch] if ((traversal.earlier.waiting | traversal.later.waiting) != 0u) {
+}
+
+void occlude_switch_levels(inout OccludeTraversal traversal) {
+#ifdef OCCLUDE_INSTANCES
+    if (traversal.instanced && !occlude_in_top_level(traversal) && !occlude_has_work(traversal)) {
+        occlude_leave_instance(traversal);
+    }
+    [branch] if (occlude_in_top_level(traversal) && occlude_any_leaf(traversal)) {
+        occlude_enter_instance(traversal);
+    }
+#endif
+}
+
+void occlude_iterate(inout OccludeTraversal traversal, const uint policy) {
+    occlude_visit_nodes(traversal, policy);
+    [branch] if (!occlude_in_top_level(traversal) && occlude_any_leaf(traversal)) {
         occlude_visit_quad(traversal, policy);
     }
+    occlude_switch_levels(traversal);
     --traversal.iterations_left;
 }
 
@@ -188,18 +198,21 @@ void occlude_set_ray(inout OccludeTraversal traversal, OccludeRay ray, bool far_
 
 // A traversal that has visited the root. It leaves the stack's entries under `stack_base` alone:
 // pass 0, or the `stack_top` of a traversal that will go on afterwards.
-OccludeTraversal occlude_begin(uint base, OccludeRay ray, const uint policy, uint stack_base) {
-    uint4 header = OCCLUDE_LOAD(base);
-    OccludeTraversal traversal = (OccludeTraversal)0;
+OccludeTraversal occlude_begin(uint base, OccludeRay ray, uint mask, const uint policy, uint stack_base) {
+    uint4 header = occlude_load(base);
 #ifdef OCCLUDE_TAG
-    traversal.compact = OCCLUDE_TAG == OCCLUDE_TAG_COMPACT;
+    const uint tag = OCCLUDE_TAG;
 #else
-    traversal.compact = header.x == OCCLUDE_TAG_COMPACT;
+    uint tag = header.x;
 #endif
-    bool known = header.x == (traversal.compact ? OCCLUDE_TAG_COMPACT : OCCLUDE_TAG_EXACT);
-    traversal.base = base;
-    traversal.id_table = header.w;
-    traversal.iterations_left = known && (policy != OCCLUDE_ON_HIT_SHORTEN || header.w != 0u) ? header.y : 0u;
+    OccludeTraversal traversal = (OccludeTraversal)0;
+    traversal.scene = base;
+    traversal.compact = tag == OCCLUDE_TAG_COMPACT;
+    traversal.instanced = OCCLUDE_LEVELS == 2u && tag == OCCLUDE_TAG_INSTANCED;
+    traversal.instance = traversal.instanced ? OCCLUDE_TOP_LEVEL : 0u;
+    traversal.mask = mask;
+    bool known = header.x == (traversal.instanced ? OCCLUDE_TAG_INSTANCED : (traversal.compact ? OCCLUDE_TAG_COMPACT : OCCLUDE_TAG_EXACT));
+    traversal.iterations_left = known && (!occlude_needs_ids(policy) || header.w != 0u) ? header.y : 0u;
 
     // The largest coordinate is a magnitude, so its sign bit is clear.
     uint zero = header.z >> 31;
@@ -211,14 +224,15 @@ OccludeTraversal occlude_begin(uint base, OccludeRay ray, const uint policy, uin
     }
     traversal.axes = occlude_permutation(traversal.shear.axis);
 
-    occlude_stack[stack_base] = 0u;
-    traversal.stack_top = stack_base + 1u;
+    traversal.top_level.rate = traversal.slabs.rate;
+    traversal.top_level.start = traversal.slabs.start;
     traversal.latest = 1.0;
-    traversal.siblings = OCCLUDE_ROOT << OCCLUDE_LINK_SHIFT | 1u;
-    OccludeQuads quads = occlude_visit_node(traversal, policy);
-    traversal.later = quads;
+
+    occlude_push_root(traversal, base, stack_base);
+    OccludeLeaves leaves = occlude_visit_node(traversal, policy);
+    traversal.later = leaves;
     // This drops all that was computed from a ray's NaNs and infinities.
-    if (!occlude_traceable(ray)) {
+    if (!occlude_traceable(ray) || mask == 0u) {
         occlude_stop(traversal);
     }
     return traversal;
@@ -236,8 +250,8 @@ uint occlude_answer(OccludeTraversal traversal) {
     return finished ? (traversal.hit ? OCCLUDE_BLOCKED : OCCLUDE_OPEN) : OCCLUDE_UNFINISHED;
 }
 
-OccludeTraversal occlude_traverse(uint base, OccludeRay ray, const uint policy) {
-    OccludeTraversal traversal = occlude_begin(base, ray, policy, 0u);
+OccludeTraversal occlude_traverse(uint base, OccludeRay ray, uint mask, const uint policy) {
+    OccludeTraversal traversal = occlude_begin(base, ray, mask, policy, 0u);
     occlude_finish(traversal, policy);
     return traversal;
 }
