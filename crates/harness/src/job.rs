@@ -5,6 +5,7 @@
 use occlude_pack::{Hit, Ray};
 use occlude_shaders::ProgramId;
 use occlude_trace::BatchSize;
+use occlude_vk::query::{Closest, Occluded};
 use occlude_vk::{Answer, Buffer, CommandList, Device, Error, Job, Recording, Tracer};
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -56,7 +57,7 @@ impl<A: Answer> BvhJob<A> {
 impl BvhJob<bool> {
     /// Whether each ray is blocked.
     pub fn occlusion(device: &Device, tracer: &Tracer, rays: &Buffer) -> Result<Self, Error> {
-        Self::new(device, rays, |list, answers| tracer.record_occluded(list, rays, answers))
+        Self::new(device, rays, |list, answers| tracer.record::<Occluded>(list, rays, answers))
     }
 
     /// The same as a user's own shader would ask it: through the include, one ray a thread, with
@@ -72,7 +73,7 @@ impl BvhJob<bool> {
 impl BvhJob<Option<Hit>> {
     /// Each ray's closest hit.
     pub fn closest(device: &Device, tracer: &Tracer, rays: &Buffer) -> Result<Self, Error> {
-        Self::new(device, rays, |list, hits| tracer.record_closest(list, rays, hits))
+        Self::new(device, rays, |list, hits| tracer.record::<Closest>(list, rays, hits))
     }
 }
 

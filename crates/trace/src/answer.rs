@@ -1,11 +1,21 @@
-//! The answers of the two queries, as kernels write them and as callers get them.
+//! The answers of the queries, as kernels write them and as callers get them.
 
 use crate::error::Error;
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 use occlude_pack::Hit;
 use occlude_shaders::layout::UNFINISHED;
 
-/// What a query gives for a ray: `bool` for occlusion, and `Option<Hit>` for the closest hit.
+/// A closest hit and its instance, 20 bytes.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct InstanceHit {
+    /// The hit, whose triangle is counted within the instance's mesh.
+    pub hit: Hit,
+    /// The caller's index of the instance, or 0 in a scene without instances.
+    pub instance: u32,
+}
+
+/// What a query gives for a ray.
 pub trait Answer: Copy + Default + Send + Sync + 'static {
     /// What the kernel writes.
     type Raw: Pod + Send + Sync;
@@ -27,6 +37,22 @@ impl Answer for Option<Hit> {
 
     fn from_raw(hit: Hit) -> Option<Self> {
         (hit.triangle != UNFINISHED).then_some((hit.triangle != Hit::NO_TRIANGLE).then_some(hit))
+    }
+}
+
+impl Answer for Option<InstanceHit> {
+    type Raw = InstanceHit;
+
+    fn from_raw(raw: InstanceHit) -> Option<Self> {
+        Option::<Hit>::from_raw(raw.hit).map(|hit| hit.and(Some(raw)))
+    }
+}
+
+impl Answer for u32 {
+    type Raw = u32;
+
+    fn from_raw(count: u32) -> Option<Self> {
+        (count != UNFINISHED).then_some(count)
     }
 }
 
@@ -58,6 +84,6 @@ mod tests {
         let result = read_answers(&[1, 0, UNFINISHED, UNFINISHED], &mut [false; 4], 100);
         assert_eq!(result, Err(Error::Unfinished { ray: 102 }));
         let hit = Hit { t: 0.0, triangle: UNFINISHED, barycentrics: [0.0; 2] };
-        assert_eq!(read_answers(&[hit], &mut [None], 7), Err(Error::Unfinished { ray: 7 }));
+        assert_eq!(read_answers(&[hit], &mut [None::<Hit>], 7), Err(Error::Unfinished { ray: 7 }));
     }
 }

@@ -3,7 +3,7 @@
 //! | To | Start at |
 //! |---|---|
 //! | Get answers for a slice of rays | [`Tracer::occluded`] |
-//! | Trace rays that lie on the device | [`Tracer::record_occluded`] and [`Device::submit`] |
+//! | Trace rays that lie on the device | [`Tracer::record`] and [`Device::submit`] |
 //! | Run long work in short submissions | [`Tracer::run_batches`] |
 //! | Add a backend | [`backend::Backend`] |
 
@@ -17,12 +17,13 @@ mod commands;
 mod device;
 mod error;
 mod limits;
+pub mod query;
 mod staging;
 mod stream;
 mod tracer;
 mod workers;
 
-pub use answer::Answer;
+pub use answer::{Answer, InstanceHit};
 pub use batch::{BatchSize, Progress};
 pub use buffer::Buffer;
 pub use commands::CommandList;

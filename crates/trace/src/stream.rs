@@ -11,11 +11,11 @@ use crate::batch::{BatchSize, Progress};
 use crate::buffer::Buffer;
 use crate::commands::CommandList;
 use crate::device::{Device, Submission};
-use crate::error::{Error, require};
+use crate::error::Error;
 use crate::limits::RAY_BYTES;
 use crate::staging::{Lease, host_bytes};
 use occlude_pack::Ray;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
@@ -27,24 +27,24 @@ const WORTH_HALVING: usize = 1 << 18;
 /// Adds the query to a list, given a buffer of rays and one for their answers.
 pub(crate) type Record<'a> = &'a dyn Fn(&mut CommandList, &Buffer, &Buffer) -> Result<(), Error>;
 
+/// Writes the rays from a number on to a slice of staging memory.
+pub(crate) type Fill<'a> = &'a (dyn Fn(usize, &mut [Ray]) + Sync);
+
 pub(crate) fn trace<A: Answer>(
     device: &Device,
     record: Record<'_>,
     size: &mut BatchSize,
-    rays: &[Ray],
+    fill: Fill<'_>,
     answers: &mut [A],
     mut progress: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<(), Error> {
-    let total = rays.len();
-    require(total == answers.len(), || {
-        format!("there are {total} rays, but room for {} answers", answers.len())
-    })?;
+    let total = answers.len();
     let most = if total > WORTH_HALVING { total.div_ceil(2).min(MOST_RAYS) } else { total };
     let most = (most as u64).min(device.limits().buffer_bytes() / RAY_BYTES).max(1);
     let (mut first, mut earlier) = (0, None::<Batch<'_>>);
     while first < total || earlier.is_some() {
         let end = total.min(first + most.min(size.get()) as usize);
-        let next = (first < end).then(|| Batch::start::<A>(device, record, &rays[first..end]));
+        let next = (first < end).then(|| Batch::start::<A>(device, record, fill, first..end));
         if let Some(batch) = std::mem::replace(&mut earlier, next.transpose()?) {
             batch.finish(device, size, &mut answers[..first])?;
             Progress::report(first as u64, total as u64, &mut progress)?;
@@ -66,13 +66,14 @@ impl<'a> Batch<'a> {
     fn start<A: Answer>(
         device: &'a Device,
         record: Record<'_>,
-        rays: &[Ray],
+        fill: Fill<'_>,
+        rays: Range<usize>,
     ) -> Result<Self, Error> {
-        let mut staged = device.lease(size_of_val(rays))?;
+        let mut staged = device.lease(rays.len() * size_of::<Ray>())?;
         let answers = device.lease(rays.len() * size_of::<A::Raw>())?;
         // SAFETY: the lease is new.
         let to = bytemuck::cast_slice_mut(unsafe { host_bytes(&mut staged.buffer) });
-        device.workers().zip(rays, to, |_, from, to| copy_past_cache(from, to));
+        device.workers().each_part(to, size_of::<Ray>(), |at, to| fill(rays.start + at, to));
         let mut list = CommandList::new();
         record(&mut list, &staged.buffer, &answers.buffer)?;
         Ok(Self { trace: device.submit(list)?, submitted: Instant::now(), _rays: staged, answers })
@@ -91,8 +92,10 @@ impl<'a> Batch<'a> {
         // The host's clock can only overstate the time. Timestamps cost commands, and can read 0.
         size.learn(raw.len() as u64, self.submitted.elapsed());
         let (first, unfinished) = (answers.len() - raw.len(), AtomicUsize::new(usize::MAX));
-        device.workers().zip(raw, &mut answers[first..], |at, from, to| {
-            if let Err(Error::Unfinished { ray }) = read_answers(from, to, first + at) {
+        device.workers().each_part(&mut answers[first..], size_of::<A::Raw>(), |at, to| {
+            if let Err(Error::Unfinished { ray }) =
+                read_answers(&raw[at..][..to.len()], to, first + at)
+            {
                 unfinished.fetch_min(ray, Relaxed);
             }
         });
@@ -106,7 +109,7 @@ impl<'a> Batch<'a> {
 /// An ordinary copy reads each line that it overwrites, and leaves it in a cache from which the
 /// device must fetch it. These stores do neither, which halves the time for a million rays.
 #[cfg(target_arch = "x86_64")]
-fn copy_past_cache(from: &[Ray], to: &mut [Ray]) {
+pub(crate) fn copy_past_cache(from: &[Ray], to: &mut [Ray]) {
     use std::arch::x86_64::{__m128i, _MM_HINT_T1, _mm_prefetch, _mm_sfence, _mm_stream_si128};
     /// The processor's own prefetching stops at the end of each page.
     const RAYS_AHEAD: usize = 64;
@@ -126,6 +129,6 @@ fn copy_past_cache(from: &[Ray], to: &mut [Ray]) {
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-fn copy_past_cache(from: &[Ray], to: &mut [Ray]) {
+pub(crate) fn copy_past_cache(from: &[Ray], to: &mut [Ray]) {
     to.copy_from_slice(from);
 }

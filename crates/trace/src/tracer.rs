@@ -2,15 +2,16 @@
 
 #![allow(unsafe_code, reason = "vouches for the accesses of the traversal kernels")]
 
-use crate::answer::Answer;
+use crate::answer::{Answer, InstanceHit};
 use crate::batch::Progress;
 use crate::buffer::Buffer;
 use crate::commands::CommandList;
 use crate::device::{AsDevice, Device, default_vec};
 use crate::error::{Error, require, within};
 use crate::limits::RAY_BYTES;
+use crate::query::{Closest, ClosestInstance, Contains, Count, Occluded, Query, Visible};
 use crate::staging::host_bytes;
-use crate::stream::{self, Record};
+use crate::stream::{self, Fill, Record};
 use occlude_pack::{Hit, Ray, Scene, SceneOptions, Storage};
 use occlude_shaders::{
     ProgramId,
@@ -27,6 +28,8 @@ pub struct Tracer {
     device: Device,
     buffer: Buffer,
     options: SceneOptions,
+    instanced: bool,
+    mask: u32,
     /// Tells the device whether its learned batch size is this scene's.
     number: u64,
 }
@@ -67,7 +70,11 @@ impl Tracer {
         let buffer = device.buffer(size)?;
         fill(&buffer)?;
         let (buffer, number) = (buffer.read_only(), SCENES.fetch_add(1, Relaxed));
-        Ok(Self { device: device.clone(), buffer, options: scene.options(), number })
+        let (options, instanced) = (
+            scene.options(),
+            scene.bytes().starts_with(&occlude_shaders::layout::TAG_INSTANCED.to_ne_bytes()),
+        );
+        Ok(Self { device: device.clone(), buffer, options, instanced, mask: ALL_INSTANCES, number })
     }
 
     /// The device that holds the scene.
@@ -85,100 +92,132 @@ impl Tracer {
         self.options
     }
 
+    /// The same upload, in which rays meet only the instances whose mask shares a bit with `mask`.
+    /// A scene without instances has every bit.
+    pub fn with_mask(&self, mask: u32) -> Self {
+        Self { mask, ..self.clone() }
+    }
+
     /// Whether each ray is blocked: the any-hit query of a shadow ray.
     pub fn occluded(&self, rays: &[Ray]) -> Result<Vec<bool>, Error> {
-        let mut answers = default_vec(rays.len())?;
-        self.occluded_into(rays, &mut answers).map(|()| answers)
+        self.collect::<Occluded>(rays)
     }
 
     /// The same into a slice as long as `rays`. After an error its contents mean nothing.
     pub fn occluded_into(&self, rays: &[Ray], answers: &mut [bool]) -> Result<(), Error> {
-        self.occluded_with(rays, answers, |_| ControlFlow::Continue(()))
-    }
-
-    /// The same, and calls `progress` on this thread after each batch.
-    pub fn occluded_with(
-        &self,
-        rays: &[Ray],
-        answers: &mut [bool],
-        progress: impl FnMut(Progress) -> ControlFlow<()>,
-    ) -> Result<(), Error> {
-        self.stream(&|list, from, to| self.record_occluded(list, from, to), rays, answers, progress)
+        self.query::<Occluded>(rays, answers, |_| ControlFlow::Continue(()))
     }
 
     /// Each ray's closest hit. The scene must have been packed with `triangle_map`.
     pub fn closest(&self, rays: &[Ray]) -> Result<Vec<Option<Hit>>, Error> {
-        let mut hits = default_vec(rays.len())?;
-        self.closest_into(rays, &mut hits).map(|()| hits)
+        self.collect::<Closest>(rays)
     }
 
     /// The same into a slice as long as `rays`. After an error its contents mean nothing.
     pub fn closest_into(&self, rays: &[Ray], hits: &mut [Option<Hit>]) -> Result<(), Error> {
-        self.closest_with(rays, hits, |_| ControlFlow::Continue(()))
+        self.query::<Closest>(rays, hits, |_| ControlFlow::Continue(()))
     }
 
-    /// The same, and calls `progress` on this thread after each batch.
-    pub fn closest_with(
+    /// Each ray's closest hit, and the instance that it lies in.
+    pub fn closest_instance(&self, rays: &[Ray]) -> Result<Vec<Option<InstanceHit>>, Error> {
+        self.collect::<ClosestInstance>(rays)
+    }
+
+    /// How many times each ray crosses a surface. A crossing at an edge or a vertex counts once.
+    pub fn count(&self, rays: &[Ray]) -> Result<Vec<u32>, Error> {
+        self.collect::<Count>(rays)
+    }
+
+    /// Whether each point lies inside the closed mesh, whatever its winding. For an open mesh it
+    /// is whether an odd number of faces lie above the point, along +Z.
+    pub fn contains(&self, points: &[[f32; 3]]) -> Result<Vec<bool>, Error> {
+        self.collect_made::<Contains>(points.len(), |at| Ray::new(points[at], [0.0, 0.0, 1.0]))
+    }
+
+    /// Whether `from[i]` and `to[i]` see each other. Either may lie on a surface.
+    pub fn visible(&self, from: &[[f32; 3]], to: &[[f32; 3]]) -> Result<Vec<bool>, Error> {
+        require(from.len() == to.len(), || {
+            format!("{} points cannot be paired with {}", from.len(), to.len())
+        })?;
+        self.collect_made::<Visible>(from.len(), |at| Ray::between(from[at], to[at]))
+    }
+
+    fn collect<Q: Query>(&self, rays: &[Ray]) -> Result<Vec<Q::Answer>, Error> {
+        let mut answers = default_vec(rays.len())?;
+        self.query::<Q>(rays, &mut answers, |_| ControlFlow::Continue(())).map(|()| answers)
+    }
+
+    /// Makes the rays straight into staging memory, a batch at a time.
+    fn collect_made<Q: Query>(
+        &self,
+        count: usize,
+        ray: impl Fn(usize) -> Ray + Sync,
+    ) -> Result<Vec<Q::Answer>, Error> {
+        let mut answers = default_vec(count)?;
+        let fill = |first, to: &mut [Ray]| (first..).zip(to).for_each(|(at, to)| *to = ray(at));
+        self.stream::<Q>(&fill, &mut answers, |_| ControlFlow::Continue(())).map(|()| answers)
+    }
+
+    /// Any query, into a slice as long as `rays`. It calls `progress` on this thread after each
+    /// batch. After an error the answers mean nothing.
+    pub fn query<Q: Query>(
         &self,
         rays: &[Ray],
-        hits: &mut [Option<Hit>],
+        answers: &mut [Q::Answer],
+        progress: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        require(rays.len() == answers.len(), || {
+            format!("there are {} rays, but room for {} answers", rays.len(), answers.len())
+        })?;
+        let fill = |first, to: &mut [Ray]| stream::copy_past_cache(&rays[first..][..to.len()], to);
+        self.stream::<Q>(&fill, answers, progress)
+    }
+
+    fn stream<Q: Query>(
+        &self,
+        fill: Fill<'_>,
+        answers: &mut [Q::Answer],
         progress: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         // Fails alike for any number of rays, none included.
-        self.closest_program()?;
-        self.stream(&|list, from, to| self.record_closest(list, from, to), rays, hits, progress)
-    }
-
-    fn stream<A: Answer>(
-        &self,
-        record: Record<'_>,
-        rays: &[Ray],
-        answers: &mut [A],
-        progress: impl FnMut(Progress) -> ControlFlow<()>,
-    ) -> Result<(), Error> {
+        self.program::<Q>()?;
+        let record: Record = &|list, rays, answers| self.record::<Q>(list, rays, answers);
         self.device.with_batch_size(self.number, |size| {
-            stream::trace(&self.device, record, size, rays, answers, progress)
+            stream::trace(&self.device, record, size, fill, answers, progress)
         })
     }
 
-    /// Adds an occlusion query to `list`. It reads all the [`Ray`]s of one buffer, and writes a
-    /// `u32` for each to the start of the other, which [`Answer::from_raw`] explains.
-    pub fn record_occluded(
+    /// Adds a query to `list`. It reads all the [`Ray`]s of one buffer, and writes an
+    /// [`Answer::Raw`] for each to the start of the other.
+    pub fn record<Q: Query>(
         &self,
         list: &mut CommandList,
         rays: &Buffer,
         answers: &Buffer,
     ) -> Result<(), Error> {
-        let program = match self.options.storage {
-            Storage::Exact => ProgramId::Tree,
-            Storage::Compact => ProgramId::TreeCompact,
-        };
-        // SAFETY: this is the occlusion program of the scene's storage.
-        unsafe { self.record_program::<bool>(list, program, rays, answers) }
+        // SAFETY: this is the query's program for the scene's kind.
+        unsafe { self.record_program::<Q::Answer>(list, self.program::<Q>()?, rays, answers) }
     }
 
-    /// The same for a closest-hit query, which writes a [`Hit`] for each ray.
-    pub fn record_closest(
-        &self,
-        list: &mut CommandList,
-        rays: &Buffer,
-        hits: &Buffer,
-    ) -> Result<(), Error> {
-        // SAFETY: this is the closest-hit program of the scene's storage.
-        unsafe { self.record_program::<Option<Hit>>(list, self.closest_program()?, rays, hits) }
-    }
-
-    fn closest_program(&self) -> Result<ProgramId, Error> {
-        require(self.options.triangle_map, || {
-            "the closest hit needs a scene that was packed with `triangle_map`".into()
+    /// The program that answers a query on this scene.
+    pub fn program<Q: Query>(&self) -> Result<ProgramId, Error> {
+        require(self.options.triangle_map || !Q::NEEDS_PRIMITIVE_IDS, || {
+            "closest hits, counts and inside tests need a scene packed with `triangle_map`".into()
         })?;
+        let [exact, compact, instanced] = Q::PROGRAMS;
         Ok(match self.options.storage {
-            Storage::Exact => ProgramId::TreeClosest,
-            Storage::Compact => ProgramId::TreeCompactClosest,
+            _ if self.instanced => instanced,
+            Storage::Exact => exact,
+            Storage::Compact => compact,
         })
     }
 
-    /// The same for any program that takes the scene, rays, answers and the number of rays.
+    /// Whether the scene has instances or cut-outs, which a shader needs `OCCLUDE_INSTANCES` for.
+    pub fn is_instanced(&self) -> bool {
+        self.instanced
+    }
+
+    /// The same for any program that takes the scene, rays, answers, the number of rays and a mask.
     ///
     /// # Safety
     /// `program` is compiled from `entry/query.hlsl`, and writes an `A::Raw` for each ray.
@@ -199,7 +238,7 @@ impl Tracer {
             let count = (range.end - range.start) as u32;
             let rays = rays.slice_of::<Ray>(range.clone())?;
             let buffers = [&self.buffer, &rays, &answers.slice_of::<A::Raw>(range)?];
-            let launch = [count, ALL_INSTANCES];
+            let launch = [count, self.mask];
             // SAFETY: the scene was packed by this release, the slices hold this many rays and
             // answers, and the kernel takes any bits as a ray.
             unsafe { list.dispatch(program, &buffers, &launch, count.div_ceil(TREE_GROUP)) };

@@ -16,22 +16,23 @@ const MOST_THREADS: usize = 16;
 pub(crate) struct Workers(OnceLock<Option<ThreadPool>>);
 
 impl Workers {
-    /// Calls `each` with the start and both sides of every part. The calling thread takes part.
-    pub fn zip<F: Sync, T: Send>(
+    /// Calls `each` with every part of `to` and its start. An item is made from `input_bytes`.
+    /// The calling thread takes part.
+    pub fn each_part<T: Send>(
         &self,
-        from: &[F],
         to: &mut [T],
-        each: impl Fn(usize, &[F], &mut [T]) + Sync,
+        input_bytes: usize,
+        each: impl Fn(usize, &mut [T]) + Sync,
     ) {
-        let Some(pool) = (size_of_val(from) > SERIAL_BYTES).then(|| self.pool()).flatten() else {
-            return each(0, from, to);
+        let Some(pool) = (to.len() * input_bytes > SERIAL_BYTES).then(|| self.pool()).flatten()
+        else {
+            return each(0, to);
         };
-        let len = PART_BYTES.div_ceil(size_of::<F>());
-        let parts = from.chunks(len).zip(to.chunks_mut(len)).enumerate();
+        let len = PART_BYTES.div_ceil(input_bytes);
+        let parts = to.chunks_mut(len).enumerate();
         let (helpers, parts) = (pool.current_num_threads().min(parts.len() - 1), Mutex::new(parts));
         let next = || parts.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let drain =
-            || std::iter::from_fn(next).for_each(|(index, (from, to))| each(index * len, from, to));
+        let drain = || std::iter::from_fn(next).for_each(|(index, to)| each(index * len, to));
         pool.in_place_scope(|scope| {
             (0..helpers).for_each(|_| scope.spawn(|_| drain()));
             drain();

@@ -4,7 +4,8 @@ use crate::commands::Commands;
 use crate::device::Device;
 use crate::recording::Recording;
 use ash::vk;
-use occlude_pack::{Hit, Ray, Scene};
+use occlude_pack::{Ray, Scene};
+use occlude_trace::query::{Closest, Occluded, Query};
 use occlude_trace::{Answer, Buffer, CommandList, Error, Tracer};
 
 /// A [`Scene`] on a device, for recording traces into the caller's own command buffers.
@@ -21,8 +22,8 @@ pub struct Staging {
     _upload: Recording,
 }
 
-/// [`Tracer::record_occluded`] or [`Tracer::record_closest`].
-type Query = fn(&Tracer, &mut CommandList, &Buffer, &Buffer) -> Result<(), Error>;
+/// [`Tracer::record`] for one query.
+type Record = fn(&Tracer, &mut CommandList, &Buffer, &Buffer) -> Result<(), Error>;
 
 impl GpuScene {
     /// Records the upload of `scene` into the caller's command buffer, with the barrier that makes
@@ -53,6 +54,11 @@ impl GpuScene {
         &self.tracer
     }
 
+    /// The same upload, whose traces meet only the instances whose mask shares a bit with `mask`.
+    pub fn with_mask(&self, mask: u32) -> Self {
+        Self { device: self.device.clone(), tracer: self.tracer.with_mask(mask) }
+    }
+
     /// Binds an occlusion query to the caller's buffers. It reads [`Ray`]s and writes a `u32` for
     /// each, which [`Answer::from_raw`] explains.
     ///
@@ -64,10 +70,10 @@ impl GpuScene {
         answers: vk::DescriptorBufferInfo,
     ) -> Result<Trace, Error> {
         // SAFETY: the caller's promise.
-        unsafe { self.bind::<bool>(Tracer::record_occluded, rays, answers) }
+        unsafe { self.bind::<Occluded>(rays, answers) }
     }
 
-    /// Binds a closest-hit query to the caller's buffers. It writes a [`Hit`] for each ray, and
+    /// Binds a closest-hit query to the caller's buffers. It writes a [`Hit`](occlude_pack::Hit) for each ray, and
     /// needs a scene that was packed with `triangle_map`.
     ///
     /// # Safety
@@ -78,22 +84,24 @@ impl GpuScene {
         hits: vk::DescriptorBufferInfo,
     ) -> Result<Trace, Error> {
         // SAFETY: the caller's promise.
-        unsafe { self.bind::<Option<Hit>>(Tracer::record_closest, rays, hits) }
+        unsafe { self.bind::<Closest>(rays, hits) }
     }
 
+    /// Binds any query to the caller's buffers. It writes an [`Answer::Raw`] for each ray.
+    ///
     /// # Safety
     /// As for [`GpuScene::bind_occlusion`].
-    unsafe fn bind<A: Answer>(
+    pub unsafe fn bind<Q: Query>(
         &self,
-        query: Query,
         rays: vk::DescriptorBufferInfo,
         answers: vk::DescriptorBufferInfo,
     ) -> Result<Trace, Error> {
         // SAFETY: the caller's promise, here and in `Trace::record`.
         let (rays, answers) = unsafe { (self.device.import(rays)?, self.device.import(answers)?) };
         let capacity = (rays.size() / size_of::<Ray>() as u64)
-            .min(answers.size() / size_of::<A::Raw>() as u64);
+            .min(answers.size() / size_of::<<Q::Answer as Answer>::Raw>() as u64);
         let (rays, mut list) = (rays.slice_of::<Ray>(0..capacity)?, CommandList::new());
+        let query: Record = Tracer::record::<Q>;
         query(&self.tracer, &mut list, &rays, &answers)?;
         let (full, tracer) = (self.device.prepare(list)?, self.tracer.clone());
         Ok(Trace { full, tracer, query, rays, answers })
@@ -106,7 +114,7 @@ pub struct Trace {
     /// The query of all the rays that the buffers hold.
     full: Recording,
     tracer: Tracer,
-    query: Query,
+    query: Record,
     rays: Buffer,
     answers: Buffer,
 }

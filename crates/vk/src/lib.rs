@@ -3,7 +3,7 @@
 //! | To | Start at |
 //! |---|---|
 //! | Get answers for a slice of rays | [`Tracer`] |
-//! | Trace rays that lie on the device | [`Tracer::record_occluded`] |
+//! | Trace rays that lie on the device | [`Tracer::record`] |
 //! | Record a trace on your own `ash` device | [`Device::lend`] and [`GpuScene`] |
 //! | Run a flat kernel | [`FlatJob`] |
 //! | Run a compute shader of your own | [`Pipeline`] and [`Device::run`] |
@@ -49,7 +49,8 @@ pub use executable::Executable;
 pub use flat::{FlatJob, FlatRays, Job};
 pub use lent::{GpuScene, Staging, Trace};
 pub use occlude_trace::{
-    Answer, Buffer, CommandList, DeviceKind, Error, Limits, Progress, Submission, Tracer,
+    Answer, Buffer, CommandList, DeviceKind, Error, InstanceHit, Limits, Progress, Submission,
+    Tracer, query,
 };
 pub use physical::{DeviceInfo, devices};
 pub use pipeline::{Binding, Bound, Pipeline, Shader};

@@ -2,6 +2,7 @@
 
 use crate::slats::Slats;
 use occlude_vk::pack::{Hit, Ray, Storage};
+use occlude_vk::query::{Closest, Occluded};
 use occlude_vk::testing::with_device;
 use occlude_vk::{CommandList, Device, DeviceOptions, Error, Progress, Tracer};
 use std::ops::{ControlFlow, Range};
@@ -9,7 +10,7 @@ use std::ops::{ControlFlow, Range};
 pub fn at_once(tracer: &Tracer, rays: &[Ray]) -> Vec<bool> {
     let (device, mut list) = (tracer.device(), CommandList::new());
     let answers = device.answer_buffer::<bool>(rays.len() as u64).unwrap();
-    tracer.record_occluded(&mut list, &device.upload(rays).unwrap(), &answers).unwrap();
+    tracer.record::<Occluded>(&mut list, &device.upload(rays).unwrap(), &answers).unwrap();
     device.execute(list).unwrap();
     device.download_answers(&answers).unwrap()
 }
@@ -23,7 +24,7 @@ pub fn in_batches(
     let (rays, answers) = (device.upload(rays)?, device.answer_buffer::<bool>(count)?);
     let record = |list: &mut CommandList, batch: Range<u64>| {
         let rays = rays.slice_of::<Ray>(batch.clone())?;
-        tracer.record_occluded(list, &rays, &answers.slice_of::<u32>(batch)?)
+        tracer.record::<Occluded>(list, &rays, &answers.slice_of::<u32>(batch)?)
     };
     tracer.run_batches(count, record, progress)?;
     device.download_answers(&answers)
@@ -38,7 +39,7 @@ fn submissions_run_in_order_and_outlive_all_that_made_them() {
     let expected = tracer.closest(&rays).unwrap();
     let [hits, copy] = [(); 2].map(|()| device.answer_buffer::<Option<Hit>>(100).unwrap());
     let [mut first, mut second] = [(); 2].map(|()| CommandList::new());
-    tracer.record_closest(&mut first, &device.upload(&rays).unwrap(), &hits).unwrap();
+    tracer.record::<Closest>(&mut first, &device.upload(&rays).unwrap(), &hits).unwrap();
     second.copy(&hits, &copy).unwrap();
     let [first, second] = [first, second].map(|list| device.submit(list).unwrap());
     drop((tracer, hits));
@@ -89,17 +90,17 @@ fn safe_code_can_neither_spoil_a_scene_nor_overrun_a_buffer() {
         for (refused, why) in [
             (device.write(&scene.slice(16..32).unwrap(), &[0u32]), "scene"),
             (list.fill(scene, 0), "scene"),
-            (tracer.record_occluded(list, &rays, scene), "scene"),
-            (tracer.record_occluded(list, &rays, &word), "room for 1"),
-            (tracer.record_occluded(list, &odd, &word), "whole number"),
-            (tracer.record_occluded(list, &rays, &rays.slice(32..64).unwrap()), "overlaps"),
+            (tracer.record::<Occluded>(list, &rays, scene), "scene"),
+            (tracer.record::<Occluded>(list, &rays, &word), "room for 1"),
+            (tracer.record::<Occluded>(list, &odd, &word), "whole number"),
+            (tracer.record::<Occluded>(list, &rays, &rays.slice(32..64).unwrap()), "overlaps"),
             (list.fill(&odd, 0), "aligned"),
         ] {
             assert!(refused.is_err_and(|error| error.to_string().contains(why)), "{why}");
         }
         with_device(|other| {
             let mut list = CommandList::new();
-            tracer.record_occluded(&mut list, &rays, &other.buffer(8).unwrap()).unwrap();
+            tracer.record::<Occluded>(&mut list, &rays, &other.buffer(8).unwrap()).unwrap();
             assert_eq!(device.execute(list), Err(Error::WrongDevice));
         });
     });

@@ -3,6 +3,7 @@
 use crate::resident::at_once;
 use crate::slats::Slats;
 use occlude_vk::pack::{Scene, SceneOptions, Storage};
+use occlude_vk::query::Occluded;
 use occlude_vk::shaders::layout::TREE_GROUP;
 use occlude_vk::testing::{with_device, with_options};
 use occlude_vk::{Device, DeviceOptions, Error, Limits, Progress, Tracer};
@@ -104,14 +105,17 @@ fn a_long_call_reports_its_progress_and_can_be_cancelled() {
     let (rays, blocked) = slats.rays(70_000);
     with_device(|device| {
         let (tracer, mut answers, mut seen) = (tracer(device, &slats), vec![false; 70_000], vec![]);
-        assert_eq!(tracer.occluded_with(&rays, &mut answers, |_| Break(())), Err(Error::Cancelled));
+        assert_eq!(
+            tracer.query::<Occluded>(&rays, &mut answers, |_| Break(())),
+            Err(Error::Cancelled)
+        );
         assert!(answers != blocked);
         let tracer = self::tracer(device, &slats);
         let note = |now: Progress| {
             seen.push((now.done, now.total));
             Continue(())
         };
-        tracer.occluded_with(&rays, &mut answers, note).unwrap();
+        tracer.query::<Occluded>(&rays, &mut answers, note).unwrap();
         assert!(answers == blocked);
         assert!(seen.len() > 1 && seen.is_sorted() && seen.ends_with(&[(70_000, 70_000)]));
     });
