@@ -92,7 +92,7 @@ impl Mesh<'_> {
 
     /// The clusters, those with the most triangles first.
     fn clusters(&self) -> Vec<Cluster> {
-        const MAX_CLUSTERS: usize = 256;
+        const MAX_CLUSTERS: usize = 512;
         let mut clusters = Vec::new();
         let mut queue = VecDeque::from([Cow::Borrowed(self.indices)]);
         while let Some(triangles) = queue.pop_front() {
@@ -121,21 +121,36 @@ impl Mesh<'_> {
         Cluster { bounds, triangles: triangles.len(), range }
     }
 
-    /// Where the small triangles lie in a few clumps: those, and the large triangles as one more.
+    /// Splits off the small triangles, if they lie in few places.
     fn split(&self, triangles: &[[u32; 3]], size: f64) -> Option<Vec<Vec<[u32; 3]>>> {
-        // So few clumps cannot span the whole, so each split makes progress.
-        const MAX_CLUMPS: usize = 32;
-        let radius = size / 256.0;
+        // Each origin may cost a packed scene, and any mesh has tiny triangles here
+        // and there. Look for those only where rounding to `f32` could take centimetres.
+        const CONTINENT: f64 = 1e6;
+        self.split_off(triangles, size, size / 256.0, 32).or_else(|| {
+            (size > CONTINENT).then(|| self.split_off(triangles, size, size / 65536.0, 256))?
+        })
+    }
+
+    /// The clumps of triangles up to the size `small`, and the larger triangles as one more part.
+    fn split_off(
+        &self,
+        triangles: &[[u32; 3]],
+        size: f64,
+        small: f64,
+        max_clumps: usize,
+    ) -> Option<Vec<Vec<[u32; 3]>>> {
+        // Clumps this small cannot span the whole, so each split makes progress.
+        let radius = size / (8 * max_clumps) as f64;
         let (mut large, mut clumps) = (Vec::new(), Vec::<(DVec3, Vec<_>)>::new());
         for &triangle in triangles {
             let bounds = self.bounds(triangle);
-            if bounds.size() > radius {
+            if bounds.size() > small {
                 large.push(triangle);
             } else if let Some(near) =
                 clumps.iter_mut().find(|(seed, _)| distance(*seed, bounds.min) <= radius)
             {
                 near.1.push(triangle);
-            } else if clumps.len() < MAX_CLUMPS {
+            } else if clumps.len() < max_clumps {
                 clumps.push((bounds.min, vec![triangle]));
             } else {
                 return None;

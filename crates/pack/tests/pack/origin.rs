@@ -51,6 +51,18 @@ fn the_model_has_the_origin_and_a_stray_object_its_own() {
 }
 
 #[test]
+fn many_models_on_a_finely_divided_continent_each_get_an_origin() {
+    let ground = placed(&hills(300), 5e5, DVec3::new(-7e6, -7e6, 0.0));
+    let places = Vec::from_iter((-50..50).map(|step| SITE * f64::from(step) / 40.0));
+    let models = places.iter().flat_map(|&at| placed(&GROUND, 1.0, at));
+    let vertices = Vec::from_iter(ground.into_iter().chain(models));
+    let triangles = Triangles::new(Positions::F64(&vertices), Indices::None).unwrap();
+    for at in places {
+        assert!(at.distance(triangles.origin_for(at.into()).into()) < 1.0, "{at}");
+    }
+}
+
+#[test]
 fn ordinary_meshes_and_all_in_f32_stay_in_place() {
     let room = placed(&GROUND, 5000.0, DVec3::ZERO);
     for vertices in [
