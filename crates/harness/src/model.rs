@@ -21,7 +21,7 @@ pub struct Model {
 impl Model {
     /// A copy of a checked mesh, relative to [`Triangles::origin`].
     pub fn new(name: impl Into<String>, triangles: &Triangles) -> Self {
-        let (vertices, indices) = (triangles.vertices().into(), triangles.corners().into());
+        let (vertices, indices) = (triangles.vertices().into(), triangles.indices().into());
         Self { name: name.into(), vertices, indices, origin: triangles.origin() }
     }
 

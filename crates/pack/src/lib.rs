@@ -4,12 +4,12 @@
 //! [`validate()`] checks such bytes, and [`BvhStats`] measures them. [`flat`] packs a few hundred
 //! triangles without a BVH.
 
+#![warn(missing_debug_implementations)]
+
 mod bvh;
 mod error;
 pub mod flat;
 mod grid;
-#[doc(hidden)]
-pub mod hierarchy;
 mod lift;
 mod origin;
 mod polygon;

@@ -109,7 +109,7 @@ impl<'a> Triangles<'a> {
     }
 
     /// Each triangle's indices into [`Triangles::vertices`].
-    pub fn corners(&self) -> &[[u32; 3]] {
+    pub fn indices(&self) -> &[[u32; 3]] {
         &self.indices
     }
 

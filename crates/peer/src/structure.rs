@@ -38,7 +38,7 @@ impl Structure {
             return Err(Error::TooLarge { what: "triangles for its ray tracing", size, limit });
         }
         let vertices = context.upload(INPUT, bytemuck::cast_slice(mesh.vertices()), 4)?;
-        let indices = context.upload(INPUT, bytemuck::cast_slice(mesh.corners()), 4)?;
+        let indices = context.upload(INPUT, bytemuck::cast_slice(mesh.indices()), 4)?;
         let triangles = vk::AccelerationStructureGeometryTrianglesDataKHR::default()
             .vertex_format(vk::Format::R32G32B32_SFLOAT)
             .vertex_data(vk::DeviceOrHostAddressConstKHR { device_address: vertices.address })

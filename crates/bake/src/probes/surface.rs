@@ -46,7 +46,7 @@ impl<'a> Surface<'a> {
             if let Some(back) = back {
                 let facing = Vec3::from(front.normal).as_dvec3();
                 for facet in &site.near {
-                    let corners = self.triangles.corners()[facet.index as usize];
+                    let corners = self.triangles.indices()[facet.index as usize];
                     let slots = corners.map(|vertex| same.binary_search(&(vertex as usize)));
                     let probe = if facet.normal.dot(facing) > 0.0 { front } else { back };
                     slots.into_iter().flatten().for_each(|slot| probes[slot] = probe);
@@ -102,7 +102,7 @@ impl<'a> Surface<'a> {
     }
 
     fn triangle(&self, index: u32) -> [DVec3; 3] {
-        self.triangles.corners()[index as usize].map(|vertex| self.vertex(vertex as usize))
+        self.triangles.indices()[index as usize].map(|vertex| self.vertex(vertex as usize))
     }
 
     fn vertex(&self, index: usize) -> DVec3 {

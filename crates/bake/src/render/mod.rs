@@ -70,7 +70,7 @@ pub fn render(
 }
 
 fn probe_at(ray: &Ray, hit: Hit, triangles: &Triangles) -> Option<Probe> {
-    let corners = triangles.corners().get(hit.triangle as usize)?;
+    let corners = triangles.indices().get(hit.triangle as usize)?;
     Some(Probe::at_hit(ray, hit.t, corners.map(|vertex| triangles.vertices()[vertex as usize])))
 }
 

@@ -1,5 +1,6 @@
 //! The right answers, from code that shares nothing with the kernels or with what packs their bytes.
 
+mod bvh;
 mod number;
 mod segment;
 mod verdict;
@@ -7,8 +8,8 @@ mod verdict;
 pub use verdict::Verdict;
 
 use crate::model::widen;
+use bvh::Node;
 use glam::DVec3;
-use occlude_pack::hierarchy::Node;
 use occlude_pack::{Hit, Ray, Triangles};
 use rayon::prelude::*;
 use segment::{Edges, Segment};
@@ -41,7 +42,7 @@ impl Oracle {
     /// An oracle for a mesh whose vertices a lossy storage has moved to finite places.
     pub fn moved(triangles: &Triangles, to: impl Fn([f32; 3]) -> [f32; 3] + Sync) -> Self {
         let vertices = triangles.vertices().par_iter().map(|&vertex| to(vertex)).collect();
-        let mut oracle = Self { vertices, indices: triangles.corners().into(), root: None };
+        let mut oracle = Self { vertices, indices: triangles.indices().into(), root: None };
         let item = |index: usize| {
             let [a, b, c] = oracle.triangle(index);
             let point_like = a == b && b == c;
@@ -110,7 +111,7 @@ impl Oracle {
     }
 
     pub(crate) fn triangle(&self, index: usize) -> [DVec3; 3] {
-        self.indices[index].map(|corner| widen(self.vertices[corner as usize]))
+        self.indices[index].map(|vertex| widen(self.vertices[vertex as usize]))
     }
 
     /// Offers `found` every triangle that rounding could bring onto the segment, and some more.

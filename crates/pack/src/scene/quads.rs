@@ -62,7 +62,7 @@ fn twins(triangles: &Triangles) -> Vec<[Edge; 2]> {
     // Removing an edge when its twin arrives keeps the hash map small enough for the cache.
     let mut waiting = HashMap::with_hasher(foldhash::fast::FixedState::default());
     let mut twins = Vec::with_capacity(triangles.len() * 3 / 2);
-    for (first, indices) in (0..).step_by(3).zip(triangles.corners()) {
+    for (first, indices) in (0..).step_by(3).zip(triangles.indices()) {
         let [a, b, c] = indices.map(|vertex| hashes[vertex as usize]);
         for (edge, ends) in (first..).zip([b.wrapping_add(c), c.wrapping_add(a), a.wrapping_add(b)])
         {

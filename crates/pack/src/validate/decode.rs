@@ -194,9 +194,9 @@ fn aabbs(origin: [u32; 3], words: [u32; 3], largest: f32) -> Option<(Aabb, Aabb)
     let bias = f64::from(slab_bias(largest));
     // An inverse direction reaches 2 / bias, and its products with these must stay finite.
     let limit = DVec3::splat(bias * 2f64.powi(120));
-    // A builder's own rounding may use up one rounding of the interval's padding, and half of the coordinate's.
+    // The slab test's share of each padding, by docs/numerics.md. The rest is for a builder's own rounding.
     let error = (centre.abs() + half) * gamma(INTERVAL_PADDING - 1) + bias;
-    let margin = |plane: DVec3| error + plane.abs() * gamma(COORDINATE_PADDING / 2);
+    let margin = |plane: DVec3| error + plane.abs() * gamma(COORDINATE_PADDING - 3);
     let [min, max] = [origin + centre - half, origin + centre + half];
     let is_in_range = (origin.abs() + centre.abs() + half).cmple(limit).all();
     is_in_range.then(|| ([min, max], [min + margin(min), max - margin(max)]))

@@ -1,5 +1,4 @@
-//! A plain median-split tree, for finding triangles on the CPU. No kernel's answer rests on it,
-//! so the oracle uses it too.
+//! The oracle's own BVH: plain median splits in `f64`.
 
 use glam::DVec3;
 
@@ -37,7 +36,7 @@ impl Node {
         Self { bounds, contents: Contents::Halves(Box::new(halves)) }
     }
 
-    /// Offers `found` the triangles in the boxes that `wanted` accepts, until it returns true.
+    /// Offers `found` the triangles in the AABBs that `wanted` accepts, until it returns true.
     pub fn any(
         &self,
         wanted: &impl Fn([DVec3; 2]) -> bool,
