@@ -128,8 +128,8 @@ impl Bench<'_> {
         Ok((packed, vertices.map(|vertex| scene.stored(vertex)).collect()))
     }
 
-    /// A prepared kernel's job, and the answers of its first run. Given the camera that the rays are
-    /// from, a flat kernel makes them itself.
+    /// A prepared kernel's job, and the answers of its first run. Given the camera that the rays
+    /// are from, a flat kernel makes them itself.
     pub(crate) fn start(
         &self,
         prepared: &PreparedKernel,

@@ -78,7 +78,8 @@ impl Peer {
             let count = (range.end - range.start) as u32;
             let buffers =
                 [rays.slice_of::<Ray>(range.clone())?, answers.slice_of::<A::Raw>(range)?];
-            // SAFETY: the rays were made allowed, `pipeline` writes `A`s, and the job keeps the scene.
+            // SAFETY: the rays were made allowed, `pipeline` writes `A`s, and the job keeps the
+            // scene.
             unsafe { pipeline.bind(self.top.raw, count, buffers) }
         };
         // Every device can launch 2^22 rays along either axis.

@@ -47,7 +47,8 @@ pub struct Limits {
     pub uniform_bytes: u32,
     /// Texels in one texel buffer.
     pub texels: u32,
-    /// Iterations of all the loops of one invocation, after which the driver silently stops looping.
+    /// Iterations of all the loops of one invocation, after which the driver silently stops
+    /// looping.
     pub loop_iterations: u32,
     /// The time that one submission should keep to.
     pub submission: Duration,

@@ -78,7 +78,8 @@ impl Vulkan {
         if *pipeline_robustness && id != ProgramId::TreeInclude {
             options = options.push_next(&mut unchecked);
         }
-        // SAFETY: the program suits the device, and whoever dispatches it vouches for its interface.
+        // SAFETY: the program suits the device, and whoever dispatches it vouches for its
+        // interface.
         Ok(room.insert(unsafe { Pipeline::create(&self.context, &shader, options) }?).clone())
     }
 }

@@ -71,8 +71,8 @@ impl Context {
         Ok(Self { allocator, raw, instance, physical, opened })
     }
 
-    /// Takes over `handle`, and calls `destroy` on it when the result is dropped. That is one of ash's
-    /// methods, such as [`ash::Device::destroy_pipeline`].
+    /// Takes over `handle`, and calls `destroy` on it when the result is dropped. That is one of
+    /// ash's methods, such as [`ash::Device::destroy_pipeline`].
     ///
     /// # Safety
     /// `destroy` is sound to call then: the handle is this device's, and no longer in use.
