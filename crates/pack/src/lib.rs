@@ -1,6 +1,7 @@
 //! Packs triangles into GPU-ready bytes for occlusion queries.
 //!
 //! [`Triangles`] checks a mesh, and [`Scene::pack`] builds its BVH for the HLSL in [`INCLUDES`].
+//! [`Scene::instanced`] places meshes many times, and [`Scene::with_cutouts`] adds alpha masks.
 //! [`validate()`] checks such bytes, and [`BvhStats`] measures them. [`flat`] packs a few hundred
 //! triangles without a BVH.
 
@@ -10,6 +11,7 @@ mod bvh;
 mod error;
 pub mod flat;
 mod grid;
+mod instances;
 mod lift;
 mod origin;
 mod polygon;
@@ -21,6 +23,9 @@ mod validate;
 
 pub use error::Error;
 pub use grid::Quantization;
+pub use instances::{
+    AlphaMask, Cutout, Cutouts, Geometry, IDENTITY, Instance, Transform, Wrap, world_vertex,
+};
 pub use occlude_shaders::INCLUDES;
 pub use ray::{Hit, Ray};
 pub use scene::{Scene, SceneOptions, Storage};

@@ -146,13 +146,21 @@ impl Collapser<'_> {
             bounds,
             kind: Kind::Leaf(references.iter().map(|it| it.primitive).collect()),
             opacity: hit_probability(references.iter().map(|it| it.area).sum(), &bounds),
-            cost: references.len() as f32,
+            cost: references.iter().map(|it| it.cost).sum(),
         }
     }
 }
 
 impl Child {
     fn node(mut children: Vec<Child>) -> Self {
+        // A free slot costs nothing to test, so a grandchild moves up. `max_nodes` relies on it.
+        while children.len() < 4
+            && let Some(at) = children.iter().position(|it| matches!(it.kind, Kind::Node(_)))
+            && let Kind::Node(mut below) = children.swap_remove(at).kind
+        {
+            children.push(below.remove(0));
+            children.push(if below.len() == 1 { below.remove(0) } else { Self::node(below) });
+        }
         // Any hit ends the traversal, so the best order is by opacity per cost, which is at most 1.
         // Leaves sort first, because the traversal tests them before it descends.
         let priority = |child: &Child| match child.kind {
@@ -160,15 +168,26 @@ impl Child {
             Kind::Node(_) => child.opacity / child.cost,
         };
         children.sort_by(|a, b| priority(b).total_cmp(&priority(a)));
-        let bounds = bounds_of(&children);
-        let (mut unblocked, mut cost) = (1.0, 1.0);
-        for child in &children {
-            let hit = hit_probability(child.bounds.half_area(), &bounds);
-            cost += unblocked * hit * child.cost;
-            unblocked *= 1.0 - hit * child.opacity;
-        }
-        Self { bounds, kind: Kind::Node(children), opacity: 1.0 - unblocked, cost }
+        let (opacity, cost) = any_hit_estimate(&children);
+        Self { bounds: bounds_of(&children), kind: Kind::Node(children), opacity, cost }
     }
+}
+
+/// The most nodes over this many references. Each has four children, or two leaves or more and nothing else.
+pub(crate) fn max_nodes(references: usize) -> usize {
+    (2 * references / 3).max(1)
+}
+
+/// The opacity and the cost of a node with these children.
+pub(crate) fn any_hit_estimate(children: &[Child]) -> (f32, f32) {
+    let bounds = bounds_of(children);
+    let (mut unblocked, mut cost) = (1.0, 1.0);
+    for child in children {
+        let hit = hit_probability(child.bounds.half_area(), &bounds);
+        cost += unblocked * hit * child.cost;
+        unblocked *= 1.0 - hit * child.opacity;
+    }
+    (1.0 - unblocked, cost)
 }
 
 /// The SAH's probability that a ray through `bounds` hits a convex shape in it.

@@ -1,16 +1,18 @@
-//! A mesh of any size, packed into a BVH for `scene.hlsli`.
-//!
-//! Triangles pair into [`quads`], [`presplit`] gives each one or more
-//! AABBs, [`bvh`] builds over those, and [`encode`] writes the bytes.
+//! A mesh of any size, or instances of several, packed into a BVH for `scene.hlsli`.
 
 mod encode;
+mod instanced;
+mod mesh;
 mod presplit;
 mod quads;
 
+pub(crate) use mesh::{PackedMesh, VerticesOf};
+
+use crate::bvh::Unit;
 use crate::grid::Grid;
+use crate::instances::Instanced;
 use crate::origin::Origins;
-use crate::{Error, Quantization, Ray, Triangles, bvh};
-use occlude_shaders::layout;
+use crate::{Error, Quantization, Ray, Triangles};
 
 /// How a scene stores its vertices.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -22,14 +24,14 @@ pub enum Storage {
     Compact,
 }
 
-/// How to pack a scene. The default is exact and answers both queries.
+/// How to pack a scene. The default is exact and answers every query.
 ///
 /// Fields may be added, so end a literal with `..Default::default()`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SceneOptions {
     /// How vertices are stored.
     pub storage: Storage,
-    /// Whether to append the primitive ID table, which only closest hits need.
+    /// Whether to append the primitive ID table, which `closest`, `count` and `contains` need.
     pub triangle_map: bool,
 }
 
@@ -43,41 +45,30 @@ impl Default for SceneOptions {
 /// are no file format: the includes refuse those of any other release.
 #[derive(Clone, Debug)]
 pub struct Scene {
-    units: Vec<encode::Unit>,
+    units: Vec<Unit>,
     occlusion_units: usize,
     triangles: usize,
     origins: Origins,
     bounds: Option<[[f32; 3]; 2]>,
     grid: Option<(Grid, Quantization)>,
     options: SceneOptions,
+    instanced: Option<Instanced>,
 }
 
 impl Scene {
     /// Builds the BVH on all cores. The same triangles give the same bytes.
     pub fn pack(triangles: &Triangles, options: SceneOptions) -> Result<Self, Error> {
-        let too_large = Error::SceneTooLarge { triangles: triangles.len() };
-        if triangles.len() > layout::MAP_TRIANGLE_MASK as usize {
-            return Err(too_large);
-        }
-        let grid = (options.storage == Storage::Compact).then(|| Grid::fit(triangles, [16; 3]));
-        let snapped = grid.map(|grid| triangles.moved(|vertex| grid.snap(vertex)));
-        let stored = snapped.as_ref().unwrap_or(triangles);
-
-        let quads = quads::pair(stored);
-        let leaf_size = if grid.is_some() { layout::COMPACT_LEAF_QUADS } else { 1 };
-        let root = bvh::build(&presplit::references(&quads), leaf_size);
-        let grid = grid.map(|grid| (grid, grid.measure(triangles)));
-        let source = encode::Source { triangles: stored, quads: &quads, grid };
-        let (units, occlusion_units) =
-            encode::scene(&root, source, options.triangle_map).ok_or(too_large)?;
+        let (PackedMesh { units, occlusion_units, bounds, grid }, ()) =
+            PackedMesh::new(triangles, options, |_, _| ())?;
         Ok(Self {
             units,
             occlusion_units,
             triangles: triangles.len(),
             origins: triangles.origins.clone(),
-            bounds: stored.bounds(),
+            bounds,
             grid,
             options,
+            instanced: None,
         })
     }
 
@@ -86,10 +77,10 @@ impl Scene {
         bytemuck::cast_slice(&self.units)
     }
 
-    /// How many of [`Scene::bytes`] occlusion reads: all but the primitive ID table.
+    /// How many of [`Scene::bytes`] occlusion reads: all but a lone mesh's primitive ID table.
     /// To upload only those, pack without the table, or the header would still point at it.
     pub fn occlusion_size(&self) -> usize {
-        self.occlusion_units * size_of::<encode::Unit>()
+        self.occlusion_units * size_of::<Unit>()
     }
 
     /// The options that it was packed with.
@@ -97,7 +88,7 @@ impl Scene {
         self.options
     }
 
-    /// The number of triangles that it was packed from.
+    /// The number of triangles that it was packed from, counting each instance's.
     pub fn triangle_count(&self) -> usize {
         self.triangles
     }
@@ -112,7 +103,7 @@ impl Scene {
         self.origins.for_point(point.into()).into()
     }
 
-    /// The AABB of the stored triangles, or `None` if there are none.
+    /// The AABB of the stored triangles, or `None` if there are none. That of instances is a little loose.
     pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
         self.bounds
     }
@@ -128,6 +119,7 @@ impl Scene {
     }
 
     /// [`Ray::lifted`] for a ray that starts on one of this scene's triangles.
+    /// For an instance, pass the vertices that [`world_vertex`](crate::world_vertex) gives.
     pub fn lift(&self, ray: Ray, triangle: [[f32; 3]; 3]) -> Ray {
         ray.lifted(triangle, self.quantization().ray_offset())
     }

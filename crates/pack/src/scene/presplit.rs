@@ -3,12 +3,12 @@
 //! High-Quality Bounding Volume Hierarchies" (2013). Each one's leaf stores the whole quad.
 
 use super::quads::Quad;
-use crate::bvh::Reference;
+use crate::bvh::{Reference, padded};
 use crate::polygon::{clip, vector_area};
 use crate::rounding::{power_of_two_below, wide};
-use glam::{DVec3, Vec3A};
+use glam::DVec3;
 use obvhs::aabb::Aabb;
-use occlude_shaders::layout::{COORDINATE_PADDING, VERTEX_ERROR, gamma};
+use occlude_shaders::layout::{CELL_OVERLAP, gamma};
 use rayon::prelude::*;
 
 /// An AABB within this factor of [`Part::projected_area`] is not split.
@@ -18,21 +18,40 @@ const TIGHT: f64 = 2.0;
 const MIN_GAIN: f64 = 2.0;
 const MAX_SPLIT_DEPTH: u32 = 8;
 
-/// References that together cover every hit that the triangle test can report.
-pub(super) fn references(quads: &[Quad]) -> Vec<Reference> {
+/// The part of space in which one reference to a pre-split quad counts a hit.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cell {
+    pub quad: u32,
+    /// The least corner, which it holds, and the greatest, which it does not.
+    pub corners: [[f32; 3]; 2],
+}
+
+/// References that together cover every hit that the triangle test can report, and their cells.
+/// A reference's primitive is the index of its quad, or of its cell plus the number of quads.
+pub(super) fn references(quads: &[Quad]) -> (Vec<Reference>, Vec<Cell>) {
+    const ALL_SPACE: [[f32; 3]; 2] = [[f32::MIN; 3], [f32::MAX; 3]];
     let total: f64 = quads.iter().map(|quad| f64::from(quad.bounds().half_area())).sum();
     let min_gain = MIN_GAIN * total / quads.len() as f64;
     let whole = |(index, quad): (usize, &Quad)| Part::new(index, quad, &triangles(quad)).reference;
     let mut references: Vec<Reference> = quads.par_iter().enumerate().map(whole).collect();
-    let mut more = Vec::new();
+    let (mut more, mut cells, mut own) = (Vec::new(), Vec::new(), Vec::new());
     for (index, quad) in quads.iter().enumerate() {
-        if f64::from(references[index].bounds.half_area()) > min_gain {
-            split(index, quad, &triangles(quad).map(Vec::from), min_gain, 0, &mut more);
+        if f64::from(references[index].bounds.half_area()) <= min_gain {
+            continue;
+        }
+        own.clear();
+        split(quad, &triangles(quad).map(Vec::from), ALL_SPACE, min_gain, 0, &mut own);
+        if own.len() > 1 {
+            for &corners in &own {
+                let polygons = near_cell(quad, corners);
+                more.push(Part::new(quads.len() + cells.len(), quad, &polygons).reference);
+                cells.push(Cell { quad: index as u32, corners });
+            }
             references[index] = more.pop().unwrap_or(references[index]);
         }
     }
     references.append(&mut more);
-    references
+    (references, cells)
 }
 
 fn triangles(quad: &Quad) -> [[DVec3; 3]; 2] {
@@ -40,16 +59,16 @@ fn triangles(quad: &Quad) -> [[DVec3; 3]; 2] {
     [[a, b, c], [d, b, c]]
 }
 
-/// Appends the references for `polygons`, which are a quad's two triangles as clipped so far.
+/// Appends the cells that `cell` divides into. `polygons` are the quad's two triangles within it.
 fn split(
-    index: usize,
     quad: &Quad,
     polygons: &[Vec<DVec3>; 2],
+    cell: [[f32; 3]; 2],
     min_gain: f64,
     depth: u32,
-    references: &mut Vec<Reference>,
+    cells: &mut Vec<[[f32; 3]; 2]>,
 ) {
-    let Part { reference, min, max, projected_area } = Part::new(index, quad, polygons);
+    let Part { reference, min, max, projected_area } = Part::new(0, quad, polygons);
     // Far from the origin an AABB can be mostly padding, which no split removes.
     let unpadded = Aabb::new(min.as_vec3a(), max.as_vec3a()).half_area();
     let gain =
@@ -57,16 +76,33 @@ fn split(
     let axis = (max - min).max_position();
     // A multiple of a power of two near the middle, so that neighbours split at the same plane.
     let step = power_of_two_below((max - min)[axis] / 2.0);
-    let plane = ((min + max)[axis] / 2.0 / step).round() * step;
+    let plane = f64::from((((min + max)[axis] / 2.0 / step).round() * step) as f32);
     if gain > min_gain && depth < MAX_SPLIT_DEPTH && min[axis] < plane && plane < max[axis] {
-        for side in [-1.0, 1.0] {
+        for (side, new_corner) in [(-1.0, 1), (1.0, 0)] {
             let half =
                 polygons.each_ref().map(|polygon| clip(polygon, |v| side * (v[axis] - plane)));
-            split(index, quad, &half, min_gain, depth + 1, references);
+            let mut cell = cell;
+            cell[new_corner][axis] = plane as f32;
+            split(quad, &half, cell, min_gain, depth + 1, cells);
         }
     } else {
-        references.push(reference);
+        cells.push(cell);
     }
+}
+
+/// The parts of a quad's triangles whose hits may round into a cell: see docs/numerics.md.
+fn near_cell(quad: &Quad, corners: [[f32; 3]; 2]) -> [Vec<DVec3>; 2] {
+    let bounds = quad.bounds();
+    let size = f64::from(bounds.diagonal().max_element());
+    let coordinates = bounds.min.abs().max(bounds.max.abs()).as_dvec3();
+    // The last term covers a GPU that flushes subnormals.
+    let overlap = (size + coordinates) * gamma(CELL_OVERLAP) + 8.0 * f64::from(f32::MIN_POSITIVE);
+    let [min, max] = [wide(corners[0]) - overlap, wide(corners[1]) + overlap];
+    triangles(quad).map(|triangle| {
+        (0..3).fold(triangle.into(), |polygon: Vec<DVec3>, axis| {
+            clip(&clip(&polygon, |v| v[axis] - min[axis]), |v| max[axis] - v[axis])
+        })
+    })
 }
 
 /// A reference, with what decides whether to split it.
@@ -79,7 +115,7 @@ struct Part {
 }
 
 impl Part {
-    fn new(index: usize, quad: &Quad, polygons: &[impl AsRef<[DVec3]>; 2]) -> Self {
+    fn new(primitive: usize, quad: &Quad, polygons: &[impl AsRef<[DVec3]>; 2]) -> Self {
         let (mut min, mut max, mut area, mut projected_area) = (DVec3::MAX, DVec3::MIN, 0.0, 0.0);
         for polygon in polygons.iter().map(AsRef::as_ref) {
             for &vertex in polygon {
@@ -89,16 +125,9 @@ impl Part {
             area += normal.length();
             projected_area += normal.abs().element_sum();
         }
-        let bounds = padded(min.as_vec3a(), max.as_vec3a(), quad);
-        let reference = Reference { bounds, area: area as f32, primitive: index as u32 };
+        let bounds = padded(min, max, quad.bounds().diagonal().max_element());
+        let reference =
+            Reference { bounds, area: area as f32, cost: 1.0, primitive: primitive as u32 };
         Self { reference, min, max, projected_area }
     }
-}
-
-/// Pads for the rounding of the triangle test and the slab test: see docs/numerics.md.
-fn padded(min: Vec3A, max: Vec3A, quad: &Quad) -> Aabb {
-    let size = quad.bounds().diagonal().max_element();
-    let padding = size * gamma(VERTEX_ERROR) as f32
-        + min.abs().max(max.abs()) * gamma(COORDINATE_PADDING) as f32;
-    Aabb::new(min - padding, max + padding)
 }

@@ -181,6 +181,10 @@ impl Decoder<'_> {
             let entry = 2 * (address / i64::from(RECORD_UNITS) * per_record + i64::from(half));
             let [unit] = self.units.read("primitive ID", i64::from(self.id_table) + entry / 4)?;
             ids = from_fn(|second| unit[(entry % 4) as usize + second]);
+            if ids[0] & ENTRY_CELL == ENTRY_CELL {
+                let cell = self.units.read("cell", (ids[0] & MAP_TRIANGLE_MASK).into())?;
+                ids = cell.map(|corner| corner[3]);
+            }
         }
         Ok(Quad { address, triangles: [[a, b, c], [d, b, c]], ids, safe_bounds })
     }

@@ -74,7 +74,7 @@ fn a_damaged_leaf_is_named() {
     assert_eq!(exact(false, &|it| it[record][0] = f32::NAN.to_bits()), BadVertex(8));
     assert_eq!(exact(false, &|it| it[record][1] -= 1), ForeignTriangle(8));
     assert_eq!(exact(true, &|it| it[record][1] -= 1), WrongPrimitiveId(8));
-    for bits in [1, 1 << MAP_TRIANGLE_BITS, 15 << MAP_TRIANGLE_BITS] {
+    for bits in [1, 1 << MAP_TRIANGLE_BITS, 5 << MAP_TRIANGLE_BITS] {
         assert_eq!(exact(true, &|it| it.last_mut().unwrap()[0] ^= bits), WrongPrimitiveId(8));
     }
     let compact = |damage: &dyn Fn(&mut Units)| fault(Storage::Compact, true, damage);

@@ -1,0 +1,159 @@
+//! Packs instanced scenes: the top level, then the transforms, the meshes and their cut-outs.
+//!
+//! [`support`] bounds a mesh in any direction, [`inverse`] takes rays to its object space,
+//! [`top_level`] builds over the instances, and [`cutouts`] packs the alpha masks.
+
+mod cutouts;
+mod instance;
+pub(crate) mod inverse;
+mod support;
+mod top_level;
+
+pub use cutouts::{AlphaMask, Cutout, Cutouts, Wrap};
+pub(crate) use instance::{Float, affine};
+pub use instance::{Geometry, IDENTITY, Instance, Transform, world_vertex};
+
+use crate::bvh::{ADDRESS_LIMIT, Unit};
+use crate::origin::Origins;
+use crate::rounding::wide;
+use crate::scene::PackedMesh;
+use crate::{Error, SceneOptions, Triangles};
+use glam::DVec3;
+use occlude_shaders::layout::{GRID, NODE_UNITS};
+use rayon::prelude::*;
+use top_level::Shape;
+
+/// What a scene keeps in order to rebuild its top level.
+#[derive(Clone, Debug)]
+pub(crate) struct Instanced {
+    meshes: Vec<Mesh>,
+    instances: Vec<Instance>,
+}
+
+#[derive(Clone, Debug)]
+struct Mesh {
+    address: u32,
+    /// Its header's bound on a traversal's iterations.
+    iterations: u32,
+    /// The local origin of its vertices.
+    origin: DVec3,
+    /// The AABB, about that origin, which the scene's origin should resolve.
+    core: [DVec3; 2],
+    /// `None` if nothing in it can block a ray.
+    shape: Option<Shape>,
+}
+
+impl Instanced {
+    /// Packs the meshes, and leaves room before them for [`Instanced::place`].
+    pub fn new<T: Float>(
+        meshes: &[Geometry],
+        instances: &[Instance<T>],
+    ) -> Result<(Self, Vec<Unit>), Error> {
+        if let Some(instance) = instances.iter().position(|it| it.mesh as usize >= meshes.len()) {
+            let mesh = instances[instance].mesh;
+            return Err(Error::MeshOutOfRange { instance, mesh, meshes: meshes.len() });
+        }
+        let triangles = meshes.iter().map(|mesh| mesh.triangles.len()).sum();
+        let too_large = Error::InstancedSceneTooLarge { triangles, instances: instances.len() };
+        let fits = |units: usize| (units < ADDRESS_LIMIT).then_some(()).ok_or(too_large.clone());
+        let mut size = top_level::size(instances.len());
+        fits(size)?;
+
+        let pack = |mesh: &Geometry| {
+            PackedMesh::new(mesh.triangles, SceneOptions::default(), Shape::new).ok()
+        };
+        let packed: Option<Vec<_>> = meshes.par_iter().map(pack).collect();
+        let mut units = vec![[0; 4]; size];
+        let mut kept = Vec::new();
+        for ((mesh, shape), geometry) in packed.ok_or(too_large.clone())?.into_iter().zip(meshes) {
+            let address = size.next_multiple_of(NODE_UNITS as usize);
+            size = address + mesh.units.len();
+            fits(size)?;
+            units.resize(address, [0; 4]);
+            units.extend_from_slice(&mesh.units);
+            kept.push(Mesh {
+                address: address as u32,
+                iterations: mesh.units[0][1],
+                origin: geometry.triangles.origins.main,
+                core: core(geometry.triangles, mesh.bounds),
+                shape,
+            });
+        }
+        let mut writer = cutouts::Writer::default();
+        for (index, (geometry, mesh)) in meshes.iter().zip(&kept).enumerate() {
+            if let Some(cutouts) = geometry.cutouts {
+                cutouts.check(index, geometry.triangles.len())?;
+                units[(mesh.address + GRID) as usize][3] = writer.append(&mut units, cutouts);
+                fits(units.len())?;
+            }
+        }
+        let unplaced = |it: &Instance<T>| Instance::new(it.mesh, IDENTITY).with_mask(it.mask);
+        Ok((Self { meshes: kept, instances: instances.iter().map(unplaced).collect() }, units))
+    }
+
+    pub fn instances(&self) -> &[Instance] {
+        &self.instances
+    }
+
+    /// How many of the scene's first bytes depend on the transforms.
+    pub fn movable_bytes(&self) -> usize {
+        top_level::size(self.instances.len()) * size_of::<Unit>()
+    }
+
+    /// The origins of a mesh that has a triangle across each instance's AABB.
+    pub fn origins<T: Float>(&self, instances: &[Instance<T>], given: Option<DVec3>) -> Origins {
+        let corners = |instance: &Instance<T>| {
+            let Mesh { origin, core: [min, max], shape, .. } = &self.meshes[instance.mesh as usize];
+            let transform = affine(&instance.transform);
+            let centre = transform.transform_point3(origin + (min + max) / 2.0);
+            let half = transform.matrix3.abs() * ((max - min) / 2.0);
+            // `place` reports the others.
+            let is_in_range = (centre.abs() + half).cmple(DVec3::splat(Triangles::MAX_COORDINATE));
+            (shape.is_some() && is_in_range.all())
+                .then(|| [centre - half, centre + half].map(Into::into))
+        };
+        let corners: Vec<[[f64; 3]; 2]> = instances.par_iter().filter_map(corners).collect();
+        let indices: Vec<_> =
+            (0..corners.len() as u32).map(|at| [2 * at, 2 * at + 1, 2 * at + 1]).collect();
+        Origins::new(corners.as_flattened(), &indices, given)
+    }
+
+    /// Writes the top level for these transforms, and returns its AABB. An error changes nothing.
+    pub fn place<T: Float>(
+        &mut self,
+        units: &mut [Unit],
+        transform: impl Fn(usize) -> Transform<T> + Sync,
+        origin: DVec3,
+    ) -> Result<Option<[[f32; 3]; 2]>, Error> {
+        let localize = |(index, instance): (usize, &Instance)| {
+            let mesh_origin = self.meshes[instance.mesh as usize].origin;
+            let mut rows = transform(index).map(|row| row.map(Into::into));
+            if mesh_origin != DVec3::ZERO || origin != DVec3::ZERO {
+                let translation = affine::<f64>(&rows).transform_point3(mesh_origin) - origin;
+                (0..3).for_each(|axis| rows[axis][3] = translation[axis]);
+            }
+            Instance { transform: rows.map(|row| row.map(|x: f64| x as f32)), ..*instance }
+        };
+        let placed: Vec<_> = self.instances.par_iter().enumerate().map(localize).collect();
+        let is_bad = |it: &Instance| !top_level::is_in_range(it, &self.meshes[it.mesh as usize]);
+        if let Some(instance) = placed.par_iter().position_first(is_bad) {
+            return Err(match affine(&transform(instance)).is_finite() {
+                true => Error::TransformTooLarge { instance, limit: Triangles::MAX_COORDINATE },
+                false => Error::TransformNotFinite { instance },
+            });
+        }
+        self.instances = placed;
+        Ok(top_level::write(units, &self.instances, &self.meshes))
+    }
+}
+
+/// A mesh's AABB, less any stray object that its own origin has left behind.
+fn core(triangles: &Triangles, bounds: Option<[[f32; 3]; 2]>) -> [DVec3; 2] {
+    let [min, max] = bounds.unwrap_or_default().map(wide);
+    if triangles.origins.main == DVec3::ZERO {
+        return [min, max];
+    }
+    // The origin is the centre of the main cluster, so the nearer side is the cluster's own.
+    let half = min.abs().min(max.abs());
+    [-half, half]
+}

@@ -1,0 +1,157 @@
+//! Builds and writes the BVH over the instances, and their transforms after it.
+
+use super::inverse::Errors;
+use super::support::Support;
+use super::{Instance, Mesh, affine};
+use crate::Triangles;
+use crate::bvh::{self, Child, Encoded, Leaves, Reference, Unit};
+use crate::scene::VerticesOf;
+use glam::{DAffine3, DVec3};
+use occlude_shaders::layout::{INSTANCE_UNITS, NODE_UNITS, ROOT, TAG_INSTANCED};
+use rayon::prelude::*;
+
+/// The iterations that entering and leaving an instance add.
+const SWITCH_ITERATIONS: u32 = 2;
+const TRANSFORM_UNITS: usize = 3;
+
+/// What the top level needs to know of a mesh.
+#[derive(Clone, Debug)]
+pub(super) struct Shape {
+    support: Support,
+    /// The largest magnitude on each axis.
+    extent: DVec3,
+    /// The area of its AABB's face across each axis, times the probability that a ray is blocked in it.
+    blocking_areas: DVec3,
+    /// The expected number of nodes and quads that a ray through its AABB tests.
+    cost: f32,
+}
+
+impl Shape {
+    pub fn new(root: &[Child], vertices_of: VerticesOf) -> Option<Self> {
+        root.first()?;
+        let support = Support::new(root, vertices_of);
+        let [min, max] = bounds(&support, &DAffine3::IDENTITY);
+        let (size, (opacity, cost)) = (max - min, bvh::any_hit_estimate(root));
+        let faces = DVec3::new(size.y * size.z, size.z * size.x, size.x * size.y);
+        let extent = min.abs().max(max.abs());
+        Some(Self { support, extent, blocking_areas: faces * f64::from(opacity), cost })
+    }
+
+    /// `None` for an instance that is scaled to a point.
+    fn reference(&self, transform: &DAffine3, instance: usize) -> Option<Reference> {
+        let matrix = transform.matrix3;
+        if matrix.abs() * self.extent == DVec3::ZERO {
+            return None;
+        }
+        let error = Errors::new(transform, self.extent).vertex;
+        let [min, max] = bounds(&self.support, transform);
+        let (min, max) = (min - error, max + error);
+        let stretch =
+            |axis: usize| matrix.col((axis + 1) % 3).cross(matrix.col((axis + 2) % 3)).length();
+        Some(Reference {
+            bounds: bvh::padded(min, max, (max - min).max_element() as f32),
+            area: self.blocking_areas.dot([0, 1, 2].map(stretch).into()) as f32,
+            cost: self.cost + SWITCH_ITERATIONS as f32,
+            primitive: instance as u32,
+        })
+    }
+}
+
+/// An AABB around the transformed vertices, before they round.
+fn bounds(support: &Support, transform: &DAffine3) -> [DVec3; 2] {
+    [-1.0, 1.0].map(|sign| {
+        let reach = [0, 1, 2].map(|axis| support.along(sign * transform.matrix3.row(axis)));
+        transform.translation + sign * DVec3::from(reach)
+    })
+}
+
+/// Whether the transform is finite, and keeps the mesh's vertices and their terms in range.
+pub(super) fn is_in_range(instance: &Instance, mesh: &Mesh) -> bool {
+    let (transform, limit) = (affine(&instance.transform), Triangles::MAX_COORDINATE);
+    transform.is_finite()
+        && mesh.shape.as_ref().is_none_or(|shape| {
+            let terms = Errors::new(&transform, shape.extent).terms.max_element();
+            let corners = || bounds(&shape.support, &transform);
+            terms <= limit
+                || terms <= 4.0 * limit
+                    && corners().iter().all(|it| it.abs().max_element() <= limit)
+        })
+}
+
+/// The address of the transforms. Any top level fits before it, so the meshes never move.
+fn transforms_address(instances: usize) -> usize {
+    ROOT as usize
+        + NODE_UNITS as usize * bvh::max_nodes(instances)
+        + INSTANCE_UNITS as usize * instances
+}
+
+/// The units that [`write`] fills.
+pub(super) fn size(instances: usize) -> usize {
+    transforms_address(instances) + TRANSFORM_UNITS * instances
+}
+
+/// Overwrites the start of `units`, and returns the AABB of the instances.
+pub(super) fn write(
+    units: &mut [Unit],
+    instances: &[Instance],
+    meshes: &[Mesh],
+) -> Option<[[f32; 3]; 2]> {
+    let mesh_of = |instance: &Instance| &meshes[instance.mesh as usize];
+    let reference = |(index, instance): (usize, &Instance)| {
+        mesh_of(instance).shape.as_ref()?.reference(&affine(&instance.transform), index)
+    };
+    let references: Vec<_> = instances.par_iter().enumerate().filter_map(reference).collect();
+    let root = bvh::build(&references, 1);
+    let mut indices = Indices(Vec::with_capacity(references.len()));
+    let Encoded { units: nodes, nodes: node_count, largest, .. } = bvh::encode(&root, &mut indices);
+
+    let address = transforms_address(instances.len());
+    let (top_level, transforms) = units[..size(instances.len())].split_at_mut(address);
+    let (used, spare) = top_level.split_at_mut(nodes.len());
+    spare.fill([0; 4]);
+    // Nodes and leaves are of one size, so each can be copied or made on its own.
+    let mut leaves = vec![None; nodes.len() / INSTANCE_UNITS as usize];
+    for (at, instance) in indices.0 {
+        leaves[at / INSTANCE_UNITS as usize] = Some(instance);
+    }
+    let blocks = (used.as_chunks_mut().0, nodes.as_chunks().0, leaves).into_par_iter();
+    blocks.for_each(|(block, node, instance)| {
+        *block = instance.map_or(*node, |index| {
+            let instance = &instances[index as usize];
+            leaf(index, instance, mesh_of(instance))
+        });
+    });
+    transforms.par_chunks_mut(TRANSFORM_UNITS).zip(instances).for_each(|(rows, instance)| {
+        rows.copy_from_slice(bytemuck::cast_slice(&instance.transform));
+    });
+
+    let within = references.iter().map(|it| mesh_of(&instances[it.primitive as usize]).iterations);
+    let iterations = within.fold(node_count, |sum, it| sum.saturating_add(it + SWITCH_ITERATIONS));
+    units[0] = [TAG_INSTANCED, iterations, largest.to_bits(), address as u32];
+    let bounds = bvh::bounds_of(&root);
+    (!root.is_empty()).then(|| [bounds.min.into(), bounds.max.into()])
+}
+
+fn leaf(index: u32, instance: &Instance, mesh: &Mesh) -> [Unit; INSTANCE_UNITS as usize] {
+    let extent = mesh.shape.as_ref().map_or(DVec3::ZERO, |shape| shape.extent);
+    let ([a, b, c], margins) = Errors::new(&affine(&instance.transform), extent).inverse();
+    let column = |j: usize| [a[j], b[j], c[j], instance.transform[j][3]].map(f32::to_bits);
+    [column(0), column(1), column(2), [mesh.address, instance.mask, index, margins]]
+}
+
+/// Notes each leaf's address and instance, so that all cores can fill them in afterwards.
+struct Indices(Vec<(usize, u32)>);
+
+impl Leaves for Indices {
+    fn is_compact(&self) -> bool {
+        false
+    }
+
+    fn size(&self, count: usize) -> usize {
+        count * INSTANCE_UNITS as usize
+    }
+
+    fn write(&mut self, units: &mut [Unit], rank: usize, instance: u32) {
+        self.0.push((units.len() - self.size(rank + 1), instance));
+    }
+}

@@ -1,0 +1,50 @@
+//! Packs one mesh, which is a scene of its own or a part of an instanced one.
+//!
+//! Triangles pair into [`quads`], [`presplit`] gives each one or more
+//! AABBs, [`bvh`] builds over those, and [`encode`] writes the bytes.
+
+use super::{SceneOptions, Storage, encode, presplit, quads};
+use crate::bvh::{self, Child, Unit};
+use crate::grid::Grid;
+use crate::{Error, Quantization, Triangles};
+use occlude_shaders::layout;
+
+pub(crate) struct PackedMesh {
+    pub units: Vec<Unit>,
+    /// How many of the units occlusion reads.
+    pub occlusion_units: usize,
+    pub bounds: Option<[[f32; 3]; 2]>,
+    pub grid: Option<(Grid, Quantization)>,
+}
+
+/// The vertices of the quad that a leaf's primitive stands for.
+pub(crate) type VerticesOf<'a> = &'a (dyn Fn(u32) -> [[f32; 3]; 4] + Sync);
+
+impl PackedMesh {
+    /// Also returns what `inspect` makes of the BVH's root.
+    pub fn new<T>(
+        triangles: &Triangles,
+        options: SceneOptions,
+        inspect: impl FnOnce(&[Child], VerticesOf) -> T,
+    ) -> Result<(Self, T), Error> {
+        let too_large = Error::SceneTooLarge { triangles: triangles.len() };
+        if triangles.len() > layout::MAP_TRIANGLE_MASK as usize {
+            return Err(too_large);
+        }
+        let grid = (options.storage == Storage::Compact).then(|| Grid::fit(triangles, [16; 3]));
+        let snapped = grid.map(|grid| triangles.moved(|vertex| grid.snap(vertex)));
+        let stored = snapped.as_ref().unwrap_or(triangles);
+
+        let quads = quads::pair(stored);
+        let leaf_size = if grid.is_some() { layout::COMPACT_LEAF_QUADS } else { 1 };
+        let (references, cells) = presplit::references(&quads);
+        let root = bvh::build(&references, leaf_size);
+        drop(references);
+        let grid = grid.map(|grid| (grid, grid.measure(triangles)));
+        let source = encode::Source { triangles: stored, quads: &quads, cells: &cells, grid };
+        let (units, occlusion_units) =
+            encode::mesh(&root, source, options.triangle_map).ok_or(too_large)?;
+        let found = inspect(&root, &|primitive| source.quad(primitive).0.vertices);
+        Ok((Self { units, occlusion_units, bounds: stored.bounds(), grid }, found))
+    }
+}
