@@ -42,6 +42,10 @@ impl Error {
         move |cause| Self::Write { path: path.into(), cause }
     }
 
+    pub(crate) fn unwritable(path: &Path) -> impl Fn(String) -> Self {
+        move |reason| Self::writing(path)(io::Error::other(reason))
+    }
+
     pub(crate) fn invalid(path: &Path) -> impl Fn(String) -> Self {
         move |reason| Self::Invalid { path: path.into(), reason }
     }

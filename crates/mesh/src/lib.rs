@@ -8,18 +8,24 @@
 //! # Ok::<(), occlude_mesh::Error>(())
 //! ```
 
+mod details;
 mod error;
 mod formats;
+mod glb;
 mod image;
+mod linked;
 mod mesh;
+mod model;
 mod output;
 mod polygons;
+mod split;
 mod tables;
 mod text;
 
 pub use error::Error;
-pub use image::write_png;
+pub use image::{GreyImage, write_png};
 pub use mesh::Mesh;
+pub use model::{Material, Model, Part};
 pub use output::{check_output, is_standard_output, write_whole};
 pub use tables::{
     Directions, Element, Points, RayReader, TableFormat, TableWriter, read_directions, read_points,

@@ -1,5 +1,8 @@
 //! A triangle mesh and its measures.
 
+use crate::error::{Parsed, parse_file};
+use crate::polygons::Polygons;
+use crate::split::Split;
 use crate::{Error, formats, write_whole};
 use glam::DVec3;
 use std::path::Path;
@@ -25,7 +28,8 @@ impl Mesh {
 
     /// Reads a mesh file, in the format that its extension names.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        formats::read(path.as_ref())
+        let path = path.as_ref();
+        parse_file(path, |bytes| Ok(formats::parse(path, bytes, Polygons::default())?.0))
     }
 
     /// Writes a binary PLY file in which each vertex has one of `values`: as `quality`, and as
@@ -37,6 +41,34 @@ impl Mesh {
         white: f64,
     ) -> Result<(), Error> {
         write_whole(path, |out| formats::write_shaded_ply(out, self, values, white))
+    }
+
+    /// As [`Mesh::write_shaded`], with a value for each corner of each triangle. A vertex is split
+    /// where its corners' values differ.
+    pub fn write_shaded_corners(
+        &self,
+        path: impl AsRef<Path>,
+        values: &[[f32; 3]],
+        white: f64,
+    ) -> Result<(), Error> {
+        self.check_corner_values(values).map_err(Error::unwritable(path.as_ref()))?;
+        let split = Split::new(self.positions.len(), &self.triangles, values, white as f32);
+        let positions = split.sources().map(|vertex| self.positions[vertex]).collect();
+        let values: Vec<_> = split.values.into_iter().map(f64::from).collect();
+        Self { positions, triangles: split.triangles }.write_shaded(path, &values, white)
+    }
+
+    pub(crate) fn check_corner_values(&self, values: &[[f32; 3]]) -> Parsed<()> {
+        let (given, triangles) = (values.len(), self.triangles.len());
+        if given != triangles {
+            Err(format!("there are values for {given} of {triangles} triangles"))
+        } else if values.as_flattened().iter().any(|value| value.is_nan()) {
+            Err("a value is not a number".into())
+        } else if self.corners().count() != triangles {
+            Err("a triangle's index is out of range".into())
+        } else {
+            Ok(())
+        }
     }
 
     /// The sum of the triangles' areas.

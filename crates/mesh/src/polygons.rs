@@ -1,6 +1,7 @@
 //! Faces as files give them, checked and cut into triangles.
 
 use crate::Mesh;
+use crate::details::Details;
 use crate::error::Parsed;
 use earcut::Earcut;
 use glam::{DVec2, DVec3};
@@ -16,23 +17,36 @@ pub(crate) struct Polygons {
     corners: Vec<u32>,
     /// The number of corners in each face.
     sizes: Vec<usize>,
+    /// Present if the reader is to fill it.
+    pub details: Option<Box<Details>>,
 }
 
 impl Polygons {
+    pub fn with_details() -> Self {
+        Self { details: Some(Box::default()), ..Self::default() }
+    }
+
     /// Makes room for what a small file asks for, so that a lack of memory is an error.
-    pub fn with_room(vertices: usize, triangles: usize) -> Parsed<Self> {
-        let (positions, corners) = (room(vertices)?, room(3 * triangles)?);
-        Ok(Self { positions, corners, sizes: room(triangles)? })
+    pub fn reserve(&mut self, vertices: usize, triangles: usize) -> Parsed<()> {
+        (self.positions, self.corners) = (room(vertices)?, room(3 * triangles)?);
+        self.sizes = room(triangles)?;
+        Ok(())
     }
 
     pub fn add_face(&mut self, corners: &[u32]) {
         self.corners.extend(corners);
         self.sizes.push(corners.len());
+        if let Some(details) = &mut self.details {
+            details.triangles += corners.len().saturating_sub(2);
+        }
     }
 
     /// Gives n - 2 triangles for a face of n corners, in the faces' order.
-    pub fn triangulate(self) -> Parsed<Mesh> {
-        let Self { positions, corners, sizes } = self;
+    pub fn triangulate(self) -> Parsed<(Mesh, Details)> {
+        let Self { positions, corners, sizes, details } = self;
+        let mut details = *details.unwrap_or_default();
+        details.close_parts();
+        let of_faces = std::mem::take(&mut details.obj.corners);
         let count = sizes.iter().map(|size| size.saturating_sub(2)).sum();
         check_size(positions.len(), count)?;
         if let Some(vertex) = positions.iter().position(|&v| !DVec3::from(v).is_finite()) {
@@ -43,6 +57,13 @@ impl Polygons {
         let mut cutter = Cutter::default();
         let mut rest = &corners[..];
         for (number, &size) in sizes.iter().enumerate() {
+            let first = corners.len() - rest.len();
+            let mut keep_details = |cut: &[[u32; 3]]| {
+                if let Some(of_face) = of_faces.get(first..first + size) {
+                    let picked = cut.as_flattened().iter().map(|&corner| of_face[corner as usize]);
+                    details.obj.corners.extend(picked);
+                }
+            };
             let face;
             (face, rest) = rest.split_at(size);
             if let Some(vertex) = face.iter().find(|&&vertex| vertex as usize >= positions.len()) {
@@ -54,7 +75,10 @@ impl Polygons {
             match *face {
                 // Some exporters save loose points and edges as faces.
                 [] | [_] | [_, _] => {}
-                [a, b, c] => triangles.push([a, b, c]),
+                [a, b, c] => {
+                    triangles.push([a, b, c]);
+                    keep_details(&[[0, 1, 2]]);
+                }
                 _ if size > MAX_CORNERS => {
                     return Err(format!(
                         "face {number} has {size} corners, and the limit is {MAX_CORNERS}; export triangles"
@@ -63,10 +87,11 @@ impl Polygons {
                 _ => {
                     let cut = cutter.cut(face.iter().map(|&v| positions[v as usize].into()));
                     triangles.extend(cut.iter().map(|t| t.map(|corner| face[corner as usize])));
+                    keep_details(cut);
                 }
             }
         }
-        Ok(Mesh { positions, triangles })
+        Ok((Mesh { positions, triangles }, details))
     }
 }
 

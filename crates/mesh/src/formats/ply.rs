@@ -4,32 +4,33 @@ use crate::error::Parsed;
 use crate::polygons::{Polygons, check_size, strip};
 use crate::text::{self, at_line, one_line, quote};
 use ply_rs_bw::parser::{Parser, Reader};
+use ply_rs_bw::ply::ScalarType::{Double, Float};
 use ply_rs_bw::ply::{
     ElementDef, Encoding, Header, Property, PropertyAccess, PropertyAccessResult, PropertyType,
 };
 
 const END_HEADER: &[u8] = b"end_header";
 
-pub(super) fn parse(bytes: &[u8]) -> Parsed<Polygons> {
+pub(super) fn parse(bytes: &[u8], empty: Polygons) -> Parsed<Polygons> {
     let parser = Parser::<Record>::new();
     // A text file may be in UTF-16, so a byte-order mark is dealt with before the header.
     let decoded = encoding_rs::Encoding::for_bom(bytes).map(|_| text::decode(bytes));
     let bytes = decoded.as_ref().map_or(bytes, |text| text.as_bytes());
     let (head, mut body) = split_header(bytes)?;
-    let header = parse_header(&parser, head)?;
+    let header = parse_header(&parser, head, empty.details.is_some())?;
     let text;
     let polygons = if header.encoding == Encoding::Ascii {
         text = text::decode(bytes);
         let in_header = |(_, line): &(usize, &str)| line.as_bytes() != END_HEADER;
         let mut lines = text::lines(&text).skip_while(in_header).skip(1);
-        let polygons = read_elements(&header, |element| {
+        let polygons = read_elements(&header, empty, |element| {
             let (number, line) = lines.next().ok_or("the file is cut short")?;
             parse_line(line, element).map_err(at_line(number))
         })?;
         body = lines.next().unwrap_or_default().1.as_bytes();
         polygons
     } else {
-        read_elements(&header, |element| {
+        read_elements(&header, empty, |element| {
             match header.encoding {
                 Encoding::BinaryBigEndian => parser.read_big_endian_element(&mut body, element),
                 _ => parser.read_little_endian_element(&mut body, element),
@@ -61,10 +62,10 @@ fn split_header(bytes: &[u8]) -> Parsed<(&[u8], &[u8])> {
     Err("it is cut short: no `end_header`".into())
 }
 
-fn parse_header(parser: &Parser<Record>, head: &[u8]) -> Parsed<Header> {
+fn parse_header(parser: &Parser<Record>, head: &[u8], with_colours: bool) -> Parsed<Header> {
     let mut tidy = String::new();
     for (number, line) in text::lines(&text::decode(head)) {
-        let plain = with_plain_name(line, number);
+        let plain = with_plain_name(line, number, with_colours);
         if parser.read_header_line(&plain).is_err() {
             return Err(format!("line {number}: {} is not valid in a PLY header", quote(line)));
         }
@@ -94,9 +95,11 @@ fn parse_header(parser: &Parser<Record>, head: &[u8]) -> Parsed<Header> {
 }
 
 /// A name may be anything but blanks, while the crate takes only distinct identifiers.
-fn with_plain_name(line: &str, number: usize) -> String {
+fn with_plain_name(line: &str, number: usize, with_colours: bool) -> String {
     let words: Vec<_> = line.split_whitespace().collect();
-    let is_used = |name: &str| axis_of(name).is_some() || is_corners(name);
+    let is_used = |name: &str| {
+        axis_of(name).is_some() || is_corners(name) || with_colours && channel_of(name).is_some()
+    };
     match words[..] {
         ["property", "list", size, item, name, ..] if !is_used(name) => {
             format!("property list {size} {item} line{number}")
@@ -107,7 +110,7 @@ fn with_plain_name(line: &str, number: usize) -> String {
         ["element", name, count] if !matches!(name, "vertex" | "face" | "tristrips") => {
             format!("element element-of-line-{number} {count}")
         }
-        _ => line.into(),
+        _ => words.join(" "),
     }
 }
 
@@ -117,16 +120,21 @@ fn is_corners(property: &str) -> bool {
 
 fn read_elements(
     header: &Header,
+    mut polygons: Polygons,
     mut next: impl FnMut(&ElementDef) -> Parsed<Record>,
 ) -> Parsed<Polygons> {
-    let mut polygons = Polygons::default();
     // An element without properties takes no bytes, so the file's end would not stop its loop.
     for element in header.elements.values().filter(|element| !element.properties.is_empty()) {
         let (name, count) = (element.name.as_str(), element.count);
         for i in 1..=count {
             let record = next(element).map_err(|why| format!("{name} {i} of {count}: {why}"))?;
             match name {
-                "vertex" => polygons.positions.push(record.position),
+                "vertex" => {
+                    if let (Some(details), Some(colour)) = (&mut polygons.details, record.colour) {
+                        details.set_colour(polygons.positions.len(), colour);
+                    }
+                    polygons.positions.push(record.position);
+                }
                 "face" => polygons.add_face(&record.corners),
                 "tristrips" => {
                     let strips = record.corners.split(|&vertex| vertex == u32::MAX);
@@ -156,8 +164,14 @@ fn parse_line(line: &str, element: &ElementDef) -> Parsed<Record> {
                     record.corners.push(whole(item)?);
                 }
             }
-        } else if let (item, Some(axis)) = (word()?, axis_of(name)) {
+            continue;
+        }
+        let item = word()?;
+        if let Some(axis) = axis_of(name) {
             record.position[axis] = text::number(item)?;
+        } else if let Some(channel) = channel_of(name) {
+            let is_real = matches!(property.data_type, PropertyType::Scalar(Float | Double));
+            record.set_channel(channel, item.parse().ok(), is_real);
         }
     }
     // MeshLab writes lists that it does not declare, but only after the indices.
@@ -174,15 +188,28 @@ fn axis_of(property: &str) -> Option<usize> {
     ["x", "y", "z"].iter().position(|&axis| axis == property)
 }
 
+fn channel_of(property: &str) -> Option<usize> {
+    ["red", "green", "blue"].iter().position(|&channel| channel == property)
+}
+
 /// What is kept of one vertex or face. A negative index becomes one that is out of range.
 struct Record {
     position: [f64; 3],
     corners: Vec<u32>,
+    colour: Option<[f32; 3]>,
+}
+
+impl Record {
+    /// Whole numbers run up to 255, and real ones up to 1.
+    fn set_channel(&mut self, channel: usize, value: Option<f32>, is_real: bool) {
+        let white = if is_real { 1.0 } else { 255.0 };
+        self.colour.get_or_insert([1.0; 3])[channel] = value.map_or(1.0, |value| value / white);
+    }
 }
 
 impl PropertyAccess for Record {
     fn new() -> Self {
-        Self { position: [0.0; 3], corners: Vec::new() }
+        Self { position: [0.0; 3], corners: Vec::new(), colour: None }
     }
 
     #[inline(always)]
@@ -202,6 +229,9 @@ impl PropertyAccess for Record {
                     None => return PropertyAccessResult::UnsupportedType,
                 },
             };
+        } else if let Some(channel) = channel_of(name) {
+            let is_real = matches!(property, Property::Float(_) | Property::Double(_));
+            self.set_channel(channel, property.to_f32_lossy(), is_real);
         }
         PropertyAccessResult::Set
     }

@@ -9,7 +9,7 @@ const HEADER: usize = 84;
 /// A normal, three vertices and two spare bytes.
 const FACET: usize = 50;
 
-pub(super) fn parse(bytes: &[u8]) -> Parsed<Polygons> {
+pub(super) fn parse(bytes: &[u8], empty: Polygons) -> Parsed<Polygons> {
     // A binary file's title may start with "solid" too, so the size decides. Text in the place of
     // the count claims over 150 million facets, which is beyond the limit.
     let binary = bytes.split_first_chunk::<HEADER>().map(|(&[.., a, b, c, d], body)| {
@@ -22,7 +22,7 @@ pub(super) fn parse(bytes: &[u8]) -> Parsed<Polygons> {
     });
     match binary {
         Some((count, facets)) if count == facets.len() && check_size(0, count).is_ok() => {
-            Ok(parse_binary(facets))
+            Ok(parse_binary(facets, empty))
         }
         _ => match (text::decode(bytes), binary) {
             (text, Some((count, facets))) if text.trim_end_matches('\0').contains('\0') => {
@@ -32,13 +32,12 @@ pub(super) fn parse(bytes: &[u8]) -> Parsed<Polygons> {
                     facets.len()
                 ))
             }
-            (text, _) => parse_text(text.trim_end_matches('\0')),
+            (text, _) => parse_text(text.trim_end_matches('\0'), empty),
         },
     }
 }
 
-fn parse_binary(facets: &[[u8; FACET]]) -> Polygons {
-    let mut polygons = Polygons::default();
+fn parse_binary(facets: &[[u8; FACET]], mut polygons: Polygons) -> Polygons {
     for facet in facets {
         let floats = facet.as_chunks::<4>().0;
         let vertex = |i: usize| [0, 1, 2].map(|k| f64::from(f32::from_le_bytes(floats[i + k])));
@@ -49,8 +48,8 @@ fn parse_binary(facets: &[[u8; FACET]]) -> Polygons {
     polygons
 }
 
-fn parse_text(text: &str) -> Parsed<Polygons> {
-    let mut reader = TextReader::default();
+fn parse_text(text: &str, polygons: Polygons) -> Parsed<Polygons> {
+    let mut reader = TextReader { polygons, ..TextReader::default() };
     for (number, line) in text::lines(text) {
         reader.line(line).map_err(at_line(number))?;
     }

@@ -1,9 +1,15 @@
 use crate::{assert_refused, through};
 use occlude_mesh::{Error, Mesh};
 use serde_json::{Value, json};
+use std::path::Path;
 
-/// Reads one triangle's file after `change`. Accessor 0 holds the unit vectors.
 fn read(change: Value) -> Result<Mesh, Error> {
+    with_triangle(change, |path| Mesh::read(path))
+}
+
+/// Saves one triangle's file after `change`. Accessor 0 holds the unit vectors, 1 zero bytes,
+/// 2 the bytes (1, 0, 0, 0) normalized, and 3 the pairs (1, 0), (0, 0) and (1, 0).
+pub fn with_triangle<T>(change: Value, read: impl FnOnce(&Path) -> T) -> T {
     let mut document = json!({
         "asset": {"version": "2.0"},
         "scenes": [{"nodes": [0]}],
@@ -16,6 +22,7 @@ fn read(change: Value) -> Result<Mesh, Error> {
             {"bufferView": 0, "count": 3, "type": "VEC4", "componentType": 5121, "byteOffset": 36},
             {"bufferView": 0, "count": 3, "type": "VEC4", "componentType": 5121, "byteOffset": 48,
              "normalized": true},
+            {"bufferView": 0, "count": 3, "type": "VEC2", "componentType": 5126},
         ],
     });
     document.as_object_mut().unwrap().extend(change.as_object().unwrap().clone());
@@ -23,7 +30,7 @@ fn read(change: Value) -> Result<Mesh, Error> {
     data.extend([[0; 12], [255, 0, 0, 0, 255, 0, 0, 0, 255, 0, 0, 0], [0; 12]].as_flattened());
     through("a.gltf", document.to_string(), |path| {
         std::fs::write(path.with_file_name("my data.bin"), data).unwrap();
-        Mesh::read(path)
+        read(path)
     })
 }
 

@@ -1,7 +1,9 @@
 //! Reading and writing through the public interface, on real files.
 
+mod glb;
 mod gltf;
 mod meshes;
+mod models;
 mod outputs;
 mod tables;
 

@@ -122,6 +122,7 @@ fn damage_is_refused_with_its_cause() {
         ("a.obj", OBJ.replace("2 3\n", "2"), "cut short"),
         ("a.obj", OBJ.replace(" 2 3", &" 2 3".repeat(70_000)), "140001 corners"),
         ("a.obj", "version https://git-lfs.github.com/spec/v1\n".into(), "not an OBJ file"),
+        ("a.stl", String::new(), "the file is empty"),
         ("a.stl", STL.replace("endsolid a", ""), "cut short"),
         ("a.stl", STL.replace("vertex 412345.03", "vertx 1"), "line 5"),
         ("a.stl", format!("{:80}\x02\0\0\0{:60}", "solid", ""), "declares 2 triangles"),

@@ -2,16 +2,17 @@
 
 use super::document::{Document, item, valid};
 use crate::error::Parsed;
+use crate::linked;
 use crate::polygons::check_size;
 use crate::text::quote;
 use gltf::json::accessor::ComponentType;
 use gltf::json::validation::USize64;
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub(super) struct Accessors<'a> {
+pub(crate) struct Accessors<'a> {
     document: &'a Document,
     /// A GLB file's own buffer.
     binary: Option<&'a [u8]>,
@@ -49,12 +50,48 @@ impl<'a> Accessors<'a> {
     ) -> Parsed<Vec<[f64; N]>> {
         match accessor {
             None => Ok(vec![absent; count]),
-            Some(index) if self.count(index)? == count => self.read(index),
-            Some(index) => Err(format!("accessor {index} should have {count} elements")),
+            Some(index) => self.check_count(index, count).and_then(|()| self.read(index)),
         }
     }
 
     pub fn read<const N: usize>(&self, index: usize) -> Parsed<Vec<[f64; N]>> {
+        self.read_as(index, true)
+    }
+
+    /// Reads an accessor of any type, which must have `count` elements. Gives the components of an
+    /// element, and all the numbers. Integers are scaled as declared only with `normalize`.
+    pub fn read_flat(
+        &self,
+        index: usize,
+        count: usize,
+        normalize: bool,
+    ) -> Parsed<(usize, Vec<f64>)> {
+        self.check_count(index, count)?;
+        let accessor = item(&self.document.accessors, index, "accessor")?;
+        let width = valid(&accessor.type_, "type")?.multiplicity();
+        let numbers = match width {
+            1 => self.read_as::<1>(index, normalize)?.into_flattened(),
+            2 => self.read_as::<2>(index, normalize)?.into_flattened(),
+            3 => self.read_as::<3>(index, normalize)?.into_flattened(),
+            4 => self.read_as::<4>(index, normalize)?.into_flattened(),
+            9 => self.read_as::<9>(index, normalize)?.into_flattened(),
+            _ => self.read_as::<16>(index, normalize)?.into_flattened(),
+        };
+        Ok((width, numbers))
+    }
+
+    /// A copy of a buffer view's bytes.
+    pub fn view(&self, index: usize) -> Parsed<Vec<u8>> {
+        let bytes = self.with_view(index, |bytes| Some(bytes.to_vec()))?;
+        bytes.ok_or_else(|| format!("buffer view {index} is cut short or corrupt"))
+    }
+
+    fn check_count(&self, index: usize, count: usize) -> Parsed<()> {
+        let fits = self.count(index)? == count;
+        fits.then_some(()).ok_or_else(|| format!("accessor {index} should have {count} elements"))
+    }
+
+    fn read_as<const N: usize>(&self, index: usize, normalize: bool) -> Parsed<Vec<[f64; N]>> {
         // Zeros take no room in the file, so nothing else would bound them.
         const MAX_ZEROS: usize = 1 << 24;
         let accessor = item(&self.document.accessors, index, "accessor")?;
@@ -63,7 +100,7 @@ impl<'a> Accessors<'a> {
         }
         let component = valid(&accessor.component_type, "component type")?.0;
         let array = |view: gltf::json::Index<_>, offset: USize64, count| {
-            let normalized = accessor.normalized;
+            let normalized = accessor.normalized && normalize;
             Array { view: view.value(), offset: offset.0, count, component, normalized }
         };
         let count = bounded(accessor.count)?;
@@ -99,14 +136,10 @@ impl<'a> Accessors<'a> {
     fn array<const N: usize>(&self, array: Array) -> Parsed<Vec<[f64; N]>> {
         let Array { view: index, offset, count, component, normalized } = array;
         let view = item(&self.document.buffer_views, index, "buffer view")?;
-        let loaded = self.load(view.buffer.value())?;
-        let buffer = loaded.as_deref().map(Vec::as_slice).or(self.binary).unwrap_or_default();
         let width = component.size();
         let stride = view.byte_stride.map(|s| s.0).filter(|&s| s > 0).unwrap_or(N * width);
-        let elements = || {
-            let in_view = buffer
-                .get(usize::try_from(view.byte_offset.unwrap_or_default().0).ok()?..)?
-                .get(usize::try_from(offset).ok()?..usize::try_from(view.byte_length.0).ok()?)?;
+        let elements = |view: &[u8]| {
+            let in_view = view.get(usize::try_from(offset).ok()?..)?;
             let element = |bytes: &[u8]| {
                 let bytes = bytes.get(..N * width)?;
                 Some(std::array::from_fn(|i| decode(&bytes[i * width..], component, normalized)))
@@ -114,11 +147,25 @@ impl<'a> Accessors<'a> {
             let all = in_view.chunks(stride).take(count).map(element).collect::<Option<Vec<_>>>();
             all.filter(|all| all.len() == count)
         };
-        elements().ok_or_else(|| {
+        self.with_view(index, elements)?.ok_or_else(|| {
             format!(
                 "buffer view {index} does not hold {count} elements: it is cut short or corrupt"
             )
         })
+    }
+
+    /// Gives `None` if the view does not lie within its buffer.
+    fn with_view<T>(
+        &self,
+        index: usize,
+        read: impl FnOnce(&[u8]) -> Option<T>,
+    ) -> Parsed<Option<T>> {
+        let view = item(&self.document.buffer_views, index, "buffer view")?;
+        let loaded = self.load(view.buffer.value())?;
+        let buffer = loaded.as_deref().map(Vec::as_slice).or(self.binary).unwrap_or_default();
+        let [start, length] = [view.byte_offset.unwrap_or_default(), view.byte_length]
+            .map(|size| usize::try_from(size.0).unwrap_or(usize::MAX));
+        Ok(buffer.get(start..).and_then(|rest| rest.get(..length)).and_then(read))
     }
 
     /// A buffer's bytes, or `None` for the GLB file's own.
@@ -130,29 +177,18 @@ impl<'a> Accessors<'a> {
         if let Some(bytes) = loaded.get(&index) {
             return Ok(Some(bytes.clone()));
         }
-        let bytes = match data_url::DataUrl::process(uri) {
-            Ok(url) => url.decode_to_vec().map(|d| Rc::new(d.0)).map_err(|error| error.to_string()),
-            Err(_) => self.load_file(uri),
-        };
+        let bytes =
+            linked::embedded(uri).map_or_else(|| self.load_file(uri), |data| data.map(Rc::new));
         let bytes = bytes.map_err(|why| format!("cannot read buffer {}: {why}", quote(uri)))?;
         loaded.insert(index, bytes.clone());
         Ok(Some(bytes))
     }
 
     fn load_file(&self, uri: &str) -> Parsed<Rc<Vec<u8>>> {
-        let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-        // On Windows even `//host/share` reaches the network.
-        let is_rooted = |part| matches!(part, Component::Prefix(_) | Component::RootDir);
-        if name.contains("://") || Path::new(&name).components().any(is_rooted) {
-            return Err("only a relative path is followed; put the file beside the model".into());
-        }
-        let path = self.folder.join(name).canonicalize().map_err(|error| error.to_string())?;
-        if !path.is_file() {
-            return Err("it is not a plain file".into());
-        }
+        let path = linked::locate_uri(self.folder, uri)?;
         let mut loaded = self.by_path.borrow_mut();
         if !loaded.contains_key(&path) {
-            let bytes = std::fs::read(&path).map_err(|error| error.to_string())?;
+            let bytes = linked::read(&path)?;
             loaded.insert(path.clone(), Rc::new(bytes));
         }
         Ok(loaded[&path].clone())

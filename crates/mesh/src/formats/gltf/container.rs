@@ -5,9 +5,9 @@ use crate::text::{self, one_line};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-const MAGIC: &[u8; 4] = b"glTF";
-const JSON: &[u8; 4] = b"JSON";
-const BINARY: &[u8; 4] = b"BIN\0";
+pub(crate) const MAGIC: &[u8; 4] = b"glTF";
+pub(crate) const JSON: &[u8; 4] = b"JSON";
+pub(crate) const BINARY: &[u8; 4] = b"BIN\0";
 
 pub(super) struct Container<'a> {
     json: &'a [u8],

@@ -1,6 +1,6 @@
 //! The parts of a glTF document that bear on shape. Materials and textures are never looked at.
 
-use super::compose;
+use super::scene::Placement;
 use crate::error::Parsed;
 use crate::text::quote;
 use glam::DMat4;
@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Document {
+pub(crate) struct Document {
     asset: json::Asset,
     #[serde(default)]
     extensions_required: Vec<String>,
@@ -53,7 +53,7 @@ struct Roots {
 
 /// The crate's own node holds its transform in `f32`, which would ruin map coordinates.
 #[derive(Deserialize)]
-pub(super) struct Node {
+pub(crate) struct Node {
     pub mesh: Option<usize>,
     pub skin: Option<usize>,
     pub weights: Option<Vec<f32>>,
@@ -87,14 +87,14 @@ struct InstancingExtension {
 /// Accessors with one element for each copy of a node's mesh.
 #[derive(Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
-pub(super) struct Instancing {
+pub(crate) struct Instancing {
     pub translation: Option<usize>,
     pub rotation: Option<usize>,
     pub scale: Option<usize>,
 }
 
 /// The nodes of the scene that is shown.
-pub(super) struct Placed {
+pub(crate) struct Placed {
     /// The visible ones, depth first, as the file lists them.
     pub order: Vec<usize>,
     /// Each node's transform, if it is in the scene.
@@ -104,23 +104,13 @@ pub(super) struct Placed {
 impl Document {
     /// Refuses a later version, and by name a required extension that may change the shape.
     pub fn check_support(&self) -> Parsed<()> {
-        const READ: [&str; 4] = [
-            "KHR_mesh_quantization",
-            "EXT_mesh_gpu_instancing",
-            "KHR_node_visibility",
-            "CESIUM_RTC",
-        ];
-        const HARMLESS: [&str; 6] =
-            ["_materials_", "_texture_", "_lights_", "_techniques_", "_animation_", "_xmp"];
         if !self.asset.version.starts_with("2.") {
             return Err(format!("it is glTF {}, not 2.0", quote(&self.asset.version)));
         }
         if let Some(least) = self.asset.min_version.as_ref().filter(|&least| least != "2.0") {
             return Err(format!("it needs a reader of glTF {}; export it as 2.0", quote(least)));
         }
-        let is_fine =
-            |name: &str| READ.contains(&name) || HARMLESS.iter().any(|h| name.contains(h));
-        let Some(name) = self.extensions_required.iter().find(|name| !is_fine(name)) else {
+        let Some(name) = self.extensions_required.iter().find(|name| !is_understood(name)) else {
             return Ok(());
         };
         let cause = if name.contains("compression") { "compression" } else { "that extension" };
@@ -168,7 +158,12 @@ impl Node {
     fn transform(&self) -> DMat4 {
         self.matrix.as_ref().map(DMat4::from_cols_array).unwrap_or_else(|| {
             let rotation = self.rotation.unwrap_or([0.0, 0.0, 0.0, 1.0]);
-            compose(self.translation.unwrap_or_default(), rotation, self.scale.unwrap_or([1.0; 3]))
+            Placement::new(
+                self.translation.unwrap_or_default(),
+                rotation,
+                self.scale.unwrap_or([1.0; 3]),
+            )
+            .matrix()
         })
     }
 }
@@ -178,6 +173,15 @@ impl Instancing {
     pub fn any(&self) -> Option<usize> {
         self.translation.or(self.rotation).or(self.scale)
     }
+}
+
+/// Whether an extension is read here, or bears neither on the shape nor on accessors.
+pub(crate) fn is_understood(name: &str) -> bool {
+    const READ: [&str; 4] =
+        ["KHR_mesh_quantization", "EXT_mesh_gpu_instancing", "KHR_node_visibility", "CESIUM_RTC"];
+    const HARMLESS: [&str; 6] =
+        ["_materials_", "_texture_", "_lights_", "_techniques_", "_animation_", "_xmp"];
+    READ.contains(&name) || HARMLESS.iter().any(|part| name.contains(part))
 }
 
 /// Follows one of the file's references.

@@ -1,14 +1,24 @@
 //! Wavefront OBJ. The crates for it round to `f32`, reorder vertices or misread concave faces.
 
+mod details;
+
 use crate::error::Parsed;
 use crate::polygons::Polygons;
 use crate::text::{self, at_line, quote};
+use details::DetailReader;
 use std::borrow::Cow;
 
-pub(super) fn parse(bytes: &[u8]) -> Parsed<Polygons> {
+pub(super) fn parse(bytes: &[u8], polygons: Polygons) -> Parsed<Polygons> {
     let text = text::decode(bytes);
-    let mut reader = Reader::default();
-    for_each_statement(&text, |statement| reader.statement(statement))?;
+    let mut reader = Reader { polygons, ..Reader::default() };
+    let mut extras = DetailReader::default();
+    for_each_statement(&text, |statement| {
+        reader.statement(statement)?;
+        if let Some(details) = &mut reader.polygons.details {
+            extras.statement(statement, reader.polygons.positions.len(), details);
+        }
+        Ok(())
+    })?;
     match reader.unknown {
         Some(word) if reader.polygons.positions.is_empty() => {
             Err(format!("this is not an OBJ file: it has no vertices, and a line starts {word}"))
@@ -45,7 +55,20 @@ fn starts_statement(line: &str) -> bool {
 }
 
 fn without_comment(line: &str) -> &str {
-    line.split_once('#').map_or(line, |(statement, _)| statement.trim_end())
+    match line.split_once('#') {
+        Some((statement, _)) if has_name(statement) => without_remark(line),
+        Some((statement, _)) => statement.trim_end(),
+        None => line,
+    }
+}
+
+/// Exporters put the sign in names, as in `Material #25`, so there it must stand alone.
+pub(super) fn without_remark(line: &str) -> &str {
+    line.split_once(" # ").map_or(line, |(statement, _)| statement.trim_end())
+}
+
+fn is_face(keyword: &str) -> bool {
+    matches!(keyword, "f" | "F" | "fo")
 }
 
 fn has_name(statement: &str) -> bool {
@@ -65,7 +88,7 @@ impl Reader {
     fn statement(&mut self, statement: &str) -> Parsed<()> {
         let mut words = statement.split_whitespace();
         let Some(keyword) = words.next() else { return Ok(()) };
-        self.ends_in_face = matches!(keyword, "f" | "F" | "fo");
+        self.ends_in_face = is_face(keyword);
         match keyword {
             // A weight or a colour may follow.
             "v" | "V" => self.polygons.positions.push(text::position(&mut words)?),
