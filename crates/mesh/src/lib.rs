@@ -28,6 +28,6 @@ pub use mesh::Mesh;
 pub use model::{Material, Model, Part};
 pub use output::{check_output, is_standard_output, write_whole};
 pub use tables::{
-    Directions, Element, Points, RayReader, TableFormat, TableWriter, read_directions, read_points,
-    read_rays,
+    Cell, Directions, Element, Points, RayReader, TableFormat, TableWriter, read_directions,
+    read_points, read_rays, write_csv,
 };

@@ -39,7 +39,8 @@ enum Source {
 pub struct Part {
     /// Their numbers in the mesh.
     pub triangles: Range<usize>,
-    /// The name of the OBJ object, or else of the group. It may be empty.
+    /// The name of the OBJ object or else its group, of the glTF node or else its mesh, or of the
+    /// STL solid. It may be empty.
     pub name: String,
     /// The glTF node.
     pub node: Option<usize>,
@@ -71,6 +72,7 @@ impl Model {
         let folder = formats::folder(path);
         let (names, source) = if formats::is_gltf(path) {
             let source = gltf::Source::new(bytes, folder)?;
+            details.parts.iter_mut().for_each(|part| part.name = source.name_of(part).into());
             let materials = source.list("materials").iter();
             let names = materials.map(|m| m["name"].as_str().unwrap_or_default().into()).collect();
             (names, Source::Gltf(source))

@@ -87,6 +87,9 @@ impl TextReader {
                 }
                 self.ended = !is("solid");
                 // The rest is a name.
+                if let (false, Some(details)) = (self.ended, &mut self.polygons.details) {
+                    details.begin_part(|part| part.name = Vec::from_iter(words).join(" "));
+                }
                 break;
             } else if is("color") {
                 break;

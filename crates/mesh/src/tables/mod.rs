@@ -2,6 +2,7 @@
 
 mod cells;
 mod delimited;
+mod labelled;
 mod layout;
 mod npy;
 mod numbers;
@@ -15,6 +16,7 @@ use reader::Reader;
 use schema::{DIRECTIONS, POINTS, RAYS};
 use std::path::Path;
 
+pub use labelled::{Cell, write_csv};
 pub use write::{Element, TableFormat, TableWriter};
 
 /// Reads a whole table of rays, as [`RayReader`] does a batch.

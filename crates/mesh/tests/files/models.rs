@@ -71,3 +71,19 @@ fn a_shaded_ply_splits_only_the_vertices_whose_corners_differ() {
         crate::assert_refused(quad.write_shaded_corners(path, &[[0.0; 3]], 1.0), "1 of 2");
     });
 }
+
+#[test]
+fn parts_are_named_after_stl_solids_and_gltf_nodes_or_meshes() {
+    let names = |path: &std::path::Path| {
+        Vec::from_iter(Model::read(path).unwrap().parts().iter().map(|part| part.name.clone()))
+    };
+    let facet = "facet outer loop vertex 0 0 0 vertex 1 0 0 vertex 0 1 0 endloop endfacet";
+    let solids = format!("solid town hall\n{facet}\nendsolid\nsolid\n{facet}\nendsolid x\n");
+    assert_eq!(through("a.stl", solids, names), ["town hall", ""]);
+    let change = json!({
+        "meshes": [{"name": "wheel", "primitives": [{"attributes": {"POSITION": 0}}]}],
+        "scenes": [{"nodes": [0, 1]}],
+        "nodes": [{"mesh": 0, "name": "front"}, {"mesh": 0}],
+    });
+    assert_eq!(with_triangle(change, names), ["front", "wheel"]);
+}

@@ -1,6 +1,7 @@
 use crate::{assert_refused, respellings, through};
 use occlude_mesh::{
-    Directions, Error, RayReader, TableFormat, read_directions, read_points, read_rays,
+    Cell, Directions, Error, RayReader, TableFormat, read_directions, read_points, read_rays,
+    write_csv,
 };
 
 const POINTS: [[f64; 6]; 2] = [[1.5, -2.0, 3.0, 0.0, 0.0, 0.0], [4.0, 5.25, 6.0, 0.0, 0.0, 0.0]];
@@ -169,4 +170,19 @@ fn rays_come_in_batches_from_every_format() {
         });
     }
     assert_refused(points(npy("<f8", "False", "(1, 3)", &[0; 24]).repeat(2)), "several arrays");
+}
+
+#[test]
+fn text_that_a_spreadsheet_would_change_is_marked_as_text() {
+    let plain = ["Küche", "2nd floor", "E5", "March", "", "a,\"b\"\nc"];
+    let risky =
+        ["=1+1", " -a", "@b", "0503100000012345", "3E5", "1-2", "SEPT2", "9 pm", "True", "'t"];
+    through("a.csv", "", |path| {
+        let rows = plain.iter().chain(&risky).map(|name| [Cell::Number(0.1), Cell::Text(name)]);
+        write_csv(path, &["x", "object"], rows).unwrap();
+        let rows: Vec<_> = csv::Reader::from_path(path).unwrap().records().flatten().collect();
+        let right = plain.map(String::from).into_iter().chain(risky.map(|name| format!("'{name}")));
+        assert_eq!(Vec::from_iter(rows.iter().map(|row| &row[1])), Vec::from_iter(right));
+        assert_eq!(&rows[0][0], "0.1");
+    });
 }

@@ -2,6 +2,7 @@
 
 use super::container::Container;
 use super::scene::{Draw, Scene};
+use crate::Part;
 use crate::details::{all, finite};
 use crate::error::Parsed;
 use crate::linked::{self, Image};
@@ -30,6 +31,14 @@ impl Source {
     /// One of the document's lists, such as `materials`.
     pub fn list(&self, name: &str) -> &[Value] {
         self.tree[name].as_array().map_or(&[], Vec::as_slice)
+    }
+
+    /// The name of a part's node, or else of its mesh.
+    pub fn name_of(&self, part: &Part) -> &str {
+        let name = |list: &str, index: Option<usize>| {
+            self.tree[list][index?]["name"].as_str().filter(|name| !name.is_empty())
+        };
+        name("nodes", part.node).or(name("meshes", part.mesh)).unwrap_or_default()
     }
 
     /// The buffers and images that lie in files of their own.
