@@ -62,6 +62,7 @@ programs! {
     TreeInstancedInclude = ("tree-instanced-include", Compute, QUERY, [INSTANCES]),
     TreeCounters = ("tree-counters", Compute, QUERY, [INSTANCES, "COUNTERS"]),
     Bake = ("bake", Compute, "entry/bake.hlsl", [TRUST_PRECISE, EXACT]),
+    BakeInside = ("bake-inside", Compute, "entry/bake.hlsl", [TRUST_PRECISE, EXACT, "INSIDE"]),
 }
 
 impl ProgramId {

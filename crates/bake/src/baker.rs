@@ -1,79 +1,252 @@
-//! Bakes: rays that are made, traced and summed on the device.
+//! A surface on a device, and the values at samples on its faces.
 
-use crate::{Fan, Probe};
-use bytemuck::{Pod, Zeroable};
-use occlude_pack::Storage;
-use occlude_trace::backend::require;
-use occlude_trace::shaders::{ProgramId, layout::TREE_GROUP};
-use occlude_trace::{CommandList, Error, Tracer};
-use std::ops::{ControlFlow, Range};
+use crate::error::require;
+use crate::frame::{Frame, Query};
+use crate::geometry::{interpolate, normal, weights};
+use crate::meter::Meter;
+use crate::probe::Probe;
+use crate::sides::Sides;
+use crate::topology::Topology;
+use crate::{Directions, Error, Progress, Sample, Side, Summary, Surface, survey};
+use glam::DVec3;
+use occlude_trace::{AsDevice, Buffer, Device};
+use rayon::prelude::*;
+use std::borrow::Cow;
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-/// The push constants of `bake.hlsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Launch {
-    first_probe: u32,
-    first_spoke: u32,
-    ray_count: u32,
-    spoke_count: u32,
-    is_even: u32,
-    distance: f32,
+/// A [`Surface`] on a device. Its results do not depend on how the work is cut into batches.
+///
+/// Each long call takes a callback, which gets the progress and can cancel.
+#[derive(Debug)]
+pub struct Baker<'a> {
+    pub(crate) surface: &'a Surface<'a>,
+    device: Device,
+    frames: Mutex<Vec<Arc<Frame<'a>>>>,
+    analysis: OnceLock<Analysis>,
 }
 
-/// The low and the high word of a probe's sum, and whether one of its rays is unfinished.
-type Sum = [u32; 3];
+/// What is found out about the whole surface, once and only if a call needs it.
+#[derive(Debug)]
+pub(crate) struct Analysis {
+    pub topology: Topology,
+    pub sides: Sides,
+    /// The buffer of [`Query::Inside`].
+    outward: Buffer,
+}
 
-/// For each probe, how much of `fan` is open up to `distance`, which may be infinite.
-///
-/// The result does not depend on how the work is split. The scene must be in exact storage.
-/// `progress` gets the number of probes that have been finished since its last call.
-pub fn bake(
-    tracer: &Tracer,
-    probes: &[Probe],
-    fan: &Fan,
-    distance: f32,
-    mut progress: impl FnMut(usize),
-) -> Result<Vec<f64>, Error> {
-    require(distance >= 0.0, || format!("a bake's distance cannot be {distance}"))?;
-    require(tracer.options().storage == Storage::Exact, || {
-        "a bake needs exact storage, since snapping would move the surface past its probes".into()
-    })?;
-    let (device, each) = (tracer.device(), fan.spokes().len() as u64);
-    let (spokes, mut values) = (device.upload(fan.spokes())?, vec![]);
-    let at_once = (device.limits().buffer_bytes() as usize / size_of::<Probe>()).clamp(1, 1 << 17);
-    for probes in probes.chunks(at_once) {
-        let (uploaded, mut reported) = (device.upload(probes)?, 0);
-        let sums = device.upload(&vec![Sum::default(); probes.len()])?;
-        let record = |list: &mut CommandList, rays: Range<u64>| {
-            let launch = Launch {
-                first_probe: (rays.start / each) as u32,
-                first_spoke: (rays.start % each) as u32,
-                ray_count: (rays.end - rays.start) as u32,
-                spoke_count: each as u32,
-                is_even: fan.is_even().into(),
-                distance,
-            };
-            let buffers = [tracer.buffer(), &uploaded, &spokes, &sums];
-            let groups = launch.ray_count.div_ceil(TREE_GROUP);
-            // SAFETY: the rays lie within the probes and the spokes, and the traversal is bounded.
-            #[allow(unsafe_code, reason = "runs this crate's kernel")]
-            unsafe {
-                list.dispatch(ProgramId::Bake, &buffers, &launch, groups)
-            };
-            Ok(())
-        };
-        tracer.run_batches(probes.len() as u64 * each, record, |now| {
-            let done = (now.done / each) as usize;
-            progress(done - std::mem::replace(&mut reported, done));
-            ControlFlow::Continue(())
-        })?;
-        for (probe, [low, high, unfinished]) in probes.iter().zip(device.download::<Sum>(&sums)?) {
-            if unfinished != 0 {
-                return Err(Error::Unfinished { ray: values.len() * each as usize });
-            }
-            let sum = u64::from(high) << 32 | u64::from(low);
-            values.push(if probe.is_shut_in() { 0.0 } else { fan.value(sum) });
-        }
+/// What a bake finds at a sample.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Reading {
+    pub value: f64,
+    /// Whether it lies inside a solid, or has no open direction. Nobody sees it then.
+    pub is_buried: bool,
+}
+
+impl<'a> Baker<'a> {
+    /// The rays that look for the inside of a solid, and for any opening.
+    const INSIDE_RAYS: usize = 8;
+    pub(crate) const OPENING_RAYS: usize = 64;
+
+    /// Uploads a surface.
+    pub fn new(device: &impl AsDevice, surface: &'a Surface<'a>) -> Result<Self, Error> {
+        let device = device.as_device();
+        let main = Frame::new(device, Cow::Borrowed(&surface.packed), &surface.indices)?;
+        let frames = Mutex::new(vec![Arc::new(main)]);
+        Ok(Self { surface, device: device.clone(), frames, analysis: OnceLock::new() })
     }
-    Ok(values)
+
+    /// The side of each triangle that is seen, whatever its winding, and that bakes use.
+    pub fn seen_sides(&self) -> Result<&[Side], Error> {
+        Ok(&self.analysis()?.sides.seen[..self.surface.own_triangles])
+    }
+
+    /// For each sample, the share or the weight of `directions` that is open up to `distance`,
+    /// which may be infinite.
+    pub fn samples(
+        &self,
+        samples: &[Sample],
+        directions: &Directions,
+        distance: f64,
+        progress: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Vec<f64>, Error> {
+        check_distance(distance)?;
+        let is_on_mesh = |sample: &Sample| {
+            (sample.triangle as usize) < self.surface.own_triangles
+                && weights(sample.barycentrics).cmpge(DVec3::splat(-1e-6)).all()
+        };
+        let stray = samples.par_iter().position_first(|sample| !is_on_mesh(sample));
+        require(stray.is_none(), || format!("sample {} lies on no triangle", stray.unwrap_or(0)))?;
+        let meter = &mut Meter::new(samples.len(), progress);
+        self.on_faces(samples, |frame, samples| {
+            let probes: Vec<_> = samples.par_iter().map(|at| self.probe(frame, at)).collect();
+            frame.open(&probes, directions, distance, meter)
+        })
+    }
+
+    /// As [`Baker::samples`], and finds those that are buried. `shade` may tilt a probe's normal.
+    pub(crate) fn read(
+        &self,
+        samples: &[Sample],
+        shade: impl Fn(&Sample, Probe) -> Probe + Sync,
+        directions: &Directions,
+        distance: f64,
+        meter: &mut Meter,
+    ) -> Result<Vec<Reading>, Error> {
+        let mut readings = self.read_side(samples, &shade, directions, distance, meter)?;
+        // Where a cloth folds over, its other side is the one in view. That side takes over
+        // gradually, as this one falls under half as open, so no edge shows.
+        let is_two_sided = &self.analysis()?.sides.is_two_sided;
+        let may_yield = |&at: &usize| {
+            directions.is_even
+                && is_two_sided[samples[at].triangle as usize]
+                && readings[at].value < 0.5
+        };
+        let dim: Vec<_> = (0..samples.len()).into_par_iter().filter(may_yield).collect();
+        let behind: Vec<_> =
+            dim.iter().map(|&at| Sample { side: !samples[at].side, ..samples[at] }).collect();
+        let others = self.read_side(&behind, &shade, directions, distance, &mut Meter::unseen())?;
+        for (at, other) in dim.into_iter().zip(others).filter(|(_, other)| !other.is_buried) {
+            let own = readings[at].value;
+            if other.value > 2.0 * own {
+                readings[at] = Reading { value: other.value - own, is_buried: false };
+            }
+        }
+        Ok(readings)
+    }
+
+    fn read_side(
+        &self,
+        samples: &[Sample],
+        shade: impl Fn(&Sample, Probe) -> Probe + Sync,
+        directions: &Directions,
+        distance: f64,
+        meter: &mut Meter,
+    ) -> Result<Vec<Reading>, Error> {
+        let (few, some) =
+            (Directions::even(Self::INSIDE_RAYS)?, Directions::even(Self::OPENING_RAYS)?);
+        let open = Query::Open(directions, distance);
+        let inside = Query::Inside(&few, &self.analysis()?.outward);
+        let opening = Query::Open(&some, self.surface.default_distance().min(distance));
+        let reading = |value, inside, opening| Reading {
+            value,
+            is_buried: inside >= 0.5 || value + opening == 0.0,
+        };
+        self.on_faces(samples, |frame, samples| {
+            let probe = |sample| shade(sample, self.probe(frame, sample));
+            let probes: Vec<_> = samples.par_iter().map(probe).collect();
+            Ok(if directions.is_even {
+                let sums = frame.sum(&probes, [open, inside], meter)?;
+                sums.into_iter().map(|[value, inside]| reading(value, inside, 0.0)).collect()
+            } else {
+                // A sample that no given direction reaches may only lie in the shade.
+                let sums = frame.sum(&probes, [open, inside, opening], meter)?;
+                sums.into_iter().map(|[a, b, c]| reading(a, b, c)).collect()
+            })
+        })
+    }
+
+    /// The facts of a bake on faces, with the distance that `None` stands for.
+    pub(crate) fn summary(
+        &self,
+        directions: &Directions,
+        distance: Option<f64>,
+    ) -> Result<Summary, Error> {
+        let default =
+            if directions.is_even { self.surface.default_distance() } else { f64::INFINITY };
+        let distance = check_distance(distance.unwrap_or(default))?;
+        let faces_away = |(triangle, side): (usize, &Side)| {
+            let normal = normal(self.surface.triangle(triangle as u32)) * side.sign();
+            normal == DVec3::ZERO || directions.share_in_front(normal) == 0.0
+        };
+        Ok(Summary {
+            distance,
+            turned_parts: self.analysis()?.sides.turned_patches,
+            shut_in_points: 0,
+            all_face_away: self.seen_sides()?.par_iter().enumerate().all(faces_away),
+        })
+    }
+
+    pub(crate) fn analysis(&self) -> Result<&Analysis, Error> {
+        if let Some(known) = self.analysis.get() {
+            return Ok(known);
+        }
+        let topology = Topology::new(self.surface);
+        let sides = Sides::choose(self.surface, &topology, &survey::survey(self, &topology)?);
+        let outward = |(triangle, side): (usize, &Side)| {
+            let bounds_solid = f64::from(sides.hides_solid[triangle]);
+            let normal = normal(self.surface.triangle(triangle as u32)) * side.sign();
+            (127.0 * bounds_solid * normal).round().extend(0.0).as_i8vec4().to_array()
+        };
+        let mut outward: Vec<_> = sides.seen.par_iter().enumerate().map(outward).collect();
+        // A buffer cannot be empty.
+        outward.push([0; 4]);
+        let outward = self.device.upload(&outward)?;
+        Ok(self.analysis.get_or_init(|| Analysis { topology, sides, outward }))
+    }
+
+    pub(crate) fn probe(&self, frame: &Frame, sample: &Sample) -> Probe {
+        let exact_normal = || normal(self.surface.triangle(sample.triangle));
+        Probe::on_face(
+            sample,
+            frame.triangle(sample.triangle),
+            exact_normal,
+            self.surface.largest_triangle,
+        )
+    }
+
+    /// [`Baker::by_frame`] for samples.
+    pub(crate) fn on_faces<R>(
+        &self,
+        samples: &[Sample],
+        work: impl FnMut(&Frame, &[Sample]) -> Result<Vec<R>, Error>,
+    ) -> Result<Vec<R>, Error> {
+        let position = |sample: &Sample| {
+            interpolate(self.surface.triangle(sample.triangle), weights(sample.barycentrics))
+        };
+        self.by_frame(samples, position, work)
+    }
+
+    /// Has `work` give a result for each item, in the frame that resolves the item's position.
+    pub(crate) fn by_frame<T: Copy + Sync, R>(
+        &self,
+        items: &[T],
+        position: impl Fn(&T) -> DVec3 + Sync,
+        mut work: impl FnMut(&Frame, &[T]) -> Result<Vec<R>, Error>,
+    ) -> Result<Vec<R>, Error> {
+        let scene = &self.surface.packed.scene;
+        let origin = |item: &T| scene.origin_for(position(item).into()).map(f64::to_bits);
+        let Some(first) = items.first() else { return Ok(Vec::new()) };
+        let shared = origin(first);
+        if items.par_iter().all(|item| origin(item) == shared) {
+            return work(&*self.frame_at(position(first))?, items);
+        }
+        let mut order: Vec<_> = items.iter().map(origin).zip(0..).collect();
+        order.par_sort_unstable();
+        let mut results = Vec::with_capacity(items.len());
+        for group in order.chunk_by(|a, b| a.0 == b.0) {
+            let members: Vec<T> = group.iter().map(|&(_, index)| items[index]).collect();
+            let frame = self.frame_at(position(&members[0]))?;
+            results.extend(group.iter().map(|&(_, index)| index).zip(work(&frame, &members)?));
+        }
+        results.sort_unstable_by_key(|&(index, _): &(usize, R)| index);
+        Ok(results.into_iter().map(|(_, result)| result).collect())
+    }
+
+    pub(crate) fn frame_at(&self, position: DVec3) -> Result<Arc<Frame<'a>>, Error> {
+        let origin = self.surface.packed.scene.origin_for(position.into());
+        let frames = || self.frames.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = frames().iter().find(|frame| frame.origin() == origin.into()) {
+            return Ok(known.clone());
+        }
+        let packed = Cow::Owned(self.surface.packed_about(origin)?);
+        let frame = Arc::new(Frame::new(&self.device, packed, &self.surface.indices)?);
+        frames().push(frame.clone());
+        Ok(frame)
+    }
+}
+
+pub(crate) fn check_distance(distance: f64) -> Result<f64, Error> {
+    require(distance >= 0.0, || format!("a bake's distance cannot be {distance}"))?;
+    Ok(distance)
 }

@@ -1,41 +1,59 @@
-//! Bakes on a real driver.
+//! What only the library offers. The command's tests cover the values of bakes.
 
-use occlude_bake::{Fan, Probe, Surface};
-use occlude_pack::Scene;
-use occlude_vk::testing::with_options;
-use occlude_vk::{DeviceOptions, Limits, Tracer};
+use occlude_bake::{Baker, Directions, Error, Progress, Sample, Side, Surface, quietly};
+use occlude_vk::testing::{with_device, with_options};
+use occlude_vk::{DeviceOptions, Limits};
+use std::ops::ControlFlow;
 
-/// A triangle overhead, and points in a row that runs out from under it.
-fn roof_and_points(count: u32) -> (Scene, Vec<Probe>) {
-    let roof = [[-1.0, -1.0, 1.0], [-1.0, 1.0, 1.0], [0.5, 0.0, 1.0]];
-    let surface = Surface::new(&roof, &[[0, 1, 2]]).unwrap();
-    let point = |i| [f64::from(i) / f64::from(count), 0.0, 0.0, 0.0, 0.0, 1.0];
-    let points: Vec<_> = (0..count).map(point).collect();
-    (Scene::pack(surface.triangles(), Default::default()).unwrap(), surface.point_probes(&points))
+/// A floor that faces up, and a roof over a part of it.
+const POSITIONS: [[f64; 3]; 6] =
+    [[0., 0., 0.], [2., 0., 0.], [0., 2., 0.], [0., 0., 1.], [1., 0., 1.], [0., 1., 1.]];
+const TRIANGLES: [[u32; 3]; 2] = [[0, 1, 2], [3, 4, 5]];
+
+#[test]
+fn samples_look_from_either_side_of_a_face() {
+    let surface = Surface::new(&POSITIONS, &TRIANGLES).unwrap();
+    let suns = Directions::given(&[[0.0, 0.0, 1.0], [0.0, 0.0, -1.0]], Some(&[1.0, 10.0])).unwrap();
+    with_device(|device| {
+        let baker = Baker::new(device, &surface).unwrap();
+        let open = |triangle, side| {
+            let cells: Vec<_> = Sample::grid(triangle, side, 2).collect();
+            baker.samples(&cells, &suns, f64::INFINITY, quietly)
+        };
+        assert_eq!(open(0, Side::Front).unwrap(), [0.0, 1.0, 1.0, 1.0]);
+        assert_eq!(open(0, Side::Back).unwrap(), [10.0; 4]);
+        assert_eq!(open(1, Side::Back).unwrap(), [0.0; 4]);
+        assert!(matches!(open(2, Side::Front), Err(Error::InvalidArgument(_))));
+        let cancelled = baker.vertices(&suns, None, |_| ControlFlow::Break(()));
+        assert_eq!(cancelled.unwrap_err(), occlude_vk::Error::Cancelled.into());
+    });
 }
 
 #[test]
 fn the_result_is_the_same_at_any_batch_size() {
-    let (scene, probes) = roof_and_points(150);
+    let surface = Surface::new(&POSITIONS, &TRIANGLES).unwrap();
+    let samples: Vec<_> = Sample::grid(0, Side::Front, 12).collect();
     let directions: Vec<_> = (0..97).map(|i| [f64::from(i) / 50.0 - 1.0, 0.1, 1.0]).collect();
     let weights: Vec<_> = (1..=97).map(|i| 1.0 / f64::from(i)).collect();
-    let weighted = Fan::given(&directions, Some(&weights)).unwrap();
-    let fans = [Fan::even(1).unwrap(), Fan::even(33).unwrap(), Fan::even(200).unwrap(), weighted];
+    let weighted = Directions::given(&directions, Some(&weights));
+    let sets = [Directions::even(1), Directions::even(33), Directions::even(200), weighted];
     let bake = |limits| {
         with_options(DeviceOptions { limits, ..Default::default() }, |device| {
-            let tracer = Tracer::new(device, &scene).unwrap();
-            fans.each_ref().map(|fan| {
+            let baker = Baker::new(device, &surface).unwrap();
+            sets.clone().map(|set| {
                 let mut reported = 0;
-                let values = occlude_bake::bake(&tracer, &probes, fan, f32::INFINITY, |done| {
-                    reported += done
-                });
-                assert_eq!(reported, probes.len());
+                let report = |progress: Progress| {
+                    reported = progress.done;
+                    ControlFlow::Continue(())
+                };
+                let values = baker.samples(&samples, &set.unwrap(), f64::INFINITY, report);
+                assert_eq!(reported, samples.len() as u64);
                 values.unwrap()
             })
         })
     };
     let whole = bake(Limits::default());
-    assert!(whole[1..].iter().all(|values| values[0] != values[149]));
+    assert!(whole[1..].iter().all(|values| values[0] != values[11]));
     assert_eq!(bake(Limits { groups: [3; 3], ..Default::default() }), whole);
     assert_eq!(bake(Limits { storage_bytes: 4096, ..Default::default() }), whole);
 }

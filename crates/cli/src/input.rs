@@ -2,23 +2,28 @@
 
 use anyhow::{Context, Result, ensure};
 use occlude_mesh::{Mesh, is_standard_output};
-use occlude_pack::{Indices, Positions, Scene, Triangles};
+use occlude_pack::{Indices, Positions, Triangles};
 use std::path::Path;
 
 /// A mesh with something to look at.
 pub fn mesh_with_faces(path: &Path) -> Result<Mesh> {
     let mesh = Mesh::read(path)?;
+    check_faces(&mesh, path)?;
+    Ok(mesh)
+}
+
+pub fn check_faces(mesh: &Mesh, path: &Path) -> Result<()> {
     ensure!(
         !mesh.triangles.is_empty(),
         "{} has no triangles; export it with faces",
         path.display()
     );
-    Ok(mesh)
+    Ok(())
 }
 
 /// Queries are fine without triangles, but that is seldom what was meant.
-pub fn note_if_empty(scene: &Scene, path: &Path) {
-    if scene.triangle_count() == 0 {
+pub fn note_if_empty(triangles: usize, path: &Path) {
+    if triangles == 0 {
         note!("{} has no triangles, so nothing is blocked.", path.display());
     }
 }

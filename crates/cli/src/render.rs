@@ -2,11 +2,9 @@
 
 use crate::{Global, input, progress};
 use anyhow::{Context, Result, ensure};
-use occlude_bake::View;
-use occlude_mesh::{Mesh, check_output, write_png};
-use occlude_pack::Scene;
-use occlude_vk::Tracer;
-use std::path::PathBuf;
+use occlude_bake::{Baker, Lighting, Surface, View};
+use occlude_mesh::{check_output, write_png};
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 /// Draw a mesh with sun shadows and ambient occlusion
@@ -20,6 +18,22 @@ pub struct Args {
     /// The .png file to write
     #[arg(short, long, value_name = "OUT.png")]
     output: PathBuf,
+    #[command(flatten)]
+    view: ViewArgs,
+    /// The direction towards the sun [default: high, in front and to the left]
+    #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
+    sun: Option<[f64; 3]>,
+    /// Rays of ambient occlusion for each pixel
+    #[arg(long, value_name = "N", default_value_t = Lighting::default().samples)]
+    samples: usize,
+    /// The length of those rays [default: a tenth of the mesh's diagonal]
+    #[arg(long, value_name = "D", value_parser = input::distance)]
+    distance: Option<f64>,
+}
+
+/// The camera of any command that draws.
+#[derive(clap::Args)]
+pub struct ViewArgs {
     /// The picture's size in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     size: [u32; 2],
@@ -33,17 +47,8 @@ pub struct Args {
     #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
     look_at: Option<[f64; 3]>,
     /// The horizontal field of view
-    #[arg(long, value_name = "DEGREES", default_value_t = 50.0)]
+    #[arg(long, value_name = "DEGREES", default_value_t = View::default().field)]
     fov: f64,
-    /// The direction towards the sun [default: high, in front and to the left]
-    #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
-    sun: Option<[f64; 3]>,
-    /// Rays of ambient occlusion for each pixel
-    #[arg(long, value_name = "N", default_value_t = 128)]
-    samples: usize,
-    /// The length of those rays [default: a tenth of the mesh's diagonal]
-    #[arg(long, value_name = "D", value_parser = input::distance)]
-    distance: Option<f64>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -52,28 +57,45 @@ enum Up {
     Z,
 }
 
+impl Up {
+    fn axis(self) -> [f64; 3] {
+        match self {
+            Self::Y => [0.0, 1.0, 0.0],
+            Self::Z => [0.0, 0.0, 1.0],
+        }
+    }
+}
+
+impl ViewArgs {
+    /// The view of the mesh in this file.
+    pub fn of(&self, mesh: &Path) -> View {
+        let up =
+            self.up.unwrap_or(if input::has_extension(mesh, "stl") { Up::Z } else { Up::Y }).axis();
+        View { size: self.size, up, eye: self.eye, target: self.look_at, field: self.fov }
+    }
+
+    /// The vertical, if the user or the format states it.
+    pub fn known_up(&self, mesh: &Path) -> Option<[f64; 3]> {
+        let is_gltf = ["gltf", "glb"].iter().any(|name| input::has_extension(mesh, name));
+        self.up.or(is_gltf.then_some(Up::Y)).map(Up::axis)
+    }
+}
+
 pub fn run(args: Args, global: &Global) -> Result<()> {
-    let Args { mesh: path, output, size, up, eye, look_at, fov, sun, samples, distance } = args;
+    let Args { mesh: path, output, view, sun, samples, distance } = args;
     check_output(&output, [&path])?;
     ensure!(input::has_extension(&output, "png"), "the output's name must end in .png");
-    let up = match up.unwrap_or(if input::has_extension(&path, "stl") { Up::Z } else { Up::Y }) {
-        Up::Y => [0.0, 1.0, 0.0],
-        Up::Z => [0.0, 0.0, 1.0],
-    };
-    let view = View { size, up, eye, target: look_at, field: fov, sun, samples, distance };
+    let (view, lighting) = (view.of(&path), Lighting { sun, samples, distance });
 
-    let mesh = &mut Mesh::default();
-    let (device, (triangles, scene)) = global.open_during(|| {
-        *mesh = input::mesh_with_faces(&path)?;
-        let triangles = input::triangles(mesh, &path)?;
-        let scene = Scene::pack(&triangles, Default::default())?;
-        Ok((triangles, scene))
+    let mesh = std::cell::OnceCell::new();
+    let (device, surface) = global.open_during(|| {
+        let read = input::mesh_with_faces(&path)?;
+        let mesh = mesh.get_or_init(|| read);
+        Surface::new(&mesh.positions, &mesh.triangles).with_context(|| path.display().to_string())
     })?;
-    let bar = progress::bar("Rendering", size[0] as usize * size[1] as usize);
-    let tracer = Tracer::new(&device, &scene)?;
-    let picture = occlude_bake::render(&tracer, &triangles, &view, |done| bar.inc(done as u64))?;
-    drop(bar);
-    write_png(&output, size, &picture)?;
+    let picture =
+        Baker::new(&device, &surface)?.render(&view, &lighting, progress::of("Rendering"))?;
+    write_png(&output, view.size, &picture)?;
     note!("Wrote {}.", output.display());
     Ok(())
 }

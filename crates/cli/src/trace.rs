@@ -46,7 +46,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         let table = TableWriter::create(output, format, ["occluded"])?;
         rays.answer(|rays| scenes.trace(rays, Tracer::occluded), |&hit| hit, |hit| [hit], table)?
     };
-    input::note_if_empty(&scene, &args.mesh);
+    input::note_if_empty(scene.triangle_count(), &args.mesh);
     if args.compact {
         let moved = scene.quantization();
         note!(

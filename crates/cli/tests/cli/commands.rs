@@ -47,7 +47,7 @@ fn a_failure_names_its_cause_and_changes_no_file() {
     for (arguments, cause) in [
         ("trace a.obj six.csv -o ./six.csv", "also an input"),
         ("bake a.obj --points six.csv -o six.csv", "also an input"),
-        ("bake a.obj -o out.txt", "must end in .csv, .npy or .ply"),
+        ("bake a.obj -o out.txt", "must end in .glb, .ply, .csv or .npy"),
         ("bake a.obj -o absent/out.csv", "folder does not exist"),
         ("trace absent.obj six.csv -o old.csv", "cannot read absent.obj"),
         ("trace huge.obj six.csv -o old.csv", "huge.obj: vertex 0"),

@@ -1,11 +1,8 @@
 //! The shortest step that clears a set of planes, after Seidel, "Small-Dimensional Linear
 //! Programming and Convex Hulls Made Easy" (1991).
 
+use crate::probe::STRETCH;
 use glam::DVec3;
-
-/// How many clearances a step may be long. This is the square root of the reach over the
-/// clearance, where the narrowest groove that fits and the step's share of a triangle are alike.
-pub const STRETCH: f64 = 724.0;
 
 /// Asks for `normal · step >= height`, with a unit normal.
 #[derive(Clone, Copy)]
@@ -15,7 +12,7 @@ pub struct Plane {
 }
 
 impl Plane {
-    fn lack(&self, step: DVec3) -> f64 {
+    pub fn lack(&self, step: DVec3) -> f64 {
         self.height - self.normal.dot(step)
     }
 }

@@ -1,0 +1,160 @@
+//! A surface on the device, and the launches of `bake.hlsl` in it.
+
+#![allow(unsafe_code, reason = "a dispatch promises that its kernel stays in bounds")]
+
+use crate::geometry::{Triangle, wide};
+use crate::meter::Meter;
+use crate::probe::Probe;
+use crate::surface::Packed;
+use crate::{Directions, Error};
+use bytemuck::{Pod, Zeroable};
+use glam::DVec3;
+use occlude_shaders::{ProgramId, layout::TREE_GROUP};
+use occlude_trace::{Buffer, CommandList, Device, Tracer};
+use std::borrow::Cow;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+/// A surface on the device, rounded about one origin. Only a mesh with clusters that lie too far
+/// apart for `f32` needs more than one.
+#[derive(Debug)]
+pub struct Frame<'a> {
+    packed: Cow<'a, Packed>,
+    indices: &'a [[u32; 3]],
+    pub tracer: Tracer,
+}
+
+/// What the kernel adds up for each probe.
+#[derive(Clone, Copy)]
+pub enum Query<'a> {
+    /// The weights of the directions that are open up to a distance.
+    Open(&'a Directions, f64),
+    /// The weights of those that first meet the inside of a solid. The buffer has each triangle's
+    /// outward normal as three signed bytes and a spare one, or zero if it bounds no solid.
+    Inside(&'a Directions, &'a Buffer),
+}
+
+/// The push constants of `bake.hlsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Launch {
+    first_probe: u32,
+    first_direction: u32,
+    ray_count: u32,
+    direction_count: u32,
+    is_even: u32,
+    distance: f32,
+}
+
+/// The bit of a sum that says that one of its rays is unfinished.
+const UNFINISHED: u64 = 1 << 63;
+
+impl<'a> Frame<'a> {
+    /// The most probes on the device at a time.
+    const PROBES: u64 = 1 << 19;
+
+    pub fn new(
+        device: &Device,
+        packed: Cow<'a, Packed>,
+        indices: &'a [[u32; 3]],
+    ) -> Result<Self, Error> {
+        Ok(Self { tracer: Tracer::new(device, &packed.scene)?, packed, indices })
+    }
+
+    pub fn origin(&self) -> DVec3 {
+        self.packed.scene.origin().into()
+    }
+
+    /// A triangle as the kernels see it.
+    pub fn triangle(&self, index: u32) -> Triangle {
+        self.indices[index as usize].map(|vertex| wide(self.packed.vertices[vertex as usize]))
+    }
+
+    pub fn triangle_count(&self) -> u32 {
+        self.indices.len() as u32
+    }
+
+    /// Each query's value for each probe. The meter counts probes, as the first query passes them.
+    pub fn sum<const N: usize>(
+        &self,
+        probes: &[Probe],
+        queries: [Query; N],
+        meter: &mut Meter,
+    ) -> Result<Vec<[f64; N]>, Error> {
+        let device = self.tracer.device();
+        let fitting = device.limits().buffer_bytes() / size_of::<Probe>() as u64;
+        let mut values = Vec::with_capacity(probes.len());
+        for probes in probes.chunks(fitting.clamp(1, Self::PROBES) as usize) {
+            let (first, uploaded) = (values.len(), device.upload(probes)?);
+            values.resize(first + probes.len(), [0.0; N]);
+            for (column, &query) in queries.iter().enumerate() {
+                let (Query::Open(directions, _) | Query::Inside(directions, _)) = query;
+                let mut counted = 0;
+                let sums = self.launch(&uploaded, probes.len() as u64, query, |finished| {
+                    let steps = finished - std::mem::replace(&mut counted, finished);
+                    meter.advance(if column == 0 { steps } else { 0 }).map_or(Break(()), Continue)
+                })?;
+                for (probe, sum) in (first..values.len()).zip(sums) {
+                    if sum & UNFINISHED != 0 {
+                        let ray = probe * directions.count();
+                        return Err(occlude_trace::Error::Unfinished { ray }.into());
+                    }
+                    values[probe][column] = directions.value(sum);
+                }
+            }
+        }
+        Ok(values)
+    }
+
+    /// The open share or weight of `directions` for each probe.
+    pub fn open(
+        &self,
+        probes: &[Probe],
+        directions: &Directions,
+        distance: f64,
+        meter: &mut Meter,
+    ) -> Result<Vec<f64>, Error> {
+        Ok(self.sum(probes, [Query::Open(directions, distance)], meter)?.into_flattened())
+    }
+
+    /// `finished` gets the number of probes that are done.
+    fn launch(
+        &self,
+        probes: &Buffer,
+        count: u64,
+        query: Query,
+        mut finished: impl FnMut(u64) -> ControlFlow<()>,
+    ) -> Result<Vec<u64>, Error> {
+        let (program, directions, distance, outward) = match query {
+            Query::Open(directions, distance) => (ProgramId::Bake, directions, distance, None),
+            Query::Inside(directions, outward) => {
+                (ProgramId::BakeInside, directions, f64::INFINITY, Some(outward))
+            }
+        };
+        let device = self.tracer.device();
+        let (records, sums) = (device.upload(&directions.records)?, device.buffer(8 * count)?);
+        let buffers = [self.tracer.buffer(), probes, &records, &sums];
+        let buffers: Vec<_> = buffers.into_iter().chain(outward).collect();
+        let each = directions.count() as u64;
+        let record = |list: &mut CommandList, batch: std::ops::Range<u64>| {
+            if batch.start == 0 {
+                list.fill(&sums, 0)?;
+            }
+            let launch = Launch {
+                first_probe: (batch.start / each) as u32,
+                first_direction: (batch.start % each) as u32,
+                ray_count: (batch.end - batch.start) as u32,
+                direction_count: each as u32,
+                is_even: directions.is_even.into(),
+                distance: distance as f32,
+            };
+            // SAFETY: these are the program's bindings. The rays lie within the probes and the
+            // directions, `outward` has a word for each triangle, and the traversal is bounded.
+            unsafe {
+                list.dispatch(program, &buffers, &launch, launch.ray_count.div_ceil(TREE_GROUP))
+            };
+            Ok(())
+        };
+        self.tracer.run_batches(count * each, record, |rays| finished(rays.done / each))?;
+        Ok(device.download(&sums)?)
+    }
+}
