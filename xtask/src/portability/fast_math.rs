@@ -12,9 +12,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// The name by which the tests know a library, its program, and a macro to add.
-const LIBRARIES: [(&str, &str, Option<&str>); 7] = [
+const LIBRARIES: [(&str, &str, Option<&str>); 10] = [
     ("occluded", "tree-include", None),
     ("closest", "tree-include", Some("CLOSEST")),
+    ("instanced", "tree-instanced-include", None),
+    ("count", "tree-instanced-include", Some("COUNT")),
+    ("visible", "tree-instanced-include", Some("VISIBLE")),
     // This one must leak, or the others prove nothing.
     ("unpinned", "tree-include", Some(Program::TRUST_PRECISE)),
     ("lift", "example-lift", None),

@@ -29,8 +29,13 @@ pub fn queries(scene: &[u8], rays: &[Ray]) -> Option<(Vec<bool>, Vec<Option<Hit>
 }
 
 pub fn occluded(program: &str, scene: &[u8], rays: &[Ray]) -> Option<Vec<bool>> {
-    // SAFETY: this program reads a scene.
-    unsafe { dispatch(program, scene, rays) }.map(blocked)
+    words(program, scene, rays).map(blocked)
+}
+
+/// The answers of a query that writes a word for each ray.
+pub fn words(program: &str, scene: &[u8], rays: &[Ray]) -> Option<Vec<u32>> {
+    // SAFETY: these programs read a scene.
+    unsafe { dispatch(program, scene, rays) }
 }
 
 /// The answers of the flat kernel `name`, for which `packets` were packed.

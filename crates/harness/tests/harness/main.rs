@@ -4,6 +4,7 @@
 //! `OCCLUDE_VALIDATION=0` waives the validation layer, on a machine that lacks it.
 
 mod cases;
+mod crossings;
 mod fast_math;
 mod flat;
 mod leaks;
@@ -15,3 +16,4 @@ mod report;
 mod suite;
 mod support;
 mod traversal;
+mod visible;
