@@ -4,7 +4,7 @@ use crate::fast_math;
 use crate::support::*;
 use glam::{IVec3, Quat, Vec3};
 use occlude_harness::{LeakRays, Model};
-use occlude_pack::{Ray, Scene, SceneOptions, Storage};
+use occlude_pack::{BvhStats, Ray, Scene, SceneOptions, Storage};
 use occlude_vk::{Device, Error, Tracer};
 
 /// The six faces of a box, each as four vertices in a ring, facing out.
@@ -53,7 +53,8 @@ fn rays_exactly_through_edges_and_vertices_count_each_sheet_once() {
     let three_sheets = triangulated((0..48).map(tile));
     let rays = seeded(2000, |rng| {
         let target = IVec3::new(rng.i32(3..6), rng.i32(3..6), 2).as_vec3() / 2.0;
-        let direction = IVec3::new(rng.i32(-1..2), rng.i32(-1..2), [-1, 1][rng.usize(..2)]).as_vec3();
+        let direction =
+            IVec3::new(rng.i32(-1..2), rng.i32(-1..2), [-1, 1][rng.usize(..2)]).as_vec3();
         ray(target - 4.0 * direction, direction)
     });
     let short = Vec::from_iter(rays.iter().map(|it| it.with_range(3.0, 5.5)));
@@ -84,14 +85,18 @@ fn a_pre_split_quad_counts_once() {
         // Half hit the first slat where the builder cuts, at whole coordinates.
         let (axis, along) = (rng.usize(..3), turn * Vec3::X);
         let slide = (through[axis].round() - through[axis]) / along[axis];
-        let through = if rng.bool() && slide.abs() < 0.9 { through + slide * along } else { through };
+        let through =
+            if rng.bool() && slide.abs() < 0.9 { through + slide * along } else { through };
         let direction = turn * (Vec3::Z + 0.2 * random_vector(rng));
         ray(through - direction, direction).with_range(0.0, 2.0)
     });
     with_device(|device| {
         for storage in [Storage::Exact, Storage::Compact] {
             let scene = packed(&model, storage);
-            assert!(references(&scene) > 520, "the slats were not split");
+            assert!(
+                BvhStats::measure(scene.bytes()).unwrap().quads > 520,
+                "the slats were not split"
+            );
             for counts in counts(device, &scene, &rays) {
                 assert_eq!(counts.iter().filter(|&&count| count != 5).count(), 0, "{storage:?}");
             }
@@ -99,15 +104,13 @@ fn a_pre_split_quad_counts_once() {
     });
 }
 
-fn references(scene: &Scene) -> usize {
-    occlude_pack::stats(scene.bytes()).unwrap().references
-}
-
 #[test]
 fn a_point_is_inside_whatever_the_winding_and_the_twin_faces() {
     let cube = |min: [f32; 3], side: f32| box_faces(min.into(), Vec3::from(min) + side);
-    let flipped = |faces: &[[Vec3; 4]]| Vec::from_iter(faces.iter().map(|&[a, b, c, d]| [d, c, b, a]));
-    let (solid, cavity, beside) = (cube([0.0; 3], 4.0), cube([1.0; 3], 2.0), cube([0.0, 0.0, 4.0], 4.0));
+    let flipped =
+        |faces: &[[Vec3; 4]]| Vec::from_iter(faces.iter().map(|&[a, b, c, d]| [d, c, b, a]));
+    let (solid, cavity, beside) =
+        (cube([0.0; 3], 4.0), cube([1.0; 3], 2.0), cube([0.0, 0.0, 4.0], 4.0));
     let sheet = &cube([-1.0, -1.0, 5.0], 3.0)[4..5];
     let within = |p: Vec3, min: [f32; 3], side: f32| {
         p.cmpgt(min.into()).all() && p.cmplt(Vec3::from(min) + side).all()
@@ -126,7 +129,8 @@ fn a_point_is_inside_whatever_the_winding_and_the_twin_faces() {
     ];
     // A lattice off the faces, many of whose points lie under edges, diagonals and vertices.
     let lattice = |index: i32| {
-        IVec3::new(index % 12 - 2, index / 12 % 12 - 2, index / 144 - 2).as_vec3() / 2.0 + 0.25 * Vec3::Z
+        IVec3::new(index % 12 - 2, index / 12 % 12 - 2, index / 144 - 2).as_vec3() / 2.0
+            + 0.25 * Vec3::Z
     };
     let is_clear = |p: &Vec3| !(0.0..8.0).contains(&p.z) || (p.x.fract() * p.y.fract() != 0.0);
     let points: Vec<Vec3> = (0..144 * 20).map(lattice).filter(is_clear).collect();
