@@ -29,6 +29,7 @@ programs! {
     ExampleFlat = ("example-flat", Fragment, "examples/flat_shadow.hlsl", []),
     ExampleSunlight = ("example-sunlight", Compute, "examples/sunlight.hlsl", []),
     ExampleLift = ("example-lift", Compute, "examples/lift.hlsl", []),
+    ExampleFilter = ("example-filter", Compute, "examples/filter.hlsl", []),
     ExampleNested = ("example-nested", Compute, "examples/nested.hlsl", []),
     ExampleRasterVertex = ("example-raster-vertex", Vertex, "examples/raster.hlsl", ["VERTEX"]),
     ExampleRasterFragment = ("example-raster-fragment", Fragment, "examples/raster.hlsl", []),

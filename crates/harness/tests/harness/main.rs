@@ -5,8 +5,10 @@
 
 mod cases;
 mod crossings;
+mod cutouts;
 mod fast_math;
 mod flat;
+mod instances;
 mod leaks;
 mod lift;
 mod meaning;
