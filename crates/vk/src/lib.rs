@@ -71,6 +71,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 #[doc = include_str!("../../../docs/embedding.md")]
 #[doc = include_str!("../../../docs/embedding-device.md")]
 #[doc = include_str!("../../../docs/embedding-shader.md")]
+#[doc = include_str!("../../../docs/instances.md")]
 struct TheManualCompiles;
 
 /// Nothing that this crate guards is left half-changed by a panic, so poison means nothing.
