@@ -17,7 +17,7 @@ struct OccludeSlabs {
 };
 
 // `largest` is the scene's largest coordinate.
-OccludeSlabs occlude_slabs(OccludeRay ray, OccludeShear shear, bool far_origin, float largest) {
+OccludeSlabs occlude_slabs(OccludeRay ray, OccludeShear shear, bool far_origin, bool has_tmin, float largest) {
     uint zero = shear.zero;
     float scale = occlude_space_scale(far_origin);
     float3 origin = far_origin ? OCCLUDE_PIN(ray.origin * scale, zero) : ray.origin;
@@ -39,7 +39,7 @@ OccludeSlabs occlude_slabs(OccludeRay ray, OccludeShear shear, bool far_origin, 
     slabs.lead = 0.0;
     slabs.margin = (float3)0.0;
     slabs.tolerance = 1.0 + occlude_gamma(OCCLUDE_SLAB_SLACK);
-    [branch] if (shear.near > max(slabs.span * occlude_pow2(-14), occlude_pow2(-100))) {
+    [branch] if (has_tmin && shear.near > max(slabs.span * occlude_pow2(-14), occlude_pow2(-100))) {
         float skipped = shear.near / max(slabs.span, shear.near) * (1.0 - 1.0 / float(OCCLUDE_TMIN_GAIN));
         slabs.lead = OCCLUDE_PIN(skipped / (1.0 - skipped), zero);
         slabs.tolerance = 1.0 + occlude_gamma(OCCLUDE_SLAB_SLACK * OCCLUDE_TMIN_GAIN);

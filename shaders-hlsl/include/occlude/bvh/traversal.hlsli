@@ -190,10 +190,12 @@ void occlude_iterate(inout OccludeTraversal traversal, const uint policy) {
     --traversal.iterations_left;
 }
 
-void occlude_set_ray(inout OccludeTraversal traversal, OccludeRay ray, bool far_origin, float largest, uint zero) {
+void occlude_set_ray(inout OccludeTraversal traversal, OccludeRay ray, bool far_origin, const bool has_tmin,
+                     float largest, uint zero) {
     OccludeShear shear = occlude_shear(ray, far_origin, zero);
+    shear.near = has_tmin ? shear.near : 0.0;
     traversal.shear = shear;
-    traversal.slabs = occlude_slabs(ray, shear, far_origin, largest);
+    traversal.slabs = occlude_slabs(ray, shear, far_origin, has_tmin, largest);
 }
 
 // A traversal that has visited the root. It leaves the stack's entries under `stack_base` alone:
@@ -217,10 +219,11 @@ OccludeTraversal occlude_begin(uint base, OccludeRay ray, uint mask, const uint 
     // The largest coordinate is a magnitude, so its sign bit is clear.
     uint zero = header.z >> 31;
     ray = occlude_pinned(ray, zero);
-    [branch] if (occlude_far_origin(ray) || occlude_needs_rescaling(ray)) {
-        occlude_set_ray(traversal, occlude_rescaled(ray), occlude_far_origin(ray), asfloat(header.z), zero);
+    // Set-up is a third of a short traversal, so the commonest rays get a copy with the constants folded.
+    [branch] if (occlude_far_origin(ray) || occlude_needs_rescaling(ray) || asint(ray.tmin) > 0) {
+        occlude_set_ray(traversal, occlude_rescaled(ray), occlude_far_origin(ray), true, asfloat(header.z), zero);
     } else {
-        occlude_set_ray(traversal, ray, false, asfloat(header.z), zero);
+        occlude_set_ray(traversal, ray, false, false, asfloat(header.z), zero);
     }
     traversal.axes = occlude_permutation(traversal.shear.axis);
 
