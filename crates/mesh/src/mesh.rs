@@ -40,7 +40,17 @@ impl Mesh {
         values: &[f64],
         white: f64,
     ) -> Result<(), Error> {
-        write_whole(path, |out| formats::write_shaded_ply(out, self, values, white))
+        self.write_coloured(path, values, |value| [(255.0 * value / white).round() as u8; 3])
+    }
+
+    /// As [`Mesh::write_shaded`], with the sRGB colour that `colour` gives for each value.
+    pub fn write_coloured(
+        &self,
+        path: impl AsRef<Path>,
+        values: &[f64],
+        colour: impl Fn(f64) -> [u8; 3],
+    ) -> Result<(), Error> {
+        write_whole(path, |out| formats::write_shaded_ply(out, self, values, colour))
     }
 
     /// As [`Mesh::write_shaded`], with a value for each corner of each triangle. A vertex is split

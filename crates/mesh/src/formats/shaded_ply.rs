@@ -1,4 +1,4 @@
-//! Writes a mesh as PLY, with a number and a grey at each vertex.
+//! Writes a mesh as PLY, with a number and a colour at each vertex.
 
 use crate::Mesh;
 use std::io::{self, Write};
@@ -7,7 +7,7 @@ pub(crate) fn write_shaded_ply(
     out: &mut dyn Write,
     mesh: &Mesh,
     values: &[f64],
-    white: f64,
+    colour: impl Fn(f64) -> [u8; 3],
 ) -> io::Result<()> {
     let (vertices, faces) = (mesh.positions.len(), mesh.triangles.len());
     if values.len() != vertices {
@@ -28,7 +28,7 @@ pub(crate) fn write_shaded_ply(
         } else {
             out.write_all(position.map(f64::to_le_bytes).as_flattened())?;
         }
-        out.write_all(&[(255.0 * value / white).round() as u8; 3])?;
+        out.write_all(&colour(value))?;
         out.write_all(&(value as f32).to_le_bytes())?;
     }
     for triangle in &mesh.triangles {

@@ -1,6 +1,7 @@
 //! Writes CSV with columns of text that a spreadsheet leaves as text.
 
 use crate::{Error, write_whole};
+use rayon::prelude::*;
 use std::fmt::Write as _;
 use std::io;
 use std::path::Path;
@@ -15,36 +16,48 @@ pub enum Cell<'a> {
     Text(&'a str),
 }
 
-/// Writes a CSV file in UTF-8, whole or not at all. Each row needs a cell for each name.
-pub fn write_csv<'a>(
+/// Writes a CSV file in UTF-8, whole or not at all. `row` gives a cell for each name, for each
+/// index below `count`. Text beyond ASCII gets a byte-order mark, without which Excel garbles it.
+pub fn write_csv<'a, Row: IntoIterator<Item = Cell<'a>>>(
     path: impl AsRef<Path>,
     names: &[&str],
-    rows: impl IntoIterator<Item = impl IntoIterator<Item = Cell<'a>>>,
+    count: usize,
+    row: impl Fn(usize) -> Row + Sync,
 ) -> Result<(), Error> {
+    // The rows that one thread spells out, and that are held at a time.
+    const CHUNK: usize = 1 << 10;
+    const BATCH: usize = 64 * CHUNK;
+    let header = || [names.iter().map(|name| Cell::Text(name))].into_iter();
+    let is_wide = |cell| matches!(cell, Cell::Text(text) if !text.is_ascii());
+    let needs_mark = (0..count).into_par_iter().any(|at| row(at).into_iter().any(is_wide));
     write_whole(path, |out| {
-        let (mut writer, mut field) = (csv::Writer::from_writer(out), String::new());
-        writer.write_record(names).map_err(as_io)?;
-        for row in rows {
-            for cell in row {
-                field.clear();
-                match cell {
-                    Cell::Number(value) => write!(field, "{value}").map_err(io::Error::other)?,
-                    Cell::Text(text) => guard(text, &mut field),
-                }
-                writer.write_field(&field).map_err(as_io)?;
-            }
-            writer.write_record(None::<&str>).map_err(as_io)?;
+        out.write_all(if needs_mark { "\u{feff}" } else { "" }.as_bytes())?;
+        out.write_all(&spell(header())?)?;
+        for first in (0..count).step_by(BATCH) {
+            let starts = (first..count.min(first + BATCH)).into_par_iter().step_by(CHUNK);
+            let chunks = starts.map(|start| spell((start..count.min(start + CHUNK)).map(&row)));
+            chunks.collect::<Vec<_>>().into_iter().try_for_each(|text| out.write_all(&text?))?;
         }
-        writer.flush()
+        Ok(())
     })
 }
 
-/// Unlike the crate's conversion, this keeps the kind, by which callers know a closed pipe.
-fn as_io(error: csv::Error) -> io::Error {
-    match error.kind() {
-        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
-        _ => error.into(),
+fn spell<'a>(
+    rows: impl Iterator<Item = impl IntoIterator<Item = Cell<'a>>>,
+) -> io::Result<Vec<u8>> {
+    let (mut writer, mut field) = (csv::Writer::from_writer(Vec::new()), String::new());
+    for row in rows {
+        for cell in row {
+            field.clear();
+            match cell {
+                Cell::Number(value) => write!(field, "{value}").map_err(io::Error::other)?,
+                Cell::Text(text) => guard(text, &mut field),
+            }
+            writer.write_field(&field)?;
+        }
+        writer.write_record(None::<&str>)?;
     }
+    writer.into_inner().map_err(|error| error.into_error())
 }
 
 fn guard(text: &str, field: &mut String) {

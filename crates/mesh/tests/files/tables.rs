@@ -178,11 +178,21 @@ fn text_that_a_spreadsheet_would_change_is_marked_as_text() {
     let risky =
         ["=1+1", " -a", "@b", "0503100000012345", "3E5", "1-2", "SEPT2", "9 pm", "True", "'t"];
     through("a.csv", "", |path| {
-        let rows = plain.iter().chain(&risky).map(|name| [Cell::Number(0.1), Cell::Text(name)]);
-        write_csv(path, &["x", "object"], rows).unwrap();
+        let names = [&plain[..], &risky].concat();
+        let row = |at: usize| [Cell::Number(0.1), Cell::Text(names[at])];
+        write_csv(path, &["x", "object"], names.len(), row).unwrap();
         let rows: Vec<_> = csv::Reader::from_path(path).unwrap().records().flatten().collect();
         let right = plain.map(String::from).into_iter().chain(risky.map(|name| format!("'{name}")));
         assert_eq!(Vec::from_iter(rows.iter().map(|row| &row[1])), Vec::from_iter(right));
         assert_eq!(&rows[0][0], "0.1");
+    });
+}
+
+#[test]
+fn a_long_table_keeps_its_rows_in_order() {
+    through("a.csv", "", |path| {
+        write_csv(path, &["x"], 70_001, |at| [Cell::Number(at as f64)]).unwrap();
+        let text = std::fs::read_to_string(path).unwrap();
+        assert!(text.lines().skip(1).map(|line| line.parse::<u32>().unwrap()).eq(0..70_001));
     });
 }
