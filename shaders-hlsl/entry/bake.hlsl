@@ -18,6 +18,8 @@
 #endif
 
 struct Launch {
+    // Straight down, if the ground beyond the scene is to close directions. Otherwise zero.
+    float3 nadir;
     uint first_probe;
     uint first_direction;
     uint ray_count;
@@ -73,6 +75,10 @@ uint2 trace(uint probe, uint index) {
     }
     // A shading normal tilts some rays into their own face, which would darken every facet's edge.
     direction -= 2.0 * min(dot(direction, face), 0.0) * face;
+
+    if (dot(direction, launch.nadir) > 0.0) {
+        return uint2(0u, 0u);
+    }
 
     OccludeRay ray = { origin, 0.0, direction, launch.distance };
 #ifdef INSIDE

@@ -13,6 +13,8 @@ pub struct Directions {
     pub(crate) records: Vec<Record>,
     /// Whether they lie about each sample's normal, and are not fixed in the scene.
     pub(crate) is_even: bool,
+    /// Straight down, if what points below the horizon is closed. Otherwise zero.
+    pub(crate) nadir: [f32; 3],
     /// The sum of integer weights that stands for a value of 1.
     one: f64,
     total: f64,
@@ -49,7 +51,13 @@ impl Directions {
             let (sin, cos) = (TAU * turn(i)).sin_cos();
             Record { direction: [cos, sin, middle(i)].map(|x| x as f32), weight: [1, 0] }
         });
-        Ok(Self { records: records.collect(), is_even: true, one: count as f64, total: 1.0 })
+        Ok(Self {
+            records: records.collect(),
+            is_even: true,
+            nadir: [0.0; 3],
+            one: count as f64,
+            total: 1.0,
+        })
     }
 
     /// The caller's directions, of any length. One that lies behind a sample's normal is closed.
@@ -76,7 +84,18 @@ impl Directions {
             }
         });
         let one = if weights.is_some() { scale } else { directions.len() as f64 };
-        Ok(Self { records: records.collect::<Result<_, _>>()?, is_even: false, one, total })
+        Ok(Self {
+            records: records.collect::<Result<_, _>>()?,
+            is_even: false,
+            nadir: [0.0; 3],
+            one,
+            total,
+        })
+    }
+
+    /// The same with all closed that point below the horizon.
+    pub(crate) fn above(self, up: DVec3) -> Self {
+        Self { nadir: (-up).as_vec3().into(), ..self }
     }
 
     /// The number of directions.

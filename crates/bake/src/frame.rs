@@ -37,6 +37,7 @@ pub enum Query<'a> {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Launch {
+    nadir: [f32; 3],
     first_probe: u32,
     first_direction: u32,
     ray_count: u32,
@@ -140,6 +141,7 @@ impl<'a> Frame<'a> {
                 list.fill(&sums, 0)?;
             }
             let launch = Launch {
+                nadir: directions.nadir,
                 first_probe: (batch.start / each) as u32,
                 first_direction: (batch.start % each) as u32,
                 ray_count: (batch.end - batch.start) as u32,

@@ -1,4 +1,4 @@
-//! Surfaces to samples to values: ambient occlusion and sun hours, and pictures of them.
+//! Surfaces to samples to values: ambient occlusion, sun hours and sky view, and pictures of them.
 //!
 //! A [`Surface`] is a packed mesh, and a [`Baker`] is that surface on a device.
 //!
@@ -8,7 +8,8 @@
 //! | Images in the UV layout | [`Baker::textures`] |
 //! | A value for each of your own points | [`Baker::points`] |
 //! | A value at any place on either side of a face | [`Baker::samples`] |
-//! | A picture | [`Baker::render`], [`Baker::picture`] |
+//! | Sun hours or sky view, on a [`Grid`] or at points | [`Baker::sun_hours`], [`Baker::sky_view`] |
+//! | A picture | [`Baker::render`], [`Baker::picture`], [`Baker::chart`] |
 //!
 //! ```
 //! use occlude_bake::{Baker, Directions, Surface, quietly};
@@ -35,6 +36,7 @@ mod probe;
 mod sample;
 mod sides;
 mod smoothing;
+mod study;
 mod summary;
 mod surface;
 mod survey;
@@ -50,6 +52,7 @@ pub use occlude_trace::Progress;
 pub use picture::{Lighting, View};
 pub use points::PointValues;
 pub use sample::{Sample, Side};
+pub use study::{Cell, CellMesh, Compass, Grid, Period, Sensors, Study, SunPath, Up};
 pub use summary::{Spread, Summary};
 pub use surface::Surface;
 pub use texture::{Layout, Outcome, Part, Textures};

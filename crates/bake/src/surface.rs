@@ -106,6 +106,11 @@ impl<'a> Surface<'a> {
         self.indices[index as usize].map(|vertex| self.positions[vertex as usize].into())
     }
 
+    /// The corners of the mesh's own triangles.
+    pub(crate) fn corners(&self) -> impl Iterator<Item = DVec3> {
+        (0..self.own_triangles as u32).flat_map(|at| self.triangle(at))
+    }
+
     pub(crate) fn shading_normals(&self, triangle: u32) -> Option<[DVec3; 3]> {
         Some((*self.normals.get(triangle as usize)?)?.map(geometry::wide))
     }

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 use occlude_mesh::{Mesh, is_standard_output};
 use occlude_pack::{Indices, Positions, Triangles};
 use std::path::Path;
+use std::str::FromStr;
 
 /// A mesh with something to look at.
 pub fn mesh_with_faces(path: &Path) -> Result<Mesh> {
@@ -58,4 +59,10 @@ pub fn triangles<'a>(mesh: &'a Mesh, path: &Path) -> Result<Triangles<'a>> {
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// Such as `1,-2.5,0` or `1920x1080`.
+pub fn numbers<T: FromStr, const N: usize>(text: &str) -> Option<[T; N]> {
+    let numbers = text.split([',', 'x', 'X']).map(|part| part.trim().parse().ok());
+    numbers.collect::<Option<Vec<T>>>()?.try_into().ok()
 }

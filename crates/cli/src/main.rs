@@ -21,6 +21,8 @@ mod memory;
 mod progress;
 mod render;
 mod scenes;
+mod sources;
+mod study;
 mod trace;
 
 use clap::{Parser, Subcommand};
@@ -44,6 +46,8 @@ enum Command {
     Info(info::Args),
     Trace(trace::Args),
     Bake(bake::Args),
+    Sun(study::sun::Args),
+    Sky(study::sky::Args),
     Render(render::Args),
 }
 
@@ -55,6 +59,8 @@ fn main() -> ExitCode {
         Command::Info(args) => info::run(args, &global),
         Command::Trace(args) => trace::run(args, &global),
         Command::Bake(args) => bake::run(args, &global),
+        Command::Sun(args) => study::sun::run(args, &global),
+        Command::Sky(args) => study::sky::run(args, &global),
         Command::Render(args) => render::run(args, &global),
     };
     match result {

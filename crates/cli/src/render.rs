@@ -2,10 +2,10 @@
 
 use crate::{Global, input, progress};
 use anyhow::{Context, Result, ensure};
-use occlude_bake::{Baker, Lighting, Surface, View};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use occlude_bake::{Baker, Lighting, Surface, Up, View};
 use occlude_mesh::{check_output, write_png};
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
 /// Draw a mesh with sun shadows and ambient occlusion
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ pub struct ViewArgs {
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     size: [u32; 2],
     /// The model's vertical axis [default: z for STL, otherwise y]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(["y", "z"]).map(up))]
     up: Option<Up>,
     /// Where the camera is [default: where it sees the whole mesh]
     #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
@@ -51,21 +51,6 @@ pub struct ViewArgs {
     fov: f64,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Up {
-    Y,
-    Z,
-}
-
-impl Up {
-    fn axis(self) -> [f64; 3] {
-        match self {
-            Self::Y => [0.0, 1.0, 0.0],
-            Self::Z => [0.0, 0.0, 1.0],
-        }
-    }
-}
-
 impl ViewArgs {
     /// The view of the mesh in this file.
     pub fn of(&self, mesh: &Path) -> View {
@@ -75,9 +60,9 @@ impl ViewArgs {
     }
 
     /// The vertical, if the user or the format states it.
-    pub fn known_up(&self, mesh: &Path) -> Option<[f64; 3]> {
+    pub fn known_up(&self, mesh: &Path) -> Option<Up> {
         let is_gltf = ["gltf", "glb"].iter().any(|name| input::has_extension(mesh, name));
-        self.up.or(is_gltf.then_some(Up::Y)).map(Up::axis)
+        self.up.or(is_gltf.then_some(Up::Y))
     }
 }
 
@@ -100,15 +85,14 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     Ok(())
 }
 
+fn up(axis: String) -> Up {
+    if axis.eq_ignore_ascii_case("y") { Up::Y } else { Up::Z }
+}
+
 fn size(text: &str) -> Result<[u32; 2]> {
-    numbers(text).context("it must be a width and a height, such as 1920x1080")
+    input::numbers(text).context("it must be a width and a height, such as 1920x1080")
 }
 
 fn vector(text: &str) -> Result<[f64; 3]> {
-    numbers(text).context("it must be three numbers, such as 1,-2.5,0")
-}
-
-fn numbers<T: FromStr, const N: usize>(text: &str) -> Option<[T; N]> {
-    let numbers = text.split([',', 'x', 'X']).map(|part| part.trim().parse().ok());
-    numbers.collect::<Option<Vec<T>>>()?.try_into().ok()
+    input::numbers(text).context("it must be three numbers, such as 1,-2.5,0")
 }

@@ -1,7 +1,7 @@
 //! A picture in sunlight: two bakes at what the camera's rays hit.
 
 use super::view::{Camera, direction};
-use super::{SPOTS, Seen, View, pixel_of};
+use super::{BACKGROUND, SPOTS, Seen, View, pixel_of};
 use crate::baker::check_distance;
 use crate::frame::{Frame, Query};
 use crate::geometry::{R2_STEPS, wide};
@@ -67,6 +67,6 @@ impl Baker<'_> {
             });
             Ok(colours.collect())
         };
-        self.draw(&camera, |_, _| false, shade, progress)
+        self.draw(&camera, BACKGROUND, |_, _| false, shade, progress)
     }
 }

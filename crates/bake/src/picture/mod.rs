@@ -14,11 +14,12 @@ use occlude_pack::{Hit, Ray};
 use rayon::prelude::*;
 use std::iter::repeat;
 use std::ops::ControlFlow;
-use view::Camera;
+pub(crate) use view::Camera;
 pub use view::View;
 
 /// Where a pixel is sampled: a rotated grid, which smooths edges near the axes best.
-const SPOTS: [[f64; 2]; 4] = [[0.375, 0.125], [0.875, 0.375], [0.625, 0.875], [0.125, 0.625]];
+pub(crate) const SPOTS: [[f64; 2]; 4] =
+    [[0.375, 0.125], [0.875, 0.375], [0.625, 0.875], [0.125, 0.625]];
 /// The pixels that are worked on at a time, few enough that their memory is reused.
 const BAND: usize = 1 << 15;
 /// How many walls a ray may pass that have been cut away.
@@ -28,19 +29,20 @@ const MOST_CUTS: usize = 8;
 const BACKGROUND: DVec3 = DVec3::new(0.50, 0.66, 0.88);
 
 /// What one of a pixel's rays sees.
-struct Seen {
+pub(crate) struct Seen {
     /// The pixel's index times the number of spots, and the spot.
-    sample: usize,
-    ray: Ray,
-    hit: Hit,
+    pub sample: usize,
+    pub ray: Ray,
+    pub hit: Hit,
 }
 
 impl Baker<'_> {
     /// Rows of sRGB pixels from the top. `shade` gives a linear colour for each hit. Rays pass
     /// through the sides of triangles that `is_cut_away` accepts.
-    fn draw(
+    pub(crate) fn draw(
         &self,
         camera: &Camera,
+        background: DVec3,
         is_cut_away: impl Fn(u32, Side) -> bool + Sync,
         mut shade: impl FnMut(&Frame, &[Seen]) -> Result<Vec<DVec3>, Error>,
         progress: impl FnMut(Progress) -> ControlFlow<()>,
@@ -51,8 +53,7 @@ impl Baker<'_> {
         let mut meter = Meter::new(picture.len(), progress);
         for (first, band) in (0..).step_by(BAND).zip(picture.chunks_mut(BAND)) {
             let ray = |sample: usize| {
-                let place = pixel_of(camera, sample) + DVec2::from(SPOTS[sample % SPOTS.len()]);
-                Ray::new(eye, camera.direction(place).as_vec3().into())
+                Ray::new(eye, camera.direction(place_of(camera, sample)).as_vec3().into())
             };
             let samples = (first * SPOTS.len()..(first + band.len()) * SPOTS.len()).into_par_iter();
             let rays: Vec<_> = samples.clone().map(ray).collect();
@@ -67,7 +68,7 @@ impl Baker<'_> {
                 let own =
                     (start..seen.len()).take_while(|&i| seen[i].sample / SPOTS.len() == first + at);
                 let sum: DVec3 =
-                    own.map(|i| colours[i]).chain(repeat(BACKGROUND)).take(SPOTS.len()).sum();
+                    own.map(|i| colours[i]).chain(repeat(background)).take(SPOTS.len()).sum();
                 *pixel = (sum / SPOTS.len() as f64).to_array().map(encoded);
             });
             meter.advance(band.len() as u64)?;
@@ -101,6 +102,11 @@ fn first_uncut(
     Ok(hits)
 }
 
+/// Where a sample lies in the picture.
+pub(crate) fn place_of(camera: &Camera, sample: usize) -> DVec2 {
+    pixel_of(camera, sample) + DVec2::from(SPOTS[sample % SPOTS.len()])
+}
+
 /// The top left corner of a sample's pixel.
 fn pixel_of(camera: &Camera, sample: usize) -> DVec2 {
     let pixel = sample / SPOTS.len();
@@ -114,6 +120,6 @@ fn encoded(linear: f64) -> u8 {
     (255.0 * encoded).round() as u8
 }
 
-fn linear(encoded: f64) -> f64 {
+pub(crate) fn linear(encoded: f64) -> f64 {
     if encoded < 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }

@@ -1,7 +1,7 @@
 //! Pictures of a bake's values.
 
 use super::view::Camera;
-use super::{Seen, View, linear};
+use super::{BACKGROUND, Seen, View, linear};
 use crate::error::require;
 use crate::frame::Frame;
 use crate::geometry::{normal, unit, wide};
@@ -37,9 +37,20 @@ impl Baker<'_> {
         points: &[[f64; 6]],
         colours: &[[f64; 3]],
     ) -> Result<Vec<[u8; 3]>, Error> {
-        require(points.len() == colours.len(), || "each point needs one colour".into())?;
         let camera = Camera::new(view, self.surface)?;
         let mut picture = self.painted(&camera, |_, _| false, |_, _| None)?;
+        self.dot(&mut picture, &camera, points, colours)?;
+        Ok(picture)
+    }
+
+    pub(crate) fn dot(
+        &self,
+        picture: &mut [[u8; 3]],
+        camera: &Camera,
+        points: &[[f64; 6]],
+        colours: &[[f64; 3]],
+    ) -> Result<(), Error> {
+        require(points.len() == colours.len(), || "each point needs one colour".into())?;
         let frame = self.frame_at(camera.target)?;
         let local = |at: DVec3| (at - frame.origin()).as_vec3().into();
         // A point may lie a little behind its face.
@@ -67,7 +78,7 @@ impl Baker<'_> {
                 }
             }
         }
-        Ok(picture)
+        Ok(())
     }
 
     fn painted(
@@ -91,6 +102,6 @@ impl Baker<'_> {
         let shade = |frame: &Frame, seen: &[Seen]| {
             Ok(seen.par_iter().map(|at| colour(frame, at)).collect())
         };
-        self.draw(camera, is_cut_away, shade, quietly)
+        self.draw(camera, BACKGROUND, is_cut_away, shade, quietly)
     }
 }

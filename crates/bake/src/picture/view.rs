@@ -1,7 +1,7 @@
 //! Where a picture is taken from.
 
 use crate::error::require;
-use crate::geometry::unit;
+use crate::geometry::{bounds, unit};
 use crate::{Error, Surface};
 use glam::{DQuat, DVec2, DVec3};
 
@@ -34,7 +34,7 @@ impl View {
 }
 
 /// A [`View`] with nothing left open.
-pub(super) struct Camera {
+pub(crate) struct Camera {
     pub size: [usize; 2],
     /// Takes Y to the model's vertical.
     pub upright: DQuat,
@@ -56,6 +56,29 @@ impl Camera {
     const MAX_SIDE: u32 = 1 << 14;
 
     pub fn new(view: &View, surface: &Surface) -> Result<Self, Error> {
+        let upright =
+            DQuat::from_rotation_arc(DVec3::Y, direction(view.up.into(), "the vertical")?);
+        Self::facing(view, surface, upright * DVec3::new(-0.6, -0.5, -1.0))
+    }
+
+    /// Looks along `forward` unless the view has an eye. Unless it has either that or a target, the
+    /// mesh is centred by its outline in the picture, so that it fills more of it.
+    pub fn framing(view: &View, surface: &Surface, forward: DVec3) -> Result<Self, Error> {
+        // Each round is off only by perspective.
+        const ROUNDS: usize = 4;
+        let mut camera = Self::facing(view, surface, forward)?;
+        for _ in (0..ROUNDS).filter(|_| view.eye.or(view.target).is_none()) {
+            let places = surface.corners().filter_map(|at| Some(camera.place(at)?.extend(0.0)));
+            let Some([min, max]) = bounds(places) else { break };
+            let way = camera.direction(min.midpoint(max).truncate());
+            let target = camera.eye + camera.eye.distance(camera.target) * way;
+            let centred = View { target: Some(target.into()), ..view.clone() };
+            camera = Self::facing(&centred, surface, forward)?;
+        }
+        Ok(camera)
+    }
+
+    fn facing(view: &View, surface: &Surface, forward: DVec3) -> Result<Self, Error> {
         require(view.size.iter().all(|side| (1..=Self::MAX_SIDE).contains(side)), || {
             format!("a picture's sides must be from 1 to {} pixels", Self::MAX_SIDE)
         })?;
@@ -66,7 +89,7 @@ impl Camera {
         let upright = DQuat::from_rotation_arc(DVec3::Y, up);
         let target = view.target.map_or(surface.bounds[0].midpoint(surface.bounds[1]), DVec3::from);
         let eye = view.eye.map(DVec3::from);
-        let forward = eye.map_or(upright * DVec3::new(-0.6, -0.5, -1.0), |eye| target - eye);
+        let forward = eye.map_or(forward, |eye| target - eye);
         let forward = direction(forward, "the way from the eye to its target")?;
         let right = forward.cross(up).normalize_or(upright * DVec3::X);
         let down = forward.cross(right);
@@ -79,9 +102,9 @@ impl Camera {
             let across = DVec2::new(offset.dot(right), offset.dot(down)).abs();
             (1.05 * across / half).max_element() - offset.dot(forward)
         };
-        let vertices = (0..surface.own_triangles as u32).flat_map(|at| surface.triangle(at));
-        let eye =
-            eye.unwrap_or_else(|| target - forward * vertices.map(room_for).fold(0.0, f64::max));
+        let eye = eye.unwrap_or_else(|| {
+            target - forward * surface.corners().map(room_for).fold(0.0, f64::max)
+        });
         require(eye.as_vec3().is_finite(), || "the eye and its target must be finite".into())?;
         let pixel = 2.0 * half.x / size.x;
         let size = view.size.map(|side| side as usize);
@@ -97,8 +120,17 @@ impl Camera {
     /// The place at which a point appears, if it lies ahead.
     pub fn place(&self, point: DVec3) -> Option<DVec2> {
         let (offset, depth) = (point - self.eye, (point - self.eye).dot(self.forward));
-        let across = DVec2::new(offset.dot(self.right), offset.dot(self.down));
-        (depth > 0.0).then(|| self.middle() + across / (depth * self.right.length_squared()))
+        (depth > 0.0).then(|| self.middle() + self.across(offset) / depth)
+    }
+
+    /// How many pixels a step goes to the right and down, at a depth of 1.
+    pub fn across(&self, step: DVec3) -> DVec2 {
+        DVec2::new(step.dot(self.right), step.dot(self.down)) / self.right.length_squared()
+    }
+
+    /// At a depth of 1.
+    pub fn pixel_width(&self) -> f64 {
+        self.right.length()
     }
 
     fn middle(&self) -> DVec2 {

@@ -1,15 +1,14 @@
 //! `occlude bake`: how much of the sky each vertex, texel or point sees.
 
-mod report;
+pub mod report;
 mod texture;
 
 use crate::render::ViewArgs;
+use crate::sources::{Files, Sources};
 use crate::{Global, input, progress};
-use anyhow::{Context, Result, bail, ensure};
-use occlude_bake::{Baker, Directions, Spread, Summary, Surface, View};
-use occlude_mesh::{
-    Mesh, Model, TableFormat, check_output, read_directions, read_points, write_png,
-};
+use anyhow::{Context, Result, bail};
+use occlude_bake::{Baker, Directions, Spread, Summary, Surface, Up, View};
+use occlude_mesh::{Mesh, TableFormat, read_directions, write_png};
 use std::path::PathBuf;
 
 /// Bake ambient occlusion or sun hours into vertices, a texture or points
@@ -68,10 +67,8 @@ enum Format {
 
 /// All that is read from files.
 struct Inputs {
-    model: Model,
+    sources: Sources,
     normals: Vec<Option<[[f32; 3]; 3]>>,
-    context: Vec<Mesh>,
-    points: Option<Vec<[f64; 6]>>,
     directions: Directions,
 }
 
@@ -106,7 +103,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         Ok((inputs, surface))
     })?;
     let job = Job { args: &args, format, inputs, baker: Baker::new(&device, &surface)?, view };
-    let done = match (&inputs.points, args.texture) {
+    let done = match (&inputs.sources.points, args.texture) {
         (Some(points), _) => job.points(points)?,
         (None, Some(size)) => job.textures(size)?,
         (None, None) => job.vertices()?,
@@ -124,13 +121,6 @@ impl Args {
         let named = named.into_iter().find(|(name, _)| input::has_extension(&self.output, name));
         let format =
             TableFormat::of(&self.output).map(Format::Table).or(named.map(|named| named.1));
-        if let Some(picture) = &self.picture {
-            ensure!(input::has_extension(picture, "png"), "the picture's name must end in .png");
-            ensure!(
-                std::path::absolute(picture)? != std::path::absolute(&self.output)?,
-                "the picture and the output need different names"
-            );
-        }
         match (format, self.texture, &self.points) {
             (Some(format @ (Format::Glb | Format::Png)), Some(_), _) => Ok(format),
             (_, Some(_), _) => bail!("with --texture, the output's name must end in .glb or .png"),
@@ -146,16 +136,9 @@ impl Args {
         }
     }
 
-    fn check_outputs(&self, inputs: &[PathBuf]) -> Result<()> {
-        let mut outputs = [&self.output].into_iter().chain(&self.picture);
-        Ok(outputs.try_for_each(|output| check_output(output, inputs))?)
-    }
-
     fn read(&self) -> Result<Inputs> {
-        let tables = self.points.iter().chain(&self.directions);
-        self.check_outputs(
-            &tables.chain([&self.mesh]).chain(&self.context).cloned().collect::<Vec<_>>(),
-        )?;
+        let Self { mesh, context, points, directions, output, picture, .. } = self;
+        let sources = Files { mesh, context, points, directions, output, picture }.read()?;
         let directions = match &self.directions {
             Some(path) => {
                 let table = read_directions(path)?;
@@ -168,37 +151,21 @@ impl Args {
                 Directions::even(self.samples.unwrap_or(default)).context("--samples")?
             }
         };
-        let points = self.points.as_ref().map(|path| {
-            read_points(path).inspect(|points| input::note_unused(path, &points.unused))
-        });
-        let points = points.transpose()?.map(|points| points.rows);
-
-        let model = Model::read(&self.mesh)?;
-        self.check_outputs(&model.files())?;
-        let context = self.context.iter().map(|path| input::mesh_with_faces(path));
-        let context = context.collect::<Result<_>>()?;
-        let normals = if points.is_some() {
-            Vec::new()
-        } else {
-            input::check_faces(model.mesh(), &self.mesh)?;
-            model.normals()?
-        };
-        Ok(Inputs { model, normals, context, points, directions })
+        let normals = if points.is_some() { Vec::new() } else { sources.model.normals()? };
+        Ok(Inputs { sources, normals, directions })
     }
 
     fn surface<'a>(&self, inputs: &'a Inputs) -> Result<Surface<'a>> {
-        let Mesh { positions, triangles } = inputs.model.mesh();
-        let context = inputs.context.iter().map(|mesh| (&mesh.positions[..], &mesh.triangles[..]));
-        let surface = Surface::with_context(positions, triangles, context)
-            .with_context(|| self.mesh.display().to_string())?;
-        let up = self.view.known_up(&self.mesh);
+        let surface = inputs.sources.surface(&self.mesh)?;
+        let up = self.view.known_up(&self.mesh).map(Up::axis);
         Ok(surface.with_normals(&inputs.normals).with_up(up).keep_winding(self.keep_winding))
     }
 }
 
 impl Job<'_> {
     fn vertices(&self) -> Result<Done> {
-        let (Inputs { model, directions, .. }, output) = (self.inputs, &self.args.output);
+        let (Inputs { sources: Sources { model, .. }, directions, .. }, output) =
+            (self.inputs, &self.args.output);
         let baked = self.baker.vertices(directions, self.args.distance, progress::of("Baking"))?;
         let shares = |values: &[f32; 3]| values.map(|value| self.share(value.into()) as f32);
         match self.format {
@@ -232,9 +199,6 @@ impl Job<'_> {
             let positions = points.iter().map(|&[x, y, z, ..]| [x, y, z]).collect();
             let cloud = Mesh { positions, triangles: Vec::new() };
             cloud.write_shaded(output, &baked.values, directions.total())?;
-        }
-        if self.inputs.context.is_empty() {
-            input::note_if_empty(self.inputs.model.mesh().triangles.len(), &self.args.mesh);
         }
         let draw = |view| {
             let greys: Vec<_> = baked.values.iter().map(|&value| [self.share(value); 3]).collect();

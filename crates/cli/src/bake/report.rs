@@ -18,7 +18,7 @@ impl Job<'_> {
         let spread = done.spread.map_or(String::new(), |Spread { least, mean, greatest }| {
             format!(": least {}, mean {}, greatest {}", short(least), short(mean), short(greatest))
         });
-        let count = match self.inputs.points {
+        let count = match self.inputs.sources.points {
             Some(_) => counted(shut_in_points, "point is shut in", "points are shut in"),
             None => counted(turned_parts, "part was turned", "parts were turned"),
         };
@@ -37,6 +37,6 @@ pub fn counted(count: usize, one: &str, many: &str) -> String {
 }
 
 /// To four significant digits.
-fn short(value: f64) -> f64 {
+pub fn short(value: f64) -> f64 {
     format!("{value:.3e}").parse().unwrap_or(value)
 }

@@ -13,7 +13,7 @@ const MOST_NAMES: usize = 6;
 
 impl Job<'_> {
     pub(super) fn textures(&self, size: u32) -> Result<Done> {
-        let (args, model) = (self.args, &self.inputs.model);
+        let (args, model) = (self.args, &self.inputs.sources.model);
         let (uvs, parts) = (model.uvs(args.uv)?, parts(model));
         let is_one_image = self.format == Format::Png;
         let layout = Layout { size, uvs: &uvs, parts: &parts, is_one_image };

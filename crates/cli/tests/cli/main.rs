@@ -7,6 +7,7 @@ mod far;
 mod files;
 mod render;
 mod shapes;
+mod study;
 mod trace;
 
 use std::path::{Path, PathBuf};
@@ -70,4 +71,30 @@ impl Folder {
 
 fn in_workspace(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// What a command that succeeds says on standard error.
+#[track_caller]
+fn messages(folder: &Folder, arguments: &str) -> String {
+    let output = folder.command(arguments).output().unwrap();
+    let messages = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success(), "{arguments}: {messages}");
+    messages
+}
+
+#[track_caller]
+fn assert_within(values: &[f64], range: std::ops::RangeInclusive<f64>) {
+    assert!(
+        !values.is_empty() && values.iter().all(|value| range.contains(value)),
+        "{values:?} are not all in {range:?}"
+    );
+}
+
+/// A PNG file's bytes, and its width.
+fn png(folder: &Folder, name: &str) -> (Vec<u8>, usize) {
+    let file = std::io::Cursor::new(std::fs::read(folder.path(name)).unwrap());
+    let mut reader = png::Decoder::new(file).read_info().unwrap();
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+    let width = reader.next_frame(&mut bytes).unwrap().width;
+    (bytes, width as usize)
 }

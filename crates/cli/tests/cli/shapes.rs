@@ -1,6 +1,6 @@
 //! Meshes for the tests, as OBJ text.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
 /// Polygons of indices, counting from 0.
 #[derive(Clone)]
@@ -72,4 +72,10 @@ impl Shape {
             |face: &[usize]| face.iter().map(|i| format!(" {}", i + 1)).collect::<String>();
         vertices.chain(self.faces.iter().map(|face| format!("f{}\n", corners(face)))).collect()
     }
+}
+
+/// A box between two corners, wound outward.
+pub fn block(min: [f64; 3], max: [f64; 3]) -> Shape {
+    let (min, max) = (DVec3::from(min), DVec3::from(max));
+    Shape::cube().moved(DAffine3::from_scale_rotation_translation(max - min, DQuat::IDENTITY, min))
 }

@@ -5,8 +5,8 @@ mod sides;
 mod texture;
 mod vertices;
 
-use crate::Folder;
-use crate::shapes::Shape;
+use crate::shapes::{Shape, block};
+use crate::{Folder, assert_within, messages, png};
 use glam::{DAffine3, DQuat, DVec3};
 
 fn bake(shape: &Shape, files: &[(&str, &str)], options: &str) -> Vec<f64> {
@@ -51,36 +51,4 @@ fn placements() -> impl Iterator<Item = DAffine3> {
             let offset = DVec3::new(0.3, 1.0, -0.1) * offset * scale;
             DAffine3::from_scale_rotation_translation(DVec3::splat(scale), turn, offset)
         })
-}
-
-/// A box between two corners, wound outward.
-fn block(min: [f64; 3], max: [f64; 3]) -> Shape {
-    let (min, max) = (DVec3::from(min), DVec3::from(max));
-    Shape::cube().moved(DAffine3::from_scale_rotation_translation(max - min, DQuat::IDENTITY, min))
-}
-
-/// What a command that succeeds says on standard error.
-#[track_caller]
-fn messages(folder: &Folder, arguments: &str) -> String {
-    let output = folder.command(arguments).output().unwrap();
-    let messages = String::from_utf8(output.stderr).unwrap();
-    assert!(output.status.success(), "{arguments}: {messages}");
-    messages
-}
-
-#[track_caller]
-fn assert_within(values: &[f64], range: std::ops::RangeInclusive<f64>) {
-    assert!(
-        !values.is_empty() && values.iter().all(|value| range.contains(value)),
-        "{values:?} are not all in {range:?}"
-    );
-}
-
-/// A PNG file's bytes, and its width.
-fn png(folder: &Folder, name: &str) -> (Vec<u8>, usize) {
-    let file = std::io::Cursor::new(std::fs::read(folder.path(name)).unwrap());
-    let mut reader = png::Decoder::new(file).read_info().unwrap();
-    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
-    let width = reader.next_frame(&mut bytes).unwrap().width;
-    (bytes, width as usize)
 }

@@ -1,0 +1,69 @@
+//! The files of a command that puts values on a surface: `bake`, `sun` and `sky`.
+
+use crate::input;
+use anyhow::{Context, Result, ensure};
+use occlude_bake::Surface;
+use occlude_mesh::{Mesh, Model, check_output, read_points};
+use std::path::{Path, PathBuf, absolute};
+
+/// What the command line names.
+pub struct Files<'a> {
+    pub mesh: &'a PathBuf,
+    pub context: &'a [PathBuf],
+    pub points: &'a Option<PathBuf>,
+    pub directions: &'a Option<PathBuf>,
+    pub output: &'a PathBuf,
+    pub picture: &'a Option<PathBuf>,
+}
+
+/// The geometry in those files.
+pub struct Sources {
+    pub model: Model,
+    pub context: Vec<Mesh>,
+    pub points: Option<Vec<[f64; 6]>>,
+}
+
+impl Files<'_> {
+    /// Reads the geometry, and makes sure that the outputs can be written and destroy no input.
+    pub fn read(&self) -> Result<Sources> {
+        if let Some(picture) = self.picture {
+            ensure!(input::has_extension(picture, "png"), "the picture's name must end in .png");
+            ensure!(
+                absolute(picture)? != absolute(self.output)?,
+                "the picture and the output need different names"
+            );
+        }
+        let tables = self.points.iter().chain(self.directions);
+        self.check_outputs(tables.chain([self.mesh]).chain(self.context))?;
+        let points = self.points.as_ref().map(|path| {
+            read_points(path).inspect(|points| input::note_unused(path, &points.unused))
+        });
+        let points = points.transpose()?.map(|points| points.rows);
+
+        let model = Model::read(self.mesh)?;
+        self.check_outputs(model.files().iter())?;
+        let context = self.context.iter().map(|path| input::mesh_with_faces(path));
+        let context = context.collect::<Result<Vec<_>>>()?;
+        if points.is_none() {
+            input::check_faces(model.mesh(), self.mesh)?;
+        } else if context.is_empty() {
+            input::note_if_empty(model.mesh().triangles.len(), self.mesh);
+        }
+        Ok(Sources { model, context, points })
+    }
+
+    fn check_outputs<'a>(&self, inputs: impl Iterator<Item = &'a PathBuf> + Clone) -> Result<()> {
+        let mut outputs = [self.output].into_iter().chain(self.picture);
+        Ok(outputs.try_for_each(|output| check_output(output, inputs.clone()))?)
+    }
+}
+
+impl Sources {
+    /// An error names `path`, which is the mesh's.
+    pub fn surface(&self, path: &Path) -> Result<Surface<'_>> {
+        let Mesh { positions, triangles } = self.model.mesh();
+        let context = self.context.iter().map(|mesh| (&mesh.positions[..], &mesh.triangles[..]));
+        Surface::with_context(positions, triangles, context)
+            .with_context(|| path.display().to_string())
+    }
+}
