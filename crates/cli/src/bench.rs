@@ -9,7 +9,7 @@ use occlude_vk::shaders::SpirvSet;
 use occlude_vk::{Device, DeviceOptions};
 use std::fs;
 use std::io::{Write, stdout};
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -19,7 +19,8 @@ use std::time::Duration;
   occlude bench --out results
   occlude bench --mesh model.ply --kernel 'watertight-x4-*'
   occlude bench --suite --mesh model.ply --json new.json --compare old.json
-  occlude bench --leaks 1000000 --mesh model.ply --far model.ply")]
+  occlude bench --suite --instances 10000:model.ply
+  occlude bench --leaks 1000000 --mesh model.ply --far model.ply --rooms")]
 pub struct Args {
     /// Time the BVH beside the driver's ray tracing, in place of the flat kernels
     #[arg(long)]
@@ -36,6 +37,9 @@ pub struct Args {
     /// Take kernels from a folder that `cargo xtask shaders --out` wrote
     #[arg(long, value_name = "DIR")]
     kernels: Option<PathBuf>,
+    /// Also run the BVH's kernels of such a folder, as KERNEL@FOLDER; may be repeated
+    #[arg(long, value_name = "DIR")]
+    variant: Vec<PathBuf>,
     #[command(flatten, next_help_heading = "Scenes (each may be repeated)")]
     scenes: Scenes,
     #[command(flatten, next_help_heading = "With --suite")]
@@ -65,6 +69,12 @@ struct Scenes {
     /// A mesh moved a thousand times its size from the origin
     #[arg(long, value_name = "FILE")]
     far: Vec<PathBuf>,
+    /// With --suite: so many instances of a mesh on a square grid, each turned and scaled
+    #[arg(long, value_name = "COUNT:FILE", requires = "suite", value_parser = count_and_file)]
+    instances: Vec<(NonZeroU32, PathBuf)>,
+    /// With --leaks: two closed rooms of instanced tiles
+    #[arg(long, requires = "leaks")]
+    rooms: bool,
 }
 
 #[derive(clap::Args)]
@@ -88,6 +98,7 @@ const JSON_IN_FOLDER: &str = "results.json";
 pub fn run(args: Args, global: &Global) -> Result<()> {
     let old = args.compare.as_deref().map(read_report).transpose()?;
     let programs = args.kernels.as_deref().map(SpirvSet::load).transpose()?.unwrap_or_default();
+    let variants = variants(&args.variant)?;
     let options = args.extras.options()?;
     let models = args.scenes.models(args.suite)?;
     if let Some(folder) = &args.out {
@@ -108,10 +119,12 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     let spinner = ProgressBar::new_spinner().with_finish(indicatif::ProgressFinish::AndClear);
     spinner.enable_steady_tick(Duration::from_millis(200));
     let progress = |doing: &str| spinner.set_message(doing.to_owned());
-    // SAFETY: the user named this folder as the output of `cargo xtask shaders`.
+    // SAFETY: the user named each folder as the output of `cargo xtask shaders`.
     #[allow(unsafe_code, reason = "runs the user's SPIR-V")]
-    let device = unsafe { device.with_programs(programs) };
+    let running = |programs| unsafe { device.clone().with_programs(programs) };
+    let device = running(programs);
     let mut bench = Bench::new(&device);
+    bench.variants = variants.into_iter().map(|(name, set)| (name, running(set))).collect();
     (bench.quick, bench.kernels, bench.progress) = (args.quick, args.kernel, &progress);
     let report = match args.leaks {
         Some(rays) => bench.leaks(&models, rays.get()),
@@ -133,7 +146,7 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         }
     }
     ensure!(
-        report.results.len() + report.leaks.len() > 0,
+        report.results.len() + report.leaks.len() + report.parity.len() > 0,
         "no kernel could run; see the reasons above"
     );
     ensure!(
@@ -146,18 +159,25 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
 
 impl Scenes {
     fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.mesh, &self.tile, &self.rotate, &self.far].into_iter().flatten()
+        let plain = [&self.mesh, &self.tile, &self.rotate, &self.far].into_iter().flatten();
+        plain.chain(self.instances.iter().map(|(_, file)| file))
     }
 
     fn models(&self, suite: bool) -> Result<Vec<Model>> {
-        if self.files().next().is_none() {
+        if self.files().next().is_none() && !self.rooms {
             return Ok(if suite { Model::stand_ins()? } else { vec![Model::torus()] });
         }
         let mut models = (self.mesh.iter().map(|file| load(file)))
             .chain(self.tile.iter().map(|file| Ok(load(file)?.tiled(4)?)))
             .chain(self.rotate.iter().map(|file| Ok(load(file)?.rotated())))
             .chain(self.far.iter().map(|file| Ok(load(file)?.far()?)))
+            .chain(
+                self.instances.iter().map(|(count, file)| Ok(load(file)?.instanced(count.get())?)),
+            )
             .collect::<Result<Vec<_>>>()?;
+        if self.rooms {
+            models.extend(Model::rooms());
+        }
         // Results are told apart by name, and files in two folders can share one.
         for later in 1..models.len() {
             while models[..later].iter().any(|earlier| earlier.name == models[later].name) {
@@ -181,6 +201,26 @@ impl SuiteArgs {
         options.host_rays = self.host_rays.iter().map(|rays| rays.get()).collect();
         Ok(options)
     }
+}
+
+fn count_and_file(text: &str) -> Result<(NonZeroU32, PathBuf)> {
+    let parsed =
+        text.split_once(':').and_then(|(count, file)| Some((count.parse().ok()?, file.into())));
+    parsed.context("give a number of instances and a mesh, such as 10000:model.ply")
+}
+
+/// Each folder's name and programs.
+fn variants(folders: &[PathBuf]) -> Result<Vec<(String, SpirvSet)>> {
+    let mut variants: Vec<(String, _)> = vec![];
+    for folder in folders {
+        let name = folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy();
+        ensure!(
+            variants.iter().all(|(other, _)| *other != name),
+            "two variants would be called {name}; rename one of the folders"
+        );
+        variants.push((name.into(), SpirvSet::load(folder)?));
+    }
+    Ok(variants)
 }
 
 fn load(file: &Path) -> Result<Model> {

@@ -16,6 +16,9 @@ pub struct Bench<'a> {
     pub quick: bool,
     /// The kernels to run, as globs in which `*` and `?` are wild. Empty means the usual ones.
     pub kernels: Vec<String>,
+    /// Names for clones of the device that have [other programs](Device::with_programs). Each of
+    /// the BVH's kernels also runs on each of them, as `kernel@name`, interleaved with the rest.
+    pub variants: Vec<(String, Device)>,
     /// Is told what is happening, for a progress display.
     pub progress: &'a (dyn Fn(&str) + Sync),
     pub(crate) device: &'a Device,
@@ -31,7 +34,7 @@ impl<'a> Bench<'a> {
     /// Benchmarks of the device's programs. The driver's ray tracing takes part if the device was
     /// opened with [`ray_tracing`](occlude_vk::DeviceOptions::ray_tracing).
     pub fn new(device: &'a Device) -> Self {
-        Self { quick: false, kernels: vec![], progress: &|_| (), device }
+        Self { quick: false, kernels: vec![], variants: vec![], progress: &|_| (), device }
     }
 
     pub(crate) fn on_software(&self) -> bool {

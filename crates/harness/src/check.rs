@@ -1,23 +1,30 @@
 //! Checks answers against the oracle's, and times only what has been checked.
 
 use crate::bench::SEED;
-use crate::prepared::{Answers, PreparedKernel, PreparedScene};
-use crate::timing::Schedule;
-use crate::{Bench, Error, Errors, Measurement, Oracle, Report, Verdict};
+use crate::job::Rehearsal;
+use crate::prepared::{PreparedKernel, PreparedScene};
+use crate::run::{Answers, DeviceRays};
+use crate::timing::{Schedule, Timed};
+use crate::{Bench, Error, Errors, Measurement, Oracle, Picture, Report, Verdict};
 use occlude_pack::Ray;
-use occlude_pack::flat::Camera;
-use occlude_vk::Buffer;
+use occlude_vk::InstanceHit;
 use rayon::prelude::*;
 
-/// A named set of rays, on the host and on the device, with the right answers for some of them.
+/// A named set of rays, with the right answers for some of them.
 pub struct CheckedRays {
     pub name: String,
     pub rays: Vec<Ray>,
-    pub on_device: Buffer,
-    /// The camera that made the rays, if flat kernels are to make them again.
-    pub camera: Option<Camera>,
     /// Each checked ray's number, and whether the original mesh blocks it.
     pub expected: Vec<(usize, bool)>,
+}
+
+/// The jobs of the kernels that could run on a set of rays, whose answers have been checked.
+pub struct CheckedJobs<'a> {
+    pub jobs: Vec<Timed<'static>>,
+    /// One for each job.
+    kernels: Vec<(&'a PreparedKernel, Errors)>,
+    scene: &'a PreparedScene<'a>,
+    set: &'a CheckedRays,
 }
 
 /// The oracle's answers for a seeded sample of the rays, or for all if there are no more.
@@ -36,11 +43,23 @@ pub fn check(
     answers: &Answers,
     stored: &Oracle,
 ) -> (Errors, Option<Ray>) {
-    let is_wrong = |&&(number, expected): &&(usize, bool)| match answers {
-        Answers::Occlusion(blocked) if blocked[number] == expected => false,
-        Answers::Occlusion(_) => stored.judge(&rays[number], !expected) == Verdict::Wrong,
-        Answers::Closest(hits) => {
-            stored.judge_closest(&rays[number], hits[number]) == Verdict::Wrong
+    let is_wrong = |&&(number, expected): &&(usize, bool)| {
+        let ray = &rays[number];
+        let hit = match answers {
+            Answers::Count(counts) => {
+                return stored.judge_count(ray, counts[number]) == Verdict::Wrong;
+            }
+            Answers::Visible(visible) if visible[number] == expected => {
+                return stored.judge_visible(ray, expected) == Verdict::Wrong;
+            }
+            Answers::Visible(_) | Answers::Occlusion(_) => None,
+            Answers::Closest(hits) => hits[number].map(|hit| InstanceHit { hit, instance: 0 }),
+            Answers::ClosestInstance(hits) => hits[number],
+        };
+        match hit {
+            Some(hit) => !stored.can_hit_first(ray, hit),
+            None if answers.blocked(number) == expected => false,
+            None => stored.judge(ray, !expected) == Verdict::Wrong,
         }
     };
     let wrong: Vec<_> = sample.par_iter().filter(is_wrong).collect();
@@ -60,41 +79,60 @@ pub fn check(
 }
 
 impl Bench<'_> {
-    /// Checks and times every kernel on one set of rays. `look` sees each one's answers.
-    pub(crate) fn check_and_time<'f>(
+    /// Runs every kernel once on a set of rays, and checks its answers. `draw` may picture them.
+    pub(crate) fn check_all<'a>(
         &self,
-        scene: &'f PreparedScene,
-        set: &CheckedRays,
-        schedule: Schedule,
+        scene: &'a PreparedScene,
+        set: &'a CheckedRays,
+        on_device: &DeviceRays,
         report: &mut Report,
-        mut look: impl FnMut(&PreparedKernel, &Answers),
-    ) -> Result<Vec<(&'f PreparedKernel, Measurement)>, Error> {
-        let (mesh, mut jobs, mut checked) = (&scene.model.name, vec![], vec![]);
-        for prepared in &scene.kernels {
-            let name = prepared.kernel.name();
-            (self.progress)(&format!("{mesh}, {}: checking {name}", set.name));
-            let attempt = self.start(prepared, &set.on_device, set.camera);
-            let Some((job, answers)) = report.unless_skipped(&name, mesh, attempt)? else {
+        draw: impl Fn(&PreparedKernel, &Answers) -> Option<Picture> + Sync,
+    ) -> Result<CheckedJobs<'a>, Error> {
+        let mesh = &scene.model.name;
+        let attempt = |prepared: &PreparedKernel| {
+            (self.progress)(&format!("{mesh}, {}: checking {}", set.name, prepared.name));
+            let (job, answers) = prepared.start(scene, on_device, &Rehearsal::default())?;
+            let (errors, wrong) = check(&set.rays, &set.expected, &answers, &prepared.stored);
+            Ok((job, errors, wrong, draw(prepared, &answers)))
+        };
+        // A software driver's first run may be the only one that is timed, so it needs idle cores.
+        let attempts: Vec<_> = match self.on_software() {
+            true => scene.kernels.iter().map(attempt).collect(),
+            false => scene.kernels.par_iter().map(attempt).collect(),
+        };
+        let mut checked = CheckedJobs { jobs: vec![], kernels: vec![], scene, set };
+        for (prepared @ PreparedKernel { name, .. }, attempt) in scene.kernels.iter().zip(attempts)
+        {
+            let Some((job, errors, wrong, picture)) = report.unless_skipped(name, mesh, attempt)?
+            else {
                 continue;
             };
-            let (errors, wrong) = check(&set.rays, &set.expected, &answers, &prepared.stored);
             if let Some(ray) = wrong.filter(|_| prepared.kernel.promises_the_bound()) {
                 report.fault(format!(
                     "on {mesh}, {name} errs beyond the rounding bound for {ray:?}."
                 ));
             }
-            look(prepared, &answers);
-            checked.push((prepared, errors));
-            jobs.push(job);
+            report.pictures.extend(picture);
+            checked.kernels.push((prepared, errors));
+            checked.jobs.push(job);
         }
-        (self.progress)(&format!("{mesh}, {}: timing", set.name));
-        let timed = checked.into_iter().zip(schedule.measure(jobs)?);
-        let result = |((prepared, errors), timing)| {
+        Ok(checked)
+    }
+}
+
+impl<'a> CheckedJobs<'a> {
+    /// Times the jobs, on a device that is warm.
+    pub fn time(
+        &mut self,
+        schedule: Schedule,
+    ) -> Result<Vec<(&'a PreparedKernel, Measurement)>, Error> {
+        let CheckedRays { name, rays, .. } = self.set;
+        let result = |(&(prepared, errors), timing)| {
             (
                 prepared,
-                Measurement { errors, ..scene.result(prepared, &set.name, set.rays.len(), timing) },
+                Measurement { errors, ..self.scene.result(prepared, name, rays.len(), timing) },
             )
         };
-        Ok(timed.map(result).collect())
+        Ok(self.kernels.iter().zip(schedule.measure(&mut self.jobs)?).map(result).collect())
     }
 }

@@ -1,22 +1,23 @@
 //! The work that the BVH does for each ray, which no clock disturbs.
 
-use crate::check::CheckedRays;
-use crate::job::{BvhJob, Counters, Rehearsed};
+use crate::job::{BvhJob, Counters, Rehearsal};
 use crate::prepared::PreparedScene;
 use crate::rays::view;
 use crate::{Bench, Error, Picture, Work};
+use occlude_pack::Ray;
 use occlude_vk::{Buffer, Device, Job, Tracer};
 
 impl Bench<'_> {
     pub(crate) fn count_work(
         &self,
         scene: &PreparedScene,
-        set: &CheckedRays,
+        set: &str,
+        rays: &Buffer,
     ) -> Result<Option<Work>, Error> {
         // NVIDIA's width, whatever the device, so that the figure is the same on all.
         const SUBGROUP: usize = 32;
         let Some(tracer) = scene.tracer() else { return Ok(None) };
-        let traversals = count(self.device, tracer, &set.on_device)?;
+        let traversals = count(self.device, tracer, rays)?;
         let sum = |of: fn(&Counters) -> u32| {
             traversals.iter().map(|traversal| f64::from(of(traversal))).sum::<f64>()
         };
@@ -26,7 +27,7 @@ impl Bench<'_> {
         };
         Ok(Some(Work {
             scene: scene.model.name.clone(),
-            rays: set.name.clone(),
+            rays: set.into(),
             nodes: sum(|traversal| traversal.nodes) / traversals.len() as f64,
             quads: sum(|traversal| traversal.quads) / traversals.len() as f64,
             active_lanes: sum(|traversal| traversal.steps)
@@ -52,7 +53,8 @@ impl Bench<'_> {
 }
 
 fn count(device: &Device, tracer: &Tracer, rays: &Buffer) -> Result<Vec<Counters>, Error> {
-    let job = Rehearsed::new(device, rays, |rays| BvhJob::counters(device, tracer, rays))?;
+    let job = |range| BvhJob::counters(device, tracer, &rays.slice_of::<Ray>(range)?);
+    let job = Rehearsal::default().split(device, rays, job)?;
     job.time()?;
     Ok(job.answers()?)
 }

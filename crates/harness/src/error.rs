@@ -39,6 +39,14 @@ pub enum Error {
     /// The mesh is closed, but flat or too thin.
     #[error("{0} encloses no room for rays to start in; use a thicker mesh")]
     NoInside(String),
+    /// An instance cannot be placed.
+    #[error("instance {0} names a mesh that is not there, or its transform is not finite")]
+    BadInstance(usize),
+    /// The flat kernels know no instances.
+    #[error(
+        "{0} has instances, which the flat kernels do not take; use the suite or the leak test"
+    )]
+    Instanced(String),
     /// A tiling would need indices wider than 32 bits.
     #[error("{0} has too many vertices for that many copies; ask for fewer")]
     TooManyCopies(String),

@@ -3,7 +3,8 @@
 use crate::check::CheckedRays;
 use crate::kernel::Kernel;
 use crate::model::{narrow, widen};
-use crate::prepared::{Answers, PreparedKernel, PreparedScene};
+use crate::prepared::{PreparedKernel, PreparedScene};
+use crate::run::Answers;
 use crate::{Bench, Error, LeakCount, Measurement, Model, Picture, Report};
 use glam::DVec3;
 use occlude_pack::Ray;
@@ -43,6 +44,9 @@ impl Bench<'_> {
         kernels: &[Kernel],
         report: &mut Report,
     ) -> Result<(), Error> {
+        if model.is_instanced() {
+            return Err(Error::Instanced(model.name.clone()));
+        }
         let sphere = Sphere::around(model)?;
         let camera = sphere.camera(self.image_size(model));
         let Camera { width, height, .. } = camera;
@@ -57,7 +61,7 @@ impl Bench<'_> {
                 .notes
                 .push(format!("{} is large for a flat loop: --suite suits it better.", model.name));
         }
-        let scene = self.prepare(model, kernels, report)?;
+        let scene = self.prepare(model, model.oracle()?, kernels, report)?;
         (self.progress)(&format!("{}: asking the oracle", model.name));
         let rays: Vec<Ray> =
             (0..width * height).map(|pixel| camera.ray(pixel % width, pixel / width)).collect();
@@ -70,27 +74,25 @@ impl Bench<'_> {
         let tests: f64 = rays.iter().zip(&stops).map(tests).sum();
         let set = CheckedRays {
             name: "camera".into(),
-            on_device: self.device.upload(&rays)?,
-            camera: Some(camera),
             expected: stops.iter().map(Option::is_some).enumerate().collect(),
             rays,
         };
 
         let mask = set.expected.iter().map(|&(_, blocked)| [255 * u8::from(blocked); 3]).collect();
-        let mut pictures = vec![Picture::new(&format!("{}-mask", model.name), width, mask)];
-        let draw = |PreparedKernel { kernel, .. }: &PreparedKernel, answers: &Answers| {
-            if is_lossy(kernel) {
-                let name = format!("{}-wrong-{}", model.name, kernel.name());
-                pictures.push(Picture::new(
-                    &name,
-                    width,
-                    mark_wrong(&set, answers, width as usize),
-                ));
-            }
+        report.pictures.push(Picture::new(&format!("{}-mask", model.name), width, mask));
+        let draw = |PreparedKernel { kernel, name, .. }: &PreparedKernel, answers: &Answers| {
+            let name = format!("{}-wrong-{name}", model.name);
+            is_lossy(kernel)
+                .then(|| Picture::new(&name, width, mark_wrong(&set, answers, width as usize)))
         };
-        let results =
-            self.check_and_time(&scene, &set, self.schedule(Duration::from_secs(2)), report, draw)?;
-        report.pictures.extend(pictures);
+        let mut on_device = self.upload(&scene, &set.rays)?;
+        on_device.camera = Some(camera);
+        let mut checked = self.check_all(&scene, &set, &on_device, report, draw)?;
+        (self.progress)(&format!("{}: timing", model.name));
+        let schedule = self.schedule(Duration::from_secs(2));
+        schedule.warm_up(&mut checked.jobs, || ())?;
+        let results = checked.time(schedule)?;
+        drop(checked);
 
         let leak_rays = if self.on_software() { set.rays.len() / 128 } else { set.rays.len() };
         let leaks = self.leak_column(&scene, kernels, leak_rays.max(512), report)?;
@@ -129,7 +131,12 @@ impl Bench<'_> {
     ) -> Result<Vec<LeakCount>, Error> {
         match self.count_leaks(scene, rays, report) {
             Err(Error::NotClosed(_) | Error::NoInside(_) | Error::NoSurface(_)) => {
-                self.count_leaks(&self.prepare(&Model::torus(), kernels, report)?, rays, report)
+                let torus = Model::torus();
+                self.count_leaks(
+                    &self.prepare(&torus, torus.oracle()?, kernels, report)?,
+                    rays,
+                    report,
+                )
             }
             counts => counts,
         }

@@ -2,13 +2,14 @@
 
 #![allow(unsafe_code, reason = "names programs that only a benchmark uses")]
 
-use occlude_pack::{Hit, Ray};
+use occlude_pack::Ray;
 use occlude_shaders::ProgramId;
 use occlude_trace::BatchSize;
-use occlude_vk::query::{Closest, Occluded};
+use occlude_vk::query::Query;
 use occlude_vk::{Answer, Buffer, CommandList, Device, Error, Job, Recording, Tracer};
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 /// The work of one ray's traversal.
@@ -52,28 +53,29 @@ impl<A: Answer> BvhJob<A> {
         let recording = device.prepare(list)?;
         Ok(Self { device: device.clone(), recording, answers, answer: PhantomData })
     }
+
+    /// Any of the tracer's queries. It runs the programs of `device`.
+    pub fn query<Q: Query<Answer = A>>(
+        device: &Device,
+        tracer: &Tracer,
+        rays: &Buffer,
+    ) -> Result<Self, Error> {
+        Self::new(device, rays, |list, answers| tracer.record::<Q>(list, rays, answers))
+    }
 }
 
 impl BvhJob<bool> {
-    /// Whether each ray is blocked.
-    pub fn occlusion(device: &Device, tracer: &Tracer, rays: &Buffer) -> Result<Self, Error> {
-        Self::new(device, rays, |list, answers| tracer.record::<Occluded>(list, rays, answers))
-    }
-
-    /// The same as a user's own shader would ask it: through the include, one ray a thread, with
+    /// Occlusion as a user's own shader would ask it: through the include, one ray a thread, with
     /// no knowledge of the scene's storage.
     pub fn include(device: &Device, tracer: &Tracer, rays: &Buffer) -> Result<Self, Error> {
-        // SAFETY: this program writes a word for each ray.
+        let program = match tracer.is_instanced() {
+            true => ProgramId::TreeInstancedInclude,
+            false => ProgramId::TreeInclude,
+        };
+        // SAFETY: both programs write a word for each ray.
         Self::new(device, rays, |list, answers| unsafe {
-            tracer.record_program::<bool>(list, ProgramId::TreeInclude, rays, answers)
+            tracer.record_program::<bool>(list, program, rays, answers)
         })
-    }
-}
-
-impl BvhJob<Option<Hit>> {
-    /// Each ray's closest hit.
-    pub fn closest(device: &Device, tracer: &Tracer, rays: &Buffer) -> Result<Self, Error> {
-        Self::new(device, rays, |list, hits| tracer.record::<Closest>(list, rays, hits))
     }
 }
 
@@ -102,15 +104,26 @@ impl<A: Answer> Job for BvhJob<A> {
 /// One job for each of as few ranges of the rays as each keep to the device's longest submission.
 pub(crate) struct Rehearsed<J>(Vec<J>);
 
-impl<J: Job> Rehearsed<J> {
-    pub fn new(
+/// The ranges that a rehearsal found. They serve again for as many rays of the same kind.
+#[derive(Default)]
+pub(crate) struct Rehearsal(Mutex<Vec<Range<u64>>>);
+
+impl Rehearsal {
+    /// Splits the work on `rays`, given the job for any range of them.
+    pub fn split<J: Job>(
+        &self,
         device: &Device,
         rays: &Buffer,
-        job: impl Fn(&Buffer) -> Result<J, Error>,
-    ) -> Result<Self, Error> {
-        let job = |range| job(&rays.slice_of::<Ray>(range)?);
-        let ranges = rehearse(ray_count(rays), device.limits().submission, |it| job(it)?.time())?;
-        ranges.into_iter().map(job).collect::<Result<_, _>>().map(Self)
+        job: impl Fn(Range<u64>) -> Result<J, Error>,
+    ) -> Result<Rehearsed<J>, Error> {
+        let (count, mut known) =
+            (ray_count(rays), self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        if known.last().is_none_or(|last| last.end != count) {
+            *known = rehearse(count, device.limits().submission, |range| job(range)?.time())?;
+        }
+        let ranges = known.clone();
+        drop(known);
+        ranges.into_iter().map(job).collect::<Result<_, _>>().map(Rehearsed)
     }
 }
 

@@ -3,6 +3,9 @@
 use occlude_pack::Storage;
 use occlude_shaders::Kernel as FlatKernel;
 
+/// What parts a kernel's name from its variant's.
+pub const VARIANT_MARK: char = '@';
+
 /// Something that a benchmark can run.
 #[derive(Clone, PartialEq)]
 pub enum Kernel {
@@ -17,6 +20,8 @@ pub enum Kernel {
 pub enum Query {
     Occlusion,
     Closest,
+    Count,
+    Visible,
 }
 
 impl Kernel {
@@ -24,7 +29,7 @@ impl Kernel {
     pub const COMPACT: Self = Self::Bvh(Storage::Compact, Query::Occlusion);
 
     /// Everything but the flat kernels.
-    pub const SUITE: [Self; 7] = [
+    pub const SUITE: [Self; 10] = [
         Self::TREE,
         Self::COMPACT,
         Self::Include,
@@ -32,6 +37,9 @@ impl Kernel {
         Self::Bvh(Storage::Exact, Query::Closest),
         Self::Bvh(Storage::Compact, Query::Closest),
         Self::Driver(Query::Closest),
+        Self::Bvh(Storage::Exact, Query::Count),
+        Self::Bvh(Storage::Compact, Query::Count),
+        Self::Bvh(Storage::Exact, Query::Visible),
     ];
 
     pub fn name(&self) -> String {
@@ -42,7 +50,13 @@ impl Kernel {
             Self::Include => "tree-include",
             Self::Driver(_) => "driver",
         };
-        format!("{stem}{}", if self.query() == Query::Closest { "-closest" } else { "" })
+        let suffix = match self.query() {
+            Query::Occlusion => "",
+            Query::Closest => "-closest",
+            Query::Count => "-count",
+            Query::Visible => "-visible",
+        };
+        format!("{stem}{suffix}")
     }
 
     pub fn query(&self) -> Query {
@@ -56,6 +70,14 @@ impl Kernel {
         matches!(self, Self::Flat(_))
     }
 
+    pub fn is_bvh(&self) -> bool {
+        matches!(self, Self::Bvh(..) | Self::Include)
+    }
+
+    pub fn takes_instances(&self) -> bool {
+        !matches!(self, Self::Flat(_) | Self::Bvh(Storage::Compact, _))
+    }
+
     /// Whether an answer beyond the rounding bound is a fault of occlude's.
     pub fn promises_the_bound(&self) -> bool {
         match self {
@@ -65,9 +87,10 @@ impl Kernel {
         }
     }
 
-    /// The driver's form of the same query, unless this is it.
+    /// The driver's form of the same query, if it has one and this is not it.
     pub fn rival(&self) -> Option<Self> {
-        Some(Self::Driver(self.query())).filter(|rival| rival != self)
+        Some(Self::Driver(self.query()))
+            .filter(|rival| rival != self && Self::SUITE.contains(rival))
     }
 
     /// Kernels with the same key read the same bytes.

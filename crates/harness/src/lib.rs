@@ -24,8 +24,11 @@ mod oracle;
 mod prepared;
 mod rays;
 mod report;
+mod room;
+mod run;
 mod suite;
 mod timing;
+mod transform;
 
 pub use bench::{Bench, matching};
 pub use error::Error;
@@ -34,8 +37,8 @@ pub use model::Model;
 pub use oracle::{Oracle, Verdict};
 pub use rays::{LeakRays, RaySet};
 pub use report::{
-    Claim, DeviceSummary, Errors, HostTrip, LeakCount, Loss, Measurement, Outcome, Picture, Report,
-    Skipped, Work, markdown,
+    Claim, DeviceSummary, Errors, HostTrip, LeakCount, Loss, Measurement, Outcome, ParityCount,
+    Picture, Report, Skipped, Work, markdown,
 };
 pub use suite::{Rays, SuiteOptions};
 pub use timing::Timing;

@@ -1,11 +1,12 @@
 //! The meshes that benchmarks run on.
 
-use crate::Error;
-use glam::{DAffine3, DQuat, DVec3, Vec3};
-use occlude_pack::Triangles;
+use crate::transform::{from_parts, world_aabb};
+use crate::{Error, Oracle};
+use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
+use occlude_pack::{Instance, Scene, SceneOptions, Triangles};
 use std::f64::consts::{PI, TAU};
 
-/// A named mesh in `f32`.
+/// A named mesh in `f32`, alone or in instances.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     /// What reports call it.
@@ -16,18 +17,42 @@ pub struct Model {
     pub indices: Vec<[u32; 3]>,
     /// What was subtracted from the positions, and is from a user's rays.
     pub origin: [f64; 3],
+    /// The mesh's instances, which all name mesh 0. Without any, the scene is the mesh itself.
+    pub instances: Vec<Instance>,
 }
 
 impl Model {
     /// A copy of a checked mesh, relative to [`Triangles::origin`].
     pub fn new(name: impl Into<String>, triangles: &Triangles) -> Self {
         let (vertices, indices) = (triangles.vertices().into(), triangles.indices().into());
-        Self { name: name.into(), vertices, indices, origin: triangles.origin() }
+        Self { name: name.into(), vertices, indices, origin: triangles.origin(), instances: vec![] }
     }
 
     /// The mesh as the packers take it.
     pub fn triangles(&self) -> Result<Triangles<'_>, Error> {
         Ok(Triangles::indexed(&self.vertices, &self.indices)?)
+    }
+
+    /// Whether the scene is made of instances.
+    pub fn is_instanced(&self) -> bool {
+        !self.instances.is_empty()
+    }
+
+    /// The scene, packed.
+    pub fn pack(&self, options: SceneOptions) -> Result<Scene, Error> {
+        let triangles = &self.triangles()?;
+        Ok(match self.is_instanced() {
+            true => Scene::instanced(&[triangles.into()], &self.instances, options)?,
+            false => Scene::pack(triangles, options)?,
+        })
+    }
+
+    /// The scene's oracle.
+    pub fn oracle(&self) -> Result<Oracle, Error> {
+        match self.is_instanced() {
+            true => Oracle::instanced(&[&self.triangles()?], &self.instances),
+            false => Ok(Oracle::new(&self.triangles()?)),
+        }
     }
 
     /// The article's torus: 256 triangles, radii 1 and 0.4, turned 0.7 rad about X.
@@ -78,16 +103,36 @@ impl Model {
 
     /// The generated scenes that the suite runs when it is given no mesh.
     pub fn stand_ins() -> Result<Vec<Self>, Error> {
-        Ok(vec![Self::blob(128, 0), Self::hall(), Self::blob(64, 1).tiled(4)?])
+        let (tiled, instanced) = (Self::blob(64, 1).tiled(4)?, Self::blob(32, 2).instanced(1000)?);
+        Ok(vec![Self::blob(128, 0), Self::hall(), tiled, instanced])
     }
 
-    /// A grid of `side`³ copies as one mesh, spaced at 0.9 of the extent on each axis.
+    /// `count` instances of the mesh, centred, on a square grid in XZ that is spaced at the mesh's
+    /// diagonal. Each is turned at random about Y, and scaled by 0.5 to 1.5.
+    pub fn instanced(&self, count: u32) -> Result<Self, Error> {
+        let [min, max] = self.mesh_bounds()?;
+        let name = format!("{}×{count}-instanced", self.name);
+        let mut field = self.transformed(name, DAffine3::from_translation(-min.midpoint(max)));
+        let (side, mut rng) = (f64::from(count).sqrt().ceil() as u32, fastrand::Rng::with_seed(1));
+        let place = |step: u32| (f64::from(step) - f64::from(side - 1) / 2.0) * min.distance(max);
+        let instance = |index: u32| {
+            let linear = DMat3::from_rotation_y(rng.f64() * TAU) * (0.5 + rng.f64());
+            let shift = DVec3::new(place(index % side), 0.0, place(index / side));
+            Instance::new(0, from_parts(linear, shift))
+        };
+        (field.instances.try_reserve_exact(count as usize))
+            .map_err(|_| occlude_vk::Error::OutOfMemory("the host's heap"))?;
+        field.instances.extend((0..count).map(instance));
+        Ok(Self { origin: [0.0; 3], ..field })
+    }
+
+    /// A grid of `side`³ copies of the mesh as one mesh, spaced at 0.9 of the extent on each axis.
     pub fn tiled(&self, side: u32) -> Result<Self, Error> {
         let copies = side
             .checked_pow(3)
             .filter(|&n| u32::try_from(self.vertices.len() as u64 * u64::from(n)).is_ok())
             .ok_or_else(|| Error::TooManyCopies(self.name.clone()))?;
-        let [min, max] = self.bounds()?;
+        let [min, max] = self.mesh_bounds()?;
         let name = format!("{}×{copies}", self.name);
         let mut grid = Self { name, origin: self.origin, ..Self::default() };
         for copy in 0..copies {
@@ -97,21 +142,27 @@ impl Model {
         Ok(grid)
     }
 
-    /// A copy turned about an oblique axis, so that no wall stays parallel to an axis.
+    /// A copy of the mesh turned about an oblique axis, so that no wall stays parallel to an axis.
     pub fn rotated(&self) -> Self {
         let turn = DAffine3::from_axis_angle(DVec3::new(1.0, 2.0, 3.0).normalize(), 0.7);
         self.transformed(format!("{}-rotated", self.name), turn)
     }
 
-    /// A copy about a thousand times its own size from the origin, rounded there to `f32`.
+    /// A copy of the mesh about a thousand times its own size from the origin, rounded there to `f32`.
     pub fn far(&self) -> Result<Self, Error> {
-        let [min, max] = self.bounds()?;
+        let [min, max] = self.mesh_bounds()?;
         let offset = DVec3::new(1000.0, -700.0, 300.0) * (max - min).max_element();
         Ok(self.transformed(format!("{}-far", self.name), DAffine3::from_translation(offset)))
     }
 
-    /// The least and greatest corner of the triangles' box.
+    /// The scene's AABB. Among instances it holds the transformed AABBs of the mesh.
     pub(crate) fn bounds(&self) -> Result<[DVec3; 2], Error> {
+        let mesh = self.mesh_bounds()?;
+        let placed = self.instances.iter().map(|instance| world_aabb(&instance.transform, mesh));
+        Ok(placed.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or(mesh))
+    }
+
+    pub(crate) fn mesh_bounds(&self) -> Result<[DVec3; 2], Error> {
         let bounds = self.triangles()?.bounds();
         Ok(bounds.ok_or_else(|| Error::NoSurface(self.name.clone()))?.map(widen))
     }
@@ -143,7 +194,7 @@ impl Model {
             name: name.into(),
             vertices: cells().map(|(i, j)| narrow(at(angle(i, rows), angle(j, columns)))).collect(),
             indices: cells().flat_map(quad).collect(),
-            origin: [0.0; 3],
+            ..Self::default()
         }
     }
 }

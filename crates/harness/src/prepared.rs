@@ -1,13 +1,11 @@
-//! Flat kernels, the BVH and the driver behind one face, each with a mesh packed for it.
+//! A scene, packed for each kernel: flat kernels, the BVH and the driver.
 
-use crate::job::{BvhJob, Rehearsed};
-use crate::kernel::{Kernel, Query};
-use crate::timing::Timed;
+use crate::kernel::{Kernel, Query, VARIANT_MARK};
 use crate::{Bench, Error, Loss, Measurement, Model, Oracle, Report, Timing};
-use occlude_pack::flat::{Camera, Packets};
-use occlude_pack::{Hit, Quantization, Scene, SceneOptions, Storage, Triangles};
+use occlude_pack::flat::Packets;
+use occlude_pack::{Quantization, Scene, SceneOptions, Storage, Triangles};
 use occlude_peer::Peer;
-use occlude_vk::{Buffer, FlatJob, FlatRays, Job, Tracer};
+use occlude_vk::{Device, Tracer};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -18,85 +16,96 @@ pub struct PreparedScene<'a> {
     pub kernels: Vec<PreparedKernel>,
 }
 
+#[derive(Clone)]
 pub struct PreparedKernel {
     pub kernel: Kernel,
+    /// The kernel's name, and its variant's.
+    pub name: String,
+    /// The device that has its programs.
+    pub device: Device,
     /// The mesh as the kernel sees it. Kernels that see the same vertices share it.
     pub stored: Arc<Oracle>,
-    packed: Arc<Packed>,
+    pub packed: Arc<Packed>,
 }
 
-struct Packed {
-    form: Form,
-    occlusion_bytes: u64,
-    closest_bytes: u64,
+pub struct Packed {
+    pub form: Form,
+    /// The bytes that an any-hit query reads.
+    any_hit_bytes: u64,
+    bytes: u64,
+    /// The bytes beyond those of the mesh.
+    instance_bytes: Option<u64>,
     build: Option<Duration>,
     loss: Option<Loss>,
 }
 
-enum Form {
+pub enum Form {
     Flat(Packets),
     Bvh(Tracer),
     Driver(Peer),
 }
 
-pub enum Answers {
-    Occlusion(Vec<bool>),
-    Closest(Vec<Option<Hit>>),
-}
-
 impl Bench<'_> {
-    /// Packs a mesh for each kernel, once for all that read the same bytes.
+    /// Packs a scene for each kernel, once for all that read the same bytes. The host should be
+    /// idle, since packing is timed.
     pub(crate) fn prepare<'m>(
         &self,
         model: &'m Model,
+        oracle: Oracle,
         kernels: &[Kernel],
         report: &mut Report,
     ) -> Result<PreparedScene<'m>, Error> {
-        let triangles = model.triangles()?;
-        let oracle = Arc::new(Oracle::new(&triangles));
-        let mut prepared: Vec<PreparedKernel> = vec![];
+        let (oracle, mut prepared) = (Arc::new(oracle), Vec::<PreparedKernel>::new());
         for kernel in kernels.iter().cloned() {
-            let key = kernel.storage_key();
-            if let Some(twin) = prepared.iter().find(|other| other.kernel.storage_key() == key) {
-                prepared.push(PreparedKernel {
-                    kernel,
-                    stored: twin.stored.clone(),
-                    packed: twin.packed.clone(),
-                });
+            if model.is_instanced() && !kernel.takes_instances() {
+                report.note("Compact storage and the flat kernels take no instanced scene.");
                 continue;
             }
-            let attempt = self.pack(&triangles, &kernel);
-            let Some((packed, vertices)) =
-                report.unless_skipped(&kernel.name(), &model.name, attempt)?
-            else {
-                continue;
+            let (key, name) = (kernel.storage_key(), kernel.name());
+            let twin = prepared.iter().find(|other| other.kernel.storage_key() == key);
+            let (packed, stored) = match twin {
+                Some(twin) => (twin.packed.clone(), twin.stored.clone()),
+                None => {
+                    let attempt = self.pack(model, &kernel);
+                    let Some((packed, vertices)) =
+                        report.unless_skipped(&name, &model.name, attempt)?
+                    else {
+                        continue;
+                    };
+                    let mut known = prepared.iter().map(|other| &other.stored).chain([&oracle]);
+                    let stored = match known.find(|known| known.has_vertices(&vertices)) {
+                        Some(known) => known.clone(),
+                        None => {
+                            Arc::new(Oracle::new(&Triangles::indexed(&vertices, &model.indices)?))
+                        }
+                    };
+                    (Arc::new(packed), stored)
+                }
             };
-            let known = || prepared.iter().map(|other| &other.stored).chain([&oracle]);
-            let same = known().find(|known| known.has_vertices(&vertices));
-            let stored = match same {
-                Some(known) => known.clone(),
-                None => Arc::new(Oracle::new(&Triangles::indexed(&vertices, &model.indices)?)),
+            let own = PreparedKernel { kernel, name, device: self.device.clone(), stored, packed };
+            let variant = |(name, device): &(String, Device)| PreparedKernel {
+                name: format!("{}{VARIANT_MARK}{name}", own.name),
+                device: device.clone(),
+                ..own.clone()
             };
-            prepared.push(PreparedKernel { kernel, stored, packed: Arc::new(packed) });
+            prepared.push(own.clone());
+            prepared.extend(self.variants.iter().filter(|_| own.kernel.is_bvh()).map(variant));
         }
         Ok(PreparedScene { model, oracle, kernels: prepared })
     }
 
-    /// The packed mesh, and its vertices as stored.
-    fn pack(
-        &self,
-        triangles: &Triangles,
-        kernel: &Kernel,
-    ) -> Result<(Packed, Vec<[f32; 3]>), Error> {
-        let vertices = triangles.vertices().iter().copied();
+    /// The packed scene, and its mesh's vertices as stored.
+    fn pack(&self, model: &Model, kernel: &Kernel) -> Result<(Packed, Vec<[f32; 3]>), Error> {
+        let (triangles, vertices) = (&model.triangles()?, model.vertices.iter().copied());
         let snapping = |Quantization { displacement, collapsed }| Loss {
             displacement: Some(displacement),
             lost_triangles: collapsed as u64,
         };
         let of = |form, bytes, build, loss| Packed {
             form,
-            occlusion_bytes: bytes,
-            closest_bytes: bytes,
+            any_hit_bytes: bytes,
+            bytes,
+            instance_bytes: None,
             build,
             loss,
         };
@@ -113,71 +122,29 @@ impl Bench<'_> {
                 return Ok((of(Form::Flat(packets), bytes, None, loss), vertices));
             }
             Kernel::Driver(_) => {
-                let peer = Peer::build(self.device, triangles)?;
-                let (bytes, build) = (peer.bytes(), peer.build_time());
-                return Ok((of(Form::Driver(peer), bytes, Some(build), None), vertices.collect()));
+                let peer = match model.is_instanced() {
+                    true => Peer::instanced(self.device, &[triangles], &model.instances)?,
+                    false => Peer::build(self.device, triangles)?,
+                };
+                let instance_bytes = model.is_instanced().then(|| peer.top_level_bytes());
+                let (bytes, build) = (peer.bytes(), Some(peer.build_time()));
+                let packed =
+                    Packed { instance_bytes, ..of(Form::Driver(peer), bytes, build, None) };
+                return Ok((packed, vertices.collect()));
             }
         };
-        let start = Instant::now();
-        let scene = Scene::pack(triangles, SceneOptions { storage, triangle_map: true })?;
-        let build = Some(start.elapsed());
-        let tracer = Tracer::new(self.device, &scene)?;
+        let (options, start) = (SceneOptions { storage, triangle_map: true }, Instant::now());
+        let scene = model.pack(options)?;
+        let (bytes, build) = (scene.bytes().len() as u64, Some(start.elapsed()));
+        let mesh = model.is_instanced().then(|| Scene::pack(triangles, options)).transpose()?;
         let loss = (storage == Storage::Compact).then(|| snapping(scene.quantization()));
-        let packed = of(Form::Bvh(tracer), scene.occlusion_size() as u64, build, loss);
-        let packed = Packed { closest_bytes: scene.bytes().len() as u64, ..packed };
+        let packed = Packed {
+            any_hit_bytes: scene.occlusion_size() as u64,
+            instance_bytes: mesh.map(|mesh| bytes.saturating_sub(mesh.bytes().len() as u64)),
+            ..of(Form::Bvh(Tracer::new(self.device, &scene)?), bytes, build, loss)
+        };
         Ok((packed, vertices.map(|vertex| scene.stored(vertex)).collect()))
     }
-
-    /// A prepared kernel's job, and the answers of its first run. Given the camera that the rays
-    /// are from, a flat kernel makes them itself.
-    pub(crate) fn start(
-        &self,
-        prepared: &PreparedKernel,
-        rays: &Buffer,
-        camera: Option<Camera>,
-    ) -> Result<(Timed<'static>, Answers), Error> {
-        use Answers::{Closest, Occlusion};
-        let device = self.device;
-        match (&prepared.packed.form, &prepared.kernel) {
-            (Form::Flat(packets), Kernel::Flat(kernel)) => {
-                let rays = camera.map_or(FlatRays::Buffer(rays), FlatRays::Camera);
-                run_once(FlatJob::new(device, kernel, packets, rays)?, Occlusion)
-            }
-            (Form::Flat(_), _) => unreachable!("only flat kernels have packets"),
-            (Form::Bvh(tracer), Kernel::Include) => {
-                self.rehearsed(rays, |rays| BvhJob::include(device, tracer, rays), Occlusion)
-            }
-            (Form::Bvh(tracer), it) if it.query() == Query::Closest => {
-                self.rehearsed(rays, |rays| BvhJob::closest(device, tracer, rays), Closest)
-            }
-            (Form::Bvh(tracer), _) => {
-                self.rehearsed(rays, |rays| BvhJob::occlusion(device, tracer, rays), Occlusion)
-            }
-            (Form::Driver(peer), it) if it.query() == Query::Closest => {
-                self.rehearsed(rays, |rays| peer.closest_job(rays), Closest)
-            }
-            (Form::Driver(peer), _) => {
-                self.rehearsed(rays, |rays| peer.occlusion_job(rays), Occlusion)
-            }
-        }
-    }
-
-    fn rehearsed<J: Job + 'static>(
-        &self,
-        rays: &Buffer,
-        job: impl Fn(&Buffer) -> Result<J, occlude_vk::Error>,
-        kind: fn(Vec<J::Answer>) -> Answers,
-    ) -> Result<(Timed<'static>, Answers), Error> {
-        run_once(Rehearsed::new(self.device, rays, job)?, kind)
-    }
-}
-
-fn run_once<J: Job + 'static>(
-    job: J,
-    kind: fn(Vec<J::Answer>) -> Answers,
-) -> Result<(Timed<'static>, Answers), Error> {
-    let (first, answers) = (job.time()?, kind(job.answers()?));
-    Ok((Timed { first, again: Box::new(move || Ok(job.time()?)) }, answers))
 }
 
 impl PreparedScene<'_> {
@@ -198,11 +165,14 @@ impl PreparedScene<'_> {
         ray_count: usize,
         timing: Timing,
     ) -> Measurement {
-        let Packed { occlusion_bytes, closest_bytes, build, loss, .. } = *prepared.packed;
-        let bytes =
-            if prepared.kernel.query() == Query::Closest { closest_bytes } else { occlusion_bytes };
+        let Packed { any_hit_bytes, bytes, instance_bytes, build, loss, .. } = *prepared.packed;
+        let bytes = match prepared.kernel.query() {
+            Query::Occlusion | Query::Visible => any_hit_bytes,
+            Query::Closest | Query::Count => bytes,
+        };
+        let instances = self.model.instances.len();
         Measurement {
-            kernel: prepared.kernel.name(),
+            kernel: prepared.name.clone(),
             scene: self.model.name.clone(),
             rays: rays.into(),
             triangles: self.oracle.len() as u64,
@@ -210,18 +180,11 @@ impl PreparedScene<'_> {
             timing,
             mrays_per_s: timing.millions_a_second(ray_count as f64),
             bytes_per_triangle: bytes as f64 / self.oracle.len() as f64,
+            instances: self.model.is_instanced().then_some(instances as u64),
+            bytes_per_instance: instance_bytes.map(|bytes| bytes as f64 / instances as f64),
             build_ms: build.map(|build| build.as_secs_f64() * 1e3),
             loss,
             ..Measurement::default()
-        }
-    }
-}
-
-impl Answers {
-    pub fn blocked(&self, ray: usize) -> bool {
-        match self {
-            Self::Occlusion(answers) => answers[ray],
-            Self::Closest(hits) => hits[ray].is_some(),
         }
     }
 }

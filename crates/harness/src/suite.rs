@@ -4,12 +4,15 @@ use crate::bench::SEED;
 use crate::check::{CheckedRays, check, sample};
 use crate::job::upload_rate;
 use crate::kernel::{Kernel, Query};
-use crate::prepared::{Answers, PreparedScene};
+use crate::prepared::PreparedScene;
 use crate::rays::to_light;
-use crate::timing::Timed;
-use crate::{Bench, Error, HostTrip, Model, RaySet, Report};
-use occlude_pack::{Ray, Scene};
+use crate::run::Answers;
+use crate::timing::{Schedule, Timed};
+use crate::{Bench, Error, HostTrip, Model, Oracle, RaySet, Report};
+use occlude_pack::Ray;
 use occlude_vk::Tracer;
+use rayon::prelude::*;
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
@@ -47,6 +50,13 @@ impl Default for SuiteOptions {
     }
 }
 
+/// What the host can make for a scene while the device is busy with the one before.
+struct Workload {
+    oracle: Oracle,
+    /// `None` for a set that needs the device.
+    sets: Vec<Option<CheckedRays>>,
+}
+
 impl Bench<'_> {
     /// Times the BVH and the driver on each scene and set of rays, and checks a sample of each.
     pub fn suite(&self, models: &[Model], options: &SuiteOptions) -> Result<Report, Error> {
@@ -68,72 +78,92 @@ impl Bench<'_> {
             report.notes.push("This device does not allow work stealing, so none is used.".into());
         }
         let upload_rate = upload_rate(self.device)?;
+        let schedule = self.schedule(Duration::from_millis(200));
+        let workload = |number| models.get(number).map(|it| self.workload(it, options)).transpose();
+        let mut next = workload(0)?;
         for (scene_number, model) in models.iter().enumerate() {
+            let Some(Workload { oracle, sets }) = next else { break };
             (self.progress)(&format!("{}: packing", model.name));
-            model.bounds()?;
-            let scene = self.prepare(model, &kernels, &mut report)?;
-            for (set_number, source) in options.rays.iter().enumerate() {
-                let set = self.set(&scene, source)?;
-                let schedule = self.schedule(Duration::from_millis(200));
-                let results =
-                    self.check_and_time(&scene, &set, schedule, &mut report, |_, _| ())?;
-                report.results.extend(results.into_iter().map(|(_, result)| result));
+            let scene = self.prepare(model, oracle, &kernels, &mut report)?;
+            let sets = sets.into_iter().map(|set| set.map_or_else(|| self.light(&scene), Ok));
+            let (sets, mut checked) = (sets.collect::<Result<Vec<_>, _>>()?, vec![]);
+            for set in &sets {
+                let on_device = self.upload(&scene, &set.rays)?;
+                checked.push(self.check_all(&scene, set, &on_device, &mut report, |_, _| None)?);
                 if options.counters {
-                    report.counters.extend(self.count_work(&scene, &set)?);
+                    report.counters.extend(self.count_work(
+                        &scene,
+                        &set.name,
+                        &on_device.buffer,
+                    )?);
                 }
+            }
+            if options.counters {
+                report.pictures.extend(self.heat_map(&scene)?);
+            }
+
+            // From here to the last timing the device never rests, so one warm-up serves them all.
+            (self.progress)(&format!("{}: timing", model.name));
+            let jobs = checked.iter_mut().flat_map(|set| &mut set.jobs);
+            next = schedule.warm_up(jobs, || workload(scene_number + 1))??;
+            for set in &mut checked {
+                report.results.extend(set.time(schedule)?.into_iter().map(|(_, result)| result));
+            }
+            for (set_number, set) in sets.iter().enumerate() {
                 let mut sizes = BTreeSet::from_iter((set_number == 0).then_some(set.rays.len()));
                 if scene_number == 0 {
                     sizes.extend([1, 1000].iter().filter(|_| set_number == 0));
                     sizes.extend(&options.host_rays);
                 }
                 for size in sizes {
-                    report.host.extend(self.host_trip(&scene, &set, size, upload_rate)?);
+                    report.host.extend(self.host_trip(&scene, set, size, upload_rate)?);
                 }
-            }
-            if options.counters {
-                report.pictures.extend(self.heat_map(&scene)?);
             }
         }
         Ok(report)
     }
 
-    fn set(&self, scene: &PreparedScene, source: &Rays) -> Result<CheckedRays, Error> {
-        let (count, checked) = match (self.on_software(), self.quick) {
+    /// The rays in a set, and how many of them are checked.
+    fn set_size(&self) -> (usize, usize) {
+        match (self.on_software(), self.quick) {
             (false, false) => (RaySet::SUITE_RAYS, 1 << 14),
             (false, true) => (1 << 20, 1 << 12),
             (true, false) => (1 << 17, 1 << 12),
             (true, true) => (1 << 13, 1 << 10),
-        };
-        let model = scene.model;
-        let (name, rays) = match source {
-            Rays::Set(set) => (set.name(), set.rays(model, count, SEED)?),
-            Rays::Light => {
-                let own_tracer;
-                let tracer = match scene.tracer() {
-                    Some(tracer) => tracer,
-                    None => {
-                        own_tracer = Tracer::new(
-                            self.device,
-                            &Scene::pack(&model.triangles()?, Default::default())?,
-                        )?;
-                        &own_tracer
-                    }
-                };
-                ("light", to_light(model, tracer, count)?)
-            }
-            Rays::Own { name, rays } => {
-                let moved = |&[x, y, z, dx, dy, dz, tmin, tmax]: &[f64; 8]| {
-                    Ray::from_f64([x, y, z], [dx, dy, dz], [tmin, tmax], model.origin)
-                };
-                (name.as_str(), rays.iter().map(moved).collect())
-            }
-        };
-        if rays.is_empty() {
-            return Err(Error::NoRays(name.into()));
         }
-        let (on_device, expected) =
-            (self.device.upload(&rays)?, sample(&scene.oracle, &rays, checked));
-        Ok(CheckedRays { name: name.into(), rays, on_device, camera: None, expected })
+    }
+
+    fn workload(&self, model: &Model, options: &SuiteOptions) -> Result<Workload, Error> {
+        model.mesh_bounds()?;
+        let moved = |&[x, y, z, dx, dy, dz, tmin, tmax]: &[f64; 8]| {
+            Ray::from_f64([x, y, z], [dx, dy, dz], [tmin, tmax], model.origin)
+        };
+        let make = |source: &Rays| match source {
+            Rays::Set(set) => {
+                Ok(Some((set.name().into(), set.rays(model, self.set_size().0, SEED)?)))
+            }
+            Rays::Light => Ok(None),
+            Rays::Own { name, rays } if rays.is_empty() => Err(Error::NoRays(name.clone())),
+            Rays::Own { name, rays } => Ok(Some((name.clone(), rays.iter().map(moved).collect()))),
+        };
+        let sets = || options.rays.par_iter().map(make).collect::<Result<Vec<_>, _>>();
+        let (oracle, sets) = rayon::join(|| model.oracle(), sets);
+        let oracle = oracle?;
+        let sampled = |(name, rays)| self.sampled(&oracle, name, rays);
+        Ok(Workload { sets: sets?.into_iter().map(|set| set.map(sampled)).collect(), oracle })
+    }
+
+    fn light(&self, scene: &PreparedScene) -> Result<CheckedRays, Error> {
+        let tracer = match scene.tracer() {
+            Some(tracer) => tracer,
+            None => &Tracer::new(self.device, &scene.model.pack(Default::default())?)?,
+        };
+        let rays = to_light(scene.model, tracer, self.set_size().0)?;
+        Ok(self.sampled(&scene.oracle, "light".into(), rays))
+    }
+
+    fn sampled(&self, oracle: &Oracle, name: String, rays: Vec<Ray>) -> CheckedRays {
+        CheckedRays { name, expected: sample(oracle, &rays, self.set_size().1), rays }
     }
 
     /// Times the default tracer on `size` rays: the set's, repeated or cut short.
@@ -146,12 +176,7 @@ impl Bench<'_> {
     ) -> Result<Option<HostTrip>, Error> {
         let Some(tracer) = scene.tracer() else { return Ok(None) };
         (self.progress)(&format!("{}: {size} rays from host to host", scene.model.name));
-        let mut rays = vec![];
-        rays.try_reserve_exact(size)
-            .map_err(|_| occlude_vk::Error::OutOfMemory("the host's heap"))?;
-        while rays.len() < size {
-            rays.extend_from_slice(&set.rays[..set.rays.len().min(size - rays.len())]);
-        }
+        let rays = repeated(&set.rays, size)?;
         let start = Instant::now();
         let mut blocked = tracer.occluded(&rays)?;
         let first = start.elapsed();
@@ -163,9 +188,15 @@ impl Bench<'_> {
             tracer.occluded_into(&rays, &mut blocked)?;
             Ok(start.elapsed())
         };
-        let timing = self
-            .schedule(Duration::from_millis(if size > 1 << 24 { 1000 } else { 100 }))
-            .measure(vec![Timed { first, again: Box::new(trip) }])?[0];
+        let jobs = &mut [Timed { first, again: Box::new(trip) }];
+        let mut schedule =
+            self.schedule(Duration::from_millis(if size > 1 << 24 { 1000 } else { 100 }));
+        // Unless it has waited for a copy of the rays, the device is warm, and only the host is not.
+        if let Cow::Borrowed(_) = rays {
+            schedule = Schedule { warm_up: schedule.warm_up / 10, ..schedule };
+        }
+        schedule.warm_up(&mut *jobs, || ())?;
+        let timing = schedule.measure(jobs)?[0];
         Ok(Some(HostTrip {
             scene: scene.model.name.clone(),
             rays: set.name.clone(),
@@ -176,4 +207,16 @@ impl Bench<'_> {
             errors,
         }))
     }
+}
+
+fn repeated(set: &[Ray], size: usize) -> Result<Cow<'_, [Ray]>, Error> {
+    if let Some(rays) = set.get(..size) {
+        return Ok(rays.into());
+    }
+    let mut rays = vec![];
+    rays.try_reserve_exact(size).map_err(|_| occlude_vk::Error::OutOfMemory("the host's heap"))?;
+    while rays.len() < size {
+        rays.extend_from_slice(&set[..set.len().min(size - rays.len())]);
+    }
+    Ok(rays.into())
 }

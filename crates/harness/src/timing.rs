@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 /// Something to time. It has run once, for its answers, which also made the driver compile it.
 pub struct Timed<'a> {
     pub first: Duration,
-    pub again: Box<dyn FnMut() -> Result<Duration, Error> + 'a>,
+    pub again: Box<dyn FnMut() -> Result<Duration, Error> + Send + 'a>,
 }
 
 /// How long to spend on a group of jobs.
@@ -25,16 +25,33 @@ impl Schedule {
     const FEWEST_ROUNDS: usize = 3;
     const MOST_ROUNDS: usize = 101;
 
-    /// Each round runs every job once, so a drifting clock treats all alike.
-    pub fn measure(self, jobs: Vec<Timed>) -> Result<Vec<Timing>, Error> {
-        let mut all: Vec<(Timed, Vec<Duration>)> =
-            jobs.into_iter().map(|job| (job, vec![])).collect();
+    /// Runs the jobs in turn for the time of the warm-up, and until the host has done `meanwhile`.
+    pub fn warm_up<'a, 'j: 'a, T: Send>(
+        self,
+        jobs: impl IntoIterator<Item = &'a mut Timed<'j>>,
+        meanwhile: impl FnOnce() -> T + Send,
+    ) -> Result<T, Error> {
+        if self.warm_up.is_zero() {
+            return Ok(meanwhile());
+        }
+        let (mut jobs, start) = (Vec::from_iter(jobs), Instant::now());
+        std::thread::scope(|scope| {
+            let host = scope.spawn(meanwhile);
+            let waits = |_: &usize| start.elapsed() < self.warm_up || !host.is_finished();
+            for index in (0..jobs.len()).cycle().take_while(waits) {
+                (jobs[index].again)()?;
+            }
+            Ok(host.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+    }
+
+    /// Times jobs on a device that is warm. Each round runs every job once, so a drifting clock
+    /// treats all alike.
+    pub fn measure(self, jobs: &mut [Timed]) -> Result<Vec<Timing>, Error> {
+        let mut all: Vec<(&mut Timed, Vec<Duration>)> =
+            jobs.iter_mut().map(|job| (job, vec![])).collect();
         let mut repeated: Vec<_> =
             all.iter_mut().filter(|(job, _)| job.first <= self.once_if_over).collect();
-        let start = Instant::now();
-        for index in (0..repeated.len()).cycle().take_while(|_| start.elapsed() < self.warm_up) {
-            (repeated[index].0.again)()?;
-        }
         let start = Instant::now();
         for round in 0..Self::MOST_ROUNDS {
             if round >= Self::FEWEST_ROUNDS && start.elapsed() >= self.budget {
@@ -44,7 +61,7 @@ impl Schedule {
                 samples.push((job.again)()?);
             }
         }
-        let or_first = |(job, samples): (Timed, Vec<_>)| {
+        let or_first = |(job, samples): (&mut Timed, Vec<_>)| {
             if samples.is_empty() { vec![job.first] } else { samples }
         };
         Ok(all.into_iter().map(or_first).map(Timing::of).collect())
@@ -98,5 +115,21 @@ impl Timing {
     /// Millions a second, for `count` of something in each run.
     pub(crate) fn millions_a_second(&self, count: f64) -> f64 {
         count / self.median_ms / 1e3
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::mpsc::channel;
+
+    #[test]
+    fn the_warm_up_lasts_while_the_host_works() {
+        let (zero, (ran, runs)) = (Duration::ZERO, channel());
+        let schedule =
+            Schedule { warm_up: Duration::from_nanos(1), budget: zero, once_if_over: zero };
+        let again = Box::new(move || Ok(ran.send(()).map_or(zero, |()| zero)));
+        let host = move || (0..5).all(|_| runs.recv_timeout(Duration::from_secs(20)).is_ok());
+        assert!(schedule.warm_up([&mut Timed { first: zero, again }], host).unwrap());
     }
 }

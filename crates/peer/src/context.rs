@@ -9,6 +9,7 @@ pub(crate) struct Context {
     pub structures: khr::acceleration_structure::Device,
     pub pipelines: khr::ray_tracing_pipeline::Device,
     pub max_triangles: u64,
+    pub max_instances: u64,
     pub scratch_alignment: u64,
     pub handle_size: usize,
     /// Where each part of a shader binding table may start.
@@ -44,6 +45,7 @@ impl Context {
             structures: khr::acceleration_structure::Device::new(instance, raw),
             pipelines: khr::ray_tracing_pipeline::Device::new(instance, raw),
             max_triangles: structure.max_primitive_count,
+            max_instances: structure.max_instance_count,
             scratch_alignment: structure.min_acceleration_structure_scratch_offset_alignment.into(),
             handle_size: handle_size as usize,
             table_alignment: pipeline.shader_group_base_alignment.into(),

@@ -8,27 +8,31 @@
 
 mod context;
 mod pipeline;
+mod rays;
 mod structure;
 
+pub use rays::PeerRays;
+
 use context::Context;
-use occlude_vk::pack::{Hit, Ray, Triangles};
-use occlude_vk::{Answer, Buffer, Device, Error, Job, Limits};
-use pipeline::{Launch, Pipeline};
+use occlude_vk::pack::{Hit, IDENTITY, Instance, Ray, Triangles};
+use occlude_vk::{Answer, Buffer, Device, Error, InstanceHit, Job, Limits};
+use pipeline::{Launch, Pipeline, Shaders};
+use std::collections::hash_map::{Entry, HashMap};
 use std::marker::PhantomData;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 use structure::Structure;
 
 /// The most rays in a row of each launch shape that is tried.
 const WIDTHS: [u32; 2] = [u32::MAX, 8];
 
-/// A mesh in the driver's own acceleration structure. Clones share it.
+/// A scene in the driver's own acceleration structures. Clones share it.
 #[derive(Clone)]
 pub struct Peer {
     top: Arc<Structure>,
-    bottom: Arc<Structure>,
-    occlusion: Arc<Pipeline>,
-    closest: Arc<Pipeline>,
+    meshes: Arc<[Structure]>,
+    /// Each is compiled when it is first needed.
+    pipelines: Arc<Mutex<HashMap<Shaders, Arc<Pipeline>>>>,
     context: Arc<Context>,
 }
 
@@ -42,38 +46,70 @@ impl Peer {
     /// Builds the structure. The device must have been opened with
     /// [`ray_tracing`](occlude_vk::DeviceOptions::ray_tracing), and have it.
     pub fn build(device: &Device, triangles: &Triangles<'_>) -> Result<Self, Error> {
+        Self::instanced(device, &[triangles], &[Instance::new(0, IDENTITY)])
+    }
+
+    /// Builds a bottom level for each mesh, and a top level over the instances. Every transform
+    /// needs an inverse. Rays meet each instance whose mask is not 0.
+    pub fn instanced(
+        device: &Device,
+        meshes: &[&Triangles<'_>],
+        instances: &[Instance],
+    ) -> Result<Self, Error> {
         let context = Arc::new(Context::new(device)?);
-        let bottom = Arc::new(Structure::of_triangles(&context, triangles)?);
-        let compile = |shaders| Pipeline::new(&context, shaders).map(Arc::new);
-        let (occlusion, closest) = (compile(&pipeline::OCCLUSION)?, compile(&pipeline::CLOSEST)?);
-        Ok(Self { top: Arc::new(bottom.instanced()?), bottom, occlusion, closest, context })
+        let meshes = meshes.iter().map(|mesh| Structure::of_triangles(&context, mesh));
+        let meshes = meshes.collect::<Result<Arc<[_]>, _>>()?;
+        let top = Arc::new(Structure::of_instances(&context, &meshes, instances)?);
+        Ok(Self { top, meshes, pipelines: Arc::default(), context })
     }
 
     /// The size of all that a trace reads.
     pub fn bytes(&self) -> u64 {
-        self.top.bytes + self.bottom.bytes
+        self.top.bytes + self.meshes.iter().map(|mesh| mesh.bytes).sum::<u64>()
+    }
+
+    /// The part of that which holds the instances.
+    pub fn top_level_bytes(&self) -> u64 {
+        self.top.bytes
     }
 
     /// The device's time for building and compacting, without the upload.
     pub fn build_time(&self) -> Duration {
-        self.top.build_time + self.bottom.build_time
+        self.top.build_time + self.meshes.iter().map(|mesh| mesh.build_time).sum()
     }
 
     /// A job that asks whether each ray is blocked.
-    pub fn occlusion_job(&self, rays: &Buffer) -> Result<PeerJob<bool>, Error> {
-        self.job(&self.occlusion, rays)
+    pub fn occlusion_job(&self, rays: &PeerRays) -> Result<PeerJob<bool>, Error> {
+        self.job(pipeline::OCCLUSION, rays)
     }
 
     /// A job that finds each ray's closest hit.
-    pub fn closest_job(&self, rays: &Buffer) -> Result<PeerJob<Option<Hit>>, Error> {
-        self.job(&self.closest, rays)
+    pub fn closest_job(&self, rays: &PeerRays) -> Result<PeerJob<Option<Hit>>, Error> {
+        self.job(pipeline::CLOSEST, rays)
     }
 
-    fn job<A: Answer>(&self, pipeline: &Arc<Pipeline>, rays: &Buffer) -> Result<PeerJob<A>, Error> {
-        let device = &self.context.device;
-        let allowed: Vec<_> = device.download(rays)?.into_iter().map(allowed).collect();
-        let count = allowed.len() as u64;
-        let (rays, answers) = (device.upload(&allowed)?, device.answer_buffer::<A>(count)?);
+    /// A job that finds each ray's closest hit, and its instance.
+    pub fn closest_instance_job(
+        &self,
+        rays: &PeerRays,
+    ) -> Result<PeerJob<Option<InstanceHit>>, Error> {
+        self.job(pipeline::CLOSEST_INSTANCE, rays)
+    }
+
+    fn pipeline(&self, shaders: Shaders) -> Result<Arc<Pipeline>, Error> {
+        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(match pipelines.entry(shaders) {
+            Entry::Occupied(compiled) => compiled.get().clone(),
+            Entry::Vacant(room) => {
+                room.insert(Arc::new(Pipeline::new(&self.context, &shaders)?)).clone()
+            }
+        })
+    }
+
+    fn job<A: Answer>(&self, shaders: Shaders, rays: &PeerRays) -> Result<PeerJob<A>, Error> {
+        let (device, pipeline, rays) = (&self.context.device, self.pipeline(shaders)?, &rays.0);
+        let count = rays.size() / size_of::<Ray>() as u64;
+        let answers = device.answer_buffer::<A>(count)?;
         let bind = |range: std::ops::Range<u64>| {
             let count = (range.end - range.start) as u32;
             let buffers =
@@ -85,18 +121,7 @@ impl Peer {
         // Every device can launch 2^22 rays along either axis.
         let limits = device.limits().min(Limits { groups: [1 << 15; 3], ..Default::default() });
         let launches = limits.dispatches(count, 1 << 7).map(bind).collect::<Result<_, _>>()?;
-        let (pipeline, peer) = (pipeline.clone(), self.clone());
-        Ok(PeerJob { launches, answers, pipeline, peer, answer: PhantomData })
-    }
-}
-
-/// A ray with the same answer that Vulkan allows: finite, with `0 <= tmin <= tmax`.
-fn allowed(ray: Ray) -> Ray {
-    match ray.is_traceable() {
-        true if ray.tmin > 0.0 => ray,
-        true => ray.with_range(0.0, ray.tmax),
-        // A triangle is hit only at `tmin < t < tmax`.
-        false => Ray::new([0.0; 3], [1.0; 3]).with_range(0.0, 0.0),
+        Ok(PeerJob { launches, answers, pipeline, peer: self.clone(), answer: PhantomData })
     }
 }
 
@@ -128,22 +153,5 @@ impl<A: Answer> Job for PeerJob<A> {
 
     fn answers(&self) -> Result<Vec<A>, Error> {
         self.peer.context.device.download_answers(&self.answers)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_ray_becomes_one_that_vulkan_allows() {
-        let odd = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, -1.0, -0.0, 0.0, 3.0];
-        for (field, value) in (0..8).flat_map(|field| odd.map(|value| (field, value))) {
-            let mut fields = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 2.0];
-            fields[field] = value;
-            let ray = allowed(bytemuck::cast(fields));
-            assert!(ray.origin.iter().chain(&ray.direction).all(|x| x.is_finite()), "{ray:?}");
-            assert!(ray.tmin.is_sign_positive() && ray.tmin <= ray.tmax, "{ray:?}");
-        }
     }
 }

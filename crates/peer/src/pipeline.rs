@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 /// The programs of one query.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Shaders {
     generate: ProgramId,
     miss: ProgramId,
@@ -25,6 +26,12 @@ pub(crate) const CLOSEST: Shaders = Shaders {
     generate: ProgramId::PeerClosestRgen,
     miss: ProgramId::PeerClosestRmiss,
     closest_hit: Some(ProgramId::PeerClosestRchit),
+};
+
+pub(crate) const CLOSEST_INSTANCE: Shaders = Shaders {
+    generate: ProgramId::PeerInstanceRgen,
+    miss: ProgramId::PeerInstanceRmiss,
+    closest_hit: Some(ProgramId::PeerInstanceRchit),
 };
 
 type Stage = vk::ShaderStageFlags;

@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use occlude_vk::ash::{self, vk};
-use occlude_vk::pack::Triangles;
+use occlude_vk::pack::{Instance, Transform, Triangles};
 use occlude_vk::raw::failed;
 use occlude_vk::{Buffer, Error};
 use std::sync::Arc;
@@ -50,40 +50,50 @@ impl Structure {
             .geometry_type(vk::GeometryTypeKHR::TRIANGLES)
             .geometry(vk::AccelerationStructureGeometryDataKHR { triangles });
         // SAFETY: `Triangles` has checked each index, and the buffers outlive the call.
-        unsafe { Self::build(context, Level::BOTTOM_LEVEL, geometry, size as u32) }?.compacted()
+        unsafe { Self::build(context, Level::BOTTOM_LEVEL, geometry, size as u32) }
     }
 
-    /// A top level that holds this structure once, unmoved. It must not outlive `self`.
-    pub fn instanced(&self) -> Result<Self, Error> {
-        let context = &self.context;
-        let info = vk::AccelerationStructureDeviceAddressInfoKHR::default()
-            .acceleration_structure(self.raw);
-        // SAFETY: the structure is alive.
-        let device_handle =
-            unsafe { context.structures.get_acceleration_structure_device_address(&info) };
-        let both_sides = vk::GeometryInstanceFlagsKHR::TRIANGLE_FACING_CULL_DISABLE.as_raw() as u8;
-        let instance = vk::AccelerationStructureInstanceKHR {
-            transform: vk::TransformMatrixKHR {
-                matrix: [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0],
-            },
-            instance_custom_index_and_mask: vk::Packed24_8::new(0, 0xff),
-            instance_shader_binding_table_record_offset_and_flags: vk::Packed24_8::new(
-                0, both_sides,
-            ),
-            acceleration_structure_reference: vk::AccelerationStructureReferenceKHR {
-                device_handle,
-            },
+    /// A top level over these bottom levels, which it must not outlive.
+    pub fn of_instances(
+        context: &Arc<Context>,
+        meshes: &[Self],
+        instances: &[Instance],
+    ) -> Result<Self, Error> {
+        // A record has 24 bits for the caller's index.
+        let (size, limit) = (instances.len() as u64, context.max_instances.min(1 << 24));
+        if size > limit {
+            return Err(Error::TooLarge { what: "instances for its ray tracing", size, limit });
+        }
+        let addresses: Vec<_> = meshes.iter().map(Self::address).collect();
+        let record = |(index, instance): (usize, &Instance)| {
+            let address = addresses.get(instance.mesh as usize).ok_or_else(|| {
+                Error::InvalidArgument(format!("instance {index} names a mesh that is not there"))
+            })?;
+            if !is_invertible(&instance.transform) {
+                return Err(Error::Unsupported(format!(
+                    "instances whose transform has no inverse, such as number {index}"
+                )));
+            }
+            Ok(instance_record(index as u32, &instance.transform, *address))
         };
-        // SAFETY: the structure is 64 bytes without padding, and its union is filled.
-        let bytes: [u8; 64] = unsafe { std::mem::transmute(instance) };
-        let uploaded = context.upload(INPUT, &bytes, 16)?;
+        // No ray meets an instance whose mask is 0, and lavapipe crashes on one.
+        let visible = instances.iter().enumerate().filter(|(_, instance)| instance.mask != 0);
+        let records = visible.map(record).collect::<Result<Vec<_>, _>>()?;
+        let uploaded = context.upload(INPUT, records.as_flattened(), 16)?;
         let instances = vk::AccelerationStructureGeometryInstancesDataKHR::default()
             .data(vk::DeviceOrHostAddressConstKHR { device_address: uploaded.address });
         let geometry = vk::AccelerationStructureGeometryKHR::default()
             .geometry_type(vk::GeometryTypeKHR::INSTANCES)
             .geometry(vk::AccelerationStructureGeometryDataKHR { instances });
-        // SAFETY: the buffer holds one valid instance, and outlives the call.
-        unsafe { Self::build(context, Level::TOP_LEVEL, geometry, 1) }
+        // SAFETY: the buffer holds this many checked instances, and outlives the call.
+        unsafe { Self::build(context, Level::TOP_LEVEL, geometry, records.len() as u32) }
+    }
+
+    fn address(&self) -> vk::DeviceAddress {
+        let info = vk::AccelerationStructureDeviceAddressInfoKHR::default()
+            .acceleration_structure(self.raw);
+        // SAFETY: the structure is alive.
+        unsafe { self.context.structures.get_acceleration_structure_device_address(&info) }
     }
 
     fn empty(context: &Arc<Context>, level: Level, bytes: u64) -> Result<Self, Error> {
@@ -135,12 +145,12 @@ impl Structure {
             };
             Ok(())
         })?;
-        Ok(built)
+        built.compacted(level)
     }
 
-    fn compacted(self) -> Result<Self, Error> {
+    fn compacted(self, level: Level) -> Result<Self, Error> {
         let Context { device, structures, .. } = &*self.context;
-        let mut compact = Self::empty(&self.context, Level::BOTTOM_LEVEL, self.compacted_size()?)?;
+        let mut compact = Self::empty(&self.context, level, self.compacted_size()?)?;
         let copy = vk::CopyAccelerationStructureInfoKHR::default()
             .src(self.raw)
             .dst(compact.raw)
@@ -176,4 +186,28 @@ impl Structure {
         }
         Ok(size[0])
     }
+}
+
+/// Vulkan allows no other transform.
+fn is_invertible(transform: &Transform) -> bool {
+    let rows = transform.map(|[x, y, z, _]| [x, y, z].map(f64::from));
+    transform.as_flattened().iter().all(|x| x.is_finite())
+        && glam::DMat3::from_cols_array_2d(&rows).determinant() != 0.0
+}
+
+/// The bytes of a `VkAccelerationStructureInstanceKHR`.
+fn instance_record(
+    index: u32,
+    transform: &Transform,
+    device_handle: vk::DeviceAddress,
+) -> [u8; 64] {
+    let both_sides = vk::GeometryInstanceFlagsKHR::TRIANGLE_FACING_CULL_DISABLE.as_raw() as u8;
+    let record = vk::AccelerationStructureInstanceKHR {
+        transform: vk::TransformMatrixKHR { matrix: bytemuck::cast(*transform) },
+        instance_custom_index_and_mask: vk::Packed24_8::new(index, 0xff),
+        instance_shader_binding_table_record_offset_and_flags: vk::Packed24_8::new(0, both_sides),
+        acceleration_structure_reference: vk::AccelerationStructureReferenceKHR { device_handle },
+    };
+    // SAFETY: the structure is 64 bytes without padding, and its union is filled.
+    unsafe { std::mem::transmute(record) }
 }

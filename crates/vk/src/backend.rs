@@ -75,7 +75,9 @@ impl Vulkan {
         let mut unchecked = vk::PipelineRobustnessCreateInfoEXT::default()
             .storage_buffers(vk::PipelineRobustnessBufferBehaviorEXT::DISABLED);
         let mut options = vk::ComputePipelineCreateInfo::default();
-        if *pipeline_robustness && id != ProgramId::TreeInclude {
+        if *pipeline_robustness
+            && !matches!(id, ProgramId::TreeInclude | ProgramId::TreeInstancedInclude)
+        {
             options = options.push_next(&mut unchecked);
         }
         // SAFETY: the program suits the device, and whoever dispatches it vouches for its

@@ -7,5 +7,9 @@ layout(location = 0) rayPayloadInEXT Answer answer;
 hitAttributeEXT vec2 barycentrics;
 
 void main() {
+#ifdef INSTANCE
+    answer = Answer(gl_HitTEXT, uint(gl_PrimitiveID), barycentrics.x, barycentrics.y, uint(gl_InstanceCustomIndexEXT));
+#else
     answer = Answer(gl_HitTEXT, uint(gl_PrimitiveID), barycentrics);
+#endif
 }

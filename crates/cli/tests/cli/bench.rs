@@ -55,6 +55,8 @@ fn bad_requests_are_refused_and_keep_the_old_output() {
     );
     folder.fails("bench --compare old.json", "old.json");
     folder.fails("bench --mesh open.obj --json open.obj", "also an input");
+    folder.fails("bench --suite --instances open.obj", "such as 10000:model.ply");
+    folder.fails("bench --suite --instances 9:open.obj --json open.obj", "also an input");
     folder.fails("bench --kernels nowhere", "manifest.txt");
     assert_eq!([folder.read("old.json"), folder.read("open.obj")], ["kept", open]);
 }
@@ -72,4 +74,25 @@ fn a_broken_guarantee_fails_the_command_and_keeps_the_report() {
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stdout).contains("FAULT"));
     assert!(folder.read("out.json").contains("FAULT"));
+}
+
+#[test]
+fn a_variant_runs_its_own_programs_beside_the_built_in_ones() {
+    let folder = Folder::with(&[("a.obj", TETRAHEDRON)]);
+    // Both write a word for each ray, and the impostor's is 0 for every ray that is blocked.
+    let impostor = occlude_vk::shaders::spirv("tree-instanced-visible").unwrap().to_vec();
+    let programs = [("tree-instanced-count".into(), impostor)].into();
+    let set = occlude_vk::shaders::SpirvSet { programs, ..Default::default() };
+    set.save(&folder.path("wrong")).unwrap();
+    let faults = |scene: &str| {
+        let bench = format!("bench --kernel tree-count --variant wrong {scene}");
+        let output = folder.command(&bench).output().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        let text = String::from_utf8(output.stdout).unwrap();
+        let faults = text.lines().filter(|line| line.starts_with("FAULT"));
+        faults.inspect(|line| assert!(line.contains("tree-count@wrong"), "{line}")).count()
+    };
+    assert_eq!(faults("--leaks 100 --rooms"), 2);
+    assert_eq!(faults("--suite --quick --instances 9:a.obj"), 3);
+    folder.fails("bench --variant wrong --variant ./wrong", "two variants");
 }

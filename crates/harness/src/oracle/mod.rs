@@ -1,24 +1,28 @@
 //! The right answers, from code that shares nothing with the kernels or with what packs their bytes.
 
 mod bvh;
+mod flattened;
 mod number;
+mod patches;
 mod segment;
 mod verdict;
 
 pub use verdict::Verdict;
 
+use crate::Error;
 use crate::model::widen;
-use bvh::Node;
+use flattened::{Flattened, Mesh, Primitive, Triangle};
 use glam::DVec3;
-use occlude_pack::{Hit, Ray, Triangles};
+use occlude_pack::{Hit, IDENTITY, Instance, Ray, Triangles};
+use occlude_trace::InstanceHit;
 use rayon::prelude::*;
 use segment::{Edges, Segment};
+use std::sync::Arc;
 
 /// Answers queries exactly: in `f64` where its error bound allows, and otherwise in integers.
 pub struct Oracle {
-    vertices: Vec<[f32; 3]>,
-    indices: Vec<[u32; 3]>,
-    root: Option<Node>,
+    scene: Arc<Flattened>,
+    mask: u32,
 }
 
 impl std::fmt::Debug for Oracle {
@@ -42,16 +46,31 @@ impl Oracle {
     /// An oracle for a mesh whose vertices a lossy storage has moved to finite places.
     pub fn moved(triangles: &Triangles, to: impl Fn([f32; 3]) -> [f32; 3] + Sync) -> Self {
         let vertices = triangles.vertices().par_iter().map(|&vertex| to(vertex)).collect();
-        let mut oracle = Self { vertices, indices: triangles.indices().into(), root: None };
-        let item = |index: usize| {
-            let [a, b, c] = oracle.triangle(index);
-            let point_like = a == b && b == c;
-            (!point_like).then(|| (index as u32, ((a + b + c) / 3.0).as_vec3()))
+        let mesh = Mesh::new(vertices, triangles.indices().into());
+        Self::of(Flattened::new(vec![mesh], vec![Instance::new(0, IDENTITY)]))
+    }
+
+    /// An oracle for the flattened scene of these instances, in the memory of their meshes.
+    pub fn instanced(meshes: &[&Triangles], instances: &[Instance]) -> Result<Self, Error> {
+        let is_bad = |Instance { mesh, transform, .. }: &Instance| {
+            *mesh as usize >= meshes.len()
+                || !transform.as_flattened().iter().all(|x| x.is_finite())
         };
-        let mut items: Vec<_> = (0..oracle.len()).into_par_iter().filter_map(item).collect();
-        let triangle = |index| oracle.triangle(index as usize);
-        oracle.root = (!items.is_empty()).then(|| Node::build(&mut items, &triangle));
-        oracle
+        if let Some(index) = instances.iter().position(is_bad) {
+            return Err(Error::BadInstance(index));
+        }
+        let meshes = meshes.iter().map(|it| Mesh::new(it.vertices().into(), it.indices().into()));
+        Ok(Self::of(Flattened::new(meshes.collect(), instances.into())))
+    }
+
+    fn of(scene: Flattened) -> Self {
+        Self { scene: Arc::new(scene), mask: u32::MAX }
+    }
+
+    /// The same scene, in which rays meet only the instances whose mask shares a bit with `mask`.
+    /// A scene without instances has every bit.
+    pub fn with_mask(&self, mask: u32) -> Self {
+        Self { scene: self.scene.clone(), mask }
     }
 
     /// Whether the ray passes through a triangle, edges included, at `tmin < t < tmax`.
@@ -61,61 +80,70 @@ impl Oracle {
         })
     }
 
-    /// The first triangle that the ray passes through.
+    /// The first triangle that the ray passes through, counted within its mesh.
     pub fn closest(&self, ray: &Ray) -> Option<Hit> {
+        self.closest_instance(ray).map(|closest| closest.hit)
+    }
+
+    /// The same with its instance, which is 0 in a scene without instances.
+    pub fn closest_instance(&self, ray: &Ray) -> Option<InstanceHit> {
         let segment = Segment::new(ray)?;
-        let crossed = self.select(&segment, |triangle| segment.crosses(triangle, Edges::Closed));
-        let hits = crossed.into_iter().map(|(index, triangle)| (index, segment.crossing(triangle)));
-        let (triangle, (t, weights)) = hits.min_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
-        Some(Hit { t: t as f32, triangle, barycentrics: weights.map(|weight| weight as f32) })
+        let crossed = self.crossed(&segment, Edges::Closed);
+        let hits = crossed.into_iter().map(|(which, triangle)| (which, segment.crossing(triangle)));
+        let (Primitive { instance, triangle }, (t, weights)) =
+            hits.min_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
+        let hit = Hit { t: t as f32, triangle, barycentrics: weights.map(|weight| weight as f32) };
+        Some(InstanceHit { hit, instance })
+    }
+
+    /// How many times the ray crosses a surface. A ray through an edge or a vertex counts as one
+    /// that passes just beside it.
+    pub fn count(&self, ray: &Ray) -> u32 {
+        Segment::new(ray).map_or(0, |segment| self.crossed(&segment, Edges::Sided).len() as u32)
+    }
+
+    /// Whether a point that is not on a closed surface lies inside it. Every face counts, so twin
+    /// faces cancel.
+    pub fn contains(&self, point: [f32; 3]) -> bool {
+        self.count(&Ray::new(point, [1.0, 0.0, 0.0])) % 2 == 1
     }
 
     /// The least index of a triangle that the ray passes through: where a flat loop stops.
     pub(crate) fn first_listed(&self, ray: &Ray) -> Option<u32> {
-        let segment = Segment::new(ray)?;
-        let crossed = self.select(&segment, |triangle| segment.crosses(triangle, Edges::Closed));
-        crossed.into_iter().map(|(index, _)| index).min()
-    }
-
-    /// Whether a point that is not on a closed mesh's surface lies inside it.
-    pub(crate) fn contains(&self, point: [f32; 3]) -> bool {
-        let segment =
-            Segment { origin: widen(point), direction: DVec3::X, range: [0.0, f64::INFINITY] };
-        self.select(&segment, |triangle| segment.crosses(triangle, Edges::Sided)).len() % 2 == 1
+        let crossed = self.crossed(&Segment::new(ray)?, Edges::Closed);
+        crossed.into_iter().map(|(which, _)| which.triangle).min()
     }
 
     /// Whether no triangle comes within `margin` of a point on every axis.
     pub(crate) fn is_clear(&self, point: [f32; 3], margin: f64) -> bool {
         let point = Segment { origin: widen(point), direction: DVec3::ZERO, range: [0.0; 2] };
         let near = |[min, max]: [DVec3; 2]| point.meets_box([min - margin, max + margin]);
-        let mut touches = |index| point.can_touch(self.triangle(index as usize), |_| margin);
-        !self.root.as_ref().is_some_and(|root| root.any(&near, &mut touches))
+        !self.scene.any(self.mask, near, |_, triangle| point.can_touch(triangle, |_| margin))
     }
 
-    /// Whether every edge belongs to an even number of triangles, going by position.
     pub(crate) fn is_closed(&self) -> bool {
-        let positions = self.vertices.iter().map(|vertex| vertex.map(f64::from)).collect();
-        occlude_mesh::Mesh { positions, triangles: self.indices.clone() }.is_closed()
+        self.scene.is_closed(self.mask)
     }
 
     pub(crate) fn has_vertices(&self, vertices: &[[f32; 3]]) -> bool {
-        self.vertices == vertices
+        self.scene.meshes.iter().map(|mesh| &mesh.vertices).eq([vertices])
     }
 
     pub(crate) fn bounds(&self) -> Option<[DVec3; 2]> {
-        self.root.as_ref().map(|root| root.bounds)
+        self.scene.bounds()
     }
 
+    /// The triangles of the flattened scene.
     pub(crate) fn len(&self) -> usize {
-        self.indices.len()
+        self.scene.len()
     }
 
-    pub(crate) fn triangle(&self, index: usize) -> [DVec3; 3] {
-        self.indices[index].map(|vertex| widen(self.vertices[vertex as usize]))
+    pub(crate) fn triangle(&self, number: usize) -> Triangle {
+        self.scene.nth(number)
     }
 
     /// Offers `found` every triangle that rounding could bring onto the segment, and some more.
-    fn any_near(&self, segment: &Segment, mut found: impl FnMut(u32, [DVec3; 3]) -> bool) -> bool {
+    fn any_near(&self, segment: &Segment, found: impl FnMut(Primitive, Triangle) -> bool) -> bool {
         // Relative to the origin, so that adding the slack cannot round it away.
         let centred = Segment { origin: DVec3::ZERO, ..*segment };
         let near = |bounds: [DVec3; 2]| {
@@ -123,18 +151,21 @@ impl Oracle {
             let slack = 2.0 * Self::ROUNDING * max.max(-min).max_element();
             centred.meets_box([min - slack, max + slack])
         };
-        let mut found = |index| found(index, self.triangle(index as usize));
-        self.root.as_ref().is_some_and(|root| root.any(&near, &mut found))
+        self.scene.any(self.mask, near, found)
+    }
+
+    fn crossed(&self, segment: &Segment, edges: Edges) -> Vec<(Primitive, Triangle)> {
+        self.select(segment, |triangle| segment.crosses(triangle, edges))
     }
 
     fn select(
         &self,
         segment: &Segment,
-        wanted: impl Fn([DVec3; 3]) -> bool,
-    ) -> Vec<(u32, [DVec3; 3])> {
+        wanted: impl Fn(Triangle) -> bool,
+    ) -> Vec<(Primitive, Triangle)> {
         let mut selected = vec![];
-        self.any_near(segment, |index, triangle| {
-            selected.extend(wanted(triangle).then_some((index, triangle)));
+        self.any_near(segment, |which, triangle| {
+            selected.extend(wanted(triangle).then_some((which, triangle)));
             false
         });
         selected

@@ -4,6 +4,7 @@ mod chart;
 mod claims;
 mod compare;
 mod flat;
+mod leaks;
 pub mod markdown;
 mod picture;
 mod records;
@@ -11,10 +12,12 @@ mod suite;
 
 pub use claims::{Claim, Outcome};
 pub use picture::Picture;
-pub use records::{DeviceSummary, Errors, HostTrip, LeakCount, Loss, Measurement, Skipped, Work};
+pub use records::{
+    DeviceSummary, Errors, HostTrip, LeakCount, Loss, Measurement, ParityCount, Skipped, Work,
+};
 
 use crate::Error;
-use markdown::{count, table, text};
+use markdown::{table, text};
 use occlude_vk::{DeviceInfo, DeviceKind};
 use serde::{Deserialize, Serialize};
 use std::fmt::{self, Display, Formatter};
@@ -31,6 +34,9 @@ pub struct Report {
     /// One for each kernel and mesh of a leak test.
     #[serde(default)]
     pub leaks: Vec<LeakCount>,
+    /// The same for the kernels that count crossings.
+    #[serde(default)]
+    pub parity: Vec<ParityCount>,
     /// Traces from host memory to host memory.
     #[serde(default)]
     pub host: Vec<HostTrip>,
@@ -55,6 +61,13 @@ impl Report {
     /// Whether a kernel that promises the rounding bound broke it. The notes give the ray.
     pub fn has_fault(&self) -> bool {
         self.notes.iter().any(|note| note.starts_with(FAULT))
+    }
+
+    /// Adds a note, unless it is there.
+    pub(crate) fn note(&mut self, note: &str) {
+        if !self.notes.iter().any(|known| known == note) {
+            self.notes.push(note.into());
+        }
     }
 
     pub(crate) fn fault(&mut self, what: String) {
@@ -124,22 +137,6 @@ impl Report {
         self.results.iter().any(|result| result.mtests_per_s.is_some())
     }
 
-    fn write_leaks(&self, f: &mut Formatter) -> fmt::Result {
-        let Some(first) = self.leaks.first() else { return Ok(()) };
-        let rays = count(first.rays);
-        writeln!(f, "## Leaks, of {rays} rays aimed from inside at vertices and edges\n")?;
-        let scenes = distinct(self.leaks.iter().map(|leak| &leak.scene));
-        let row = |kernel: &String| {
-            let on = |&scene: &&String| {
-                let found = self.leaks.iter().find(|l| (&l.kernel, &l.scene) == (kernel, scene));
-                markdown::optional(found, |leak| count(leak.leaked))
-            };
-            [kernel.clone()].into_iter().chain(scenes.iter().map(on)).collect()
-        };
-        let header = ["kernel"].into_iter().chain(scenes.iter().map(|scene| scene.as_str()));
-        table(f, header, distinct(self.leaks.iter().map(|leak| &leak.kernel)).into_iter().map(row))
-    }
-
     fn write_skipped(&self, f: &mut Formatter) -> fmt::Result {
         if self.skipped.is_empty() {
             return Ok(());
@@ -162,7 +159,7 @@ impl Display for Report {
         } else {
             suite::write(f, self)?;
         }
-        self.write_leaks(f)?;
+        leaks::write(f, self)?;
         self.write_skipped(f)
     }
 }

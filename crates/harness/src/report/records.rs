@@ -26,8 +26,10 @@ pub struct Measurement {
     pub scene: String,
     /// The ray set's name.
     pub rays: String,
-    /// The triangles in the scene.
+    /// The triangles in the scene, counted anew for each instance.
     pub triangles: u64,
+    /// The instances, in a scene that has any.
+    pub instances: Option<u64>,
     /// The rays in the set.
     pub ray_count: u64,
     /// The device's time for all the rays.
@@ -40,6 +42,8 @@ pub struct Measurement {
     pub mtests_per_s: Option<f64>,
     /// All that the kernel reads, over the number of triangles.
     pub bytes_per_triangle: f64,
+    /// The bytes beyond those of the mesh, over the number of instances.
+    pub bytes_per_instance: Option<f64>,
     /// The time to build the BVH.
     pub build_ms: Option<f64>,
     /// How the answers compare with the oracle's.
@@ -88,6 +92,19 @@ pub struct LeakCount {
     pub rays: u64,
     /// Those that got out.
     pub leaked: u64,
+}
+
+/// One kernel's counts of crossings from inside one closed mesh, which must all be odd.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ParityCount {
+    /// The kernel's name.
+    pub kernel: String,
+    /// The closed mesh's name.
+    pub scene: String,
+    /// The rays aimed from inside at its vertices and edges.
+    pub rays: u64,
+    /// Those whose count was even.
+    pub even: u64,
 }
 
 /// The default tracer from a slice of rays to a vector of answers, by the host's clock.

@@ -3,7 +3,7 @@
 use super::markdown::{count, figure, optional, spread, table};
 use super::{HostTrip, Measurement, Report, Work, distinct, named};
 use crate::RaySet;
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, VARIANT_MARK};
 use std::fmt::{self, Formatter};
 
 pub fn write(f: &mut Formatter, report: &Report) -> fmt::Result {
@@ -13,7 +13,8 @@ pub fn write(f: &mut Formatter, report: &Report) -> fmt::Result {
         let rivalled: Vec<&str> = kernels.iter().copied().filter(rivalled).collect();
         write_rates(f, report, &kernels)?;
         write_means(f, report, &rivalled)?;
-        write_scenes(f, report)?;
+        write_scenes(f, report, false)?;
+        write_scenes(f, report, true)?;
     }
     write_host(f, &report.host)?;
     write_counters(f, &report.counters)
@@ -21,8 +22,21 @@ pub fn write(f: &mut Formatter, report: &Report) -> fmt::Result {
 
 /// A kernel's speed over the driver's, for the same query.
 fn ratio(cell: &[Measurement], kernel: &str) -> Option<f64> {
-    let rival = Kernel::SUITE.iter().find(|known| known.name() == kernel)?.rival()?;
+    let stem = kernel.split(VARIANT_MARK).next()?;
+    let rival = Kernel::SUITE.iter().find(|known| known.name() == stem)?.rival()?;
     Some(named(cell, kernel)?.mrays_per_s / named(cell, &rival.name())?.mrays_per_s)
+}
+
+/// Whether a result counts towards the mean of the instanced scenes, or of the others. The two stay
+/// apart, so that each can be compared between runs.
+fn is_headline(result: &Measurement, instanced: bool) -> bool {
+    result.instances.is_some() == instanced
+        && RaySet::SUITE.iter().any(|set| set.name() == result.rays)
+}
+
+fn geometric_mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let logs: Vec<f64> = values.map(f64::ln).collect();
+    (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp())
 }
 
 fn write_rates(f: &mut Formatter, report: &Report, kernels: &[&str]) -> fmt::Result {
@@ -37,7 +51,19 @@ fn write_rates(f: &mut Formatter, report: &Report, kernels: &[&str]) -> fmt::Res
         row.extend(kernels.iter().map(rate).chain([spread(widest)]));
         row
     };
-    table(f, [&["scene", "rays"], kernels, &["widest spread"]].concat(), report.cells().map(row))
+    let means = |(instanced, label): (bool, &str)| {
+        let cells = || report.cells().filter(|cell| is_headline(&cell[0], instanced));
+        let mean = |&kernel: &&str| {
+            let rates = cells().filter_map(|cell| Some(named(cell, kernel)?.mrays_per_s));
+            optional(geometric_mean(rates), figure)
+        };
+        let row = [label, "sun, ao, segments"].map(String::from).into_iter();
+        (cells().count() > 1)
+            .then(|| row.chain(kernels.iter().map(mean)).chain([String::new()]).collect())
+    };
+    let means = [(false, "geometric mean"), (true, "instanced, geometric mean")].map(means);
+    let rows = report.cells().map(row).chain(means.into_iter().flatten());
+    table(f, [&["scene", "rays"], kernels, &["widest spread"]].concat(), rows)
 }
 
 fn write_means(f: &mut Formatter, report: &Report, kernels: &[&str]) -> fmt::Result {
@@ -48,40 +74,47 @@ fn write_means(f: &mut Formatter, report: &Report, kernels: &[&str]) -> fmt::Res
     let row = |label: String, wanted: &dyn Fn(&Measurement) -> bool| {
         let mean = |&kernel: &&str| {
             let cells = report.cells().filter(|cell| wanted(&cell[0]));
-            let logs: Vec<f64> =
-                cells.filter_map(|cell| ratio(cell, kernel)).map(f64::ln).collect();
-            let mean = (!logs.is_empty()).then(|| logs.iter().sum::<f64>() / logs.len() as f64);
-            optional(mean, |log| format!("{:.2}×", log.exp()))
+            let ratios = cells.filter_map(|cell| ratio(cell, kernel));
+            optional(geometric_mean(ratios), |mean| format!("{mean:.2}×"))
         };
         [label].into_iter().chain(kernels.iter().map(mean)).collect::<Vec<_>>()
     };
-    let in_suite = |result: &Measurement| RaySet::SUITE.iter().any(|set| set.name() == result.rays);
-    let scenes =
-        distinct(report.results.iter().filter(|r| in_suite(r)).map(|result| &result.scene));
-    let mut rows =
-        Vec::from_iter((!scenes.is_empty()).then(|| row("sun, ao and segments".into(), &in_suite)));
-    for &scene in scenes.iter().filter(|_| scenes.len() > 1) {
-        rows.push(row(format!("the same without {scene}"), &|r| in_suite(r) && &r.scene != scene));
-    }
-    for set in distinct(report.results.iter().map(|result| &result.rays)) {
-        rows.push(row(format!("{set} alone"), &|result| &result.rays == set));
+    let mut rows = vec![];
+    for (instanced, kind) in [(false, ""), (true, "instanced: ")] {
+        let counts = |result: &Measurement| is_headline(result, instanced);
+        let scenes = distinct(report.results.iter().filter(|r| counts(r)).map(|r| &r.scene));
+        rows.extend(
+            (!scenes.is_empty()).then(|| row(format!("{kind}sun, ao and segments"), &counts)),
+        );
+        for &scene in scenes.iter().filter(|_| scenes.len() > 1) {
+            rows.push(row(format!("the same without {scene}"), &|r| {
+                counts(r) && &r.scene != scene
+            }));
+        }
+        let of_kind = |result: &Measurement| result.instances.is_some() == instanced;
+        for set in distinct(report.results.iter().filter(|r| of_kind(r)).map(|r| &r.rays)) {
+            rows.push(row(format!("{kind}{set} alone"), &|r| of_kind(r) && &r.rays == set));
+        }
     }
     table(f, [&["cells"], kernels].concat(), rows)
 }
 
-fn write_scenes(f: &mut Formatter, report: &Report) -> fmt::Result {
-    writeln!(f, "## Size, build time, and answers against the oracle\n")?;
+/// The instanced scenes are sized by the instance, and the others by the triangle.
+fn write_scenes(f: &mut Formatter, report: &Report, instanced: bool) -> fmt::Result {
+    let results = || report.results.iter().filter(|result| result.instances.is_some() == instanced);
+    let bytes =
+        |result: &Measurement| result.bytes_per_instance.unwrap_or(result.bytes_per_triangle);
     let mut rows = vec![];
-    for kernel in distinct(report.results.iter().map(|result| &result.kernel)) {
-        let results: Vec<_> = report.results.iter().filter(|r| &r.kernel == kernel).collect();
+    for kernel in distinct(results().map(|result| &result.kernel)) {
+        let results: Vec<_> = results().filter(|r| &r.kernel == kernel).collect();
         let scenes: Vec<_> = results.chunk_by(|a, b| a.scene == b.scene).collect();
         for sets in &scenes {
             let total = |of: fn(&Measurement) -> u64| count(sets.iter().map(|set| of(set)).sum());
             rows.push(vec![
                 kernel.clone(),
                 sets[0].scene.clone(),
-                count(sets[0].triangles),
-                figure(sets[0].bytes_per_triangle),
+                count(sets[0].instances.unwrap_or(sets[0].triangles)),
+                figure(bytes(sets[0])),
                 optional(sets[0].build_ms, figure),
                 total(|set| set.errors.checked),
                 total(|set| set.errors.false_hits),
@@ -90,14 +123,22 @@ fn write_scenes(f: &mut Formatter, report: &Report) -> fmt::Result {
             ]);
         }
         if scenes.len() > 1 {
-            let bytes: f64 = scenes.iter().map(|sets| sets[0].bytes_per_triangle).sum();
+            let bytes: f64 = scenes.iter().map(|sets| bytes(sets[0])).sum();
             let mut mean = vec![kernel.clone(), "mean".into(), String::new()];
             mean.push(figure(bytes / scenes.len() as f64));
             mean.resize(rows[0].len(), String::new());
             rows.push(mean);
         }
     }
-    let header = "kernel,scene,triangles,bytes/triangle,build ms,checked,false hits,false misses,beyond bound";
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let (title, unit) =
+        if instanced { ("Instanced scenes: size", "instance") } else { ("Size", "triangle") };
+    writeln!(f, "## {title}, build time, and answers against the oracle\n")?;
+    let header = format!(
+        "kernel,scene,{unit}s,bytes/{unit},build ms,checked,false hits,false misses,beyond bound"
+    );
     table(f, header.split(','), rows)
 }
 

@@ -6,7 +6,12 @@ use occlude_harness::{Error, LeakRays, Model, Oracle, RaySet};
 fn floor() -> Model {
     // Two triangles that face +Y, the second with three times the area of the first.
     let vertices = vec![[0.0; 3], [0.0, 0.0, 3.0], [-1.0, 0.0, 0.0], [3.0, 0.0, 0.0]];
-    Model { name: "floor".into(), vertices, indices: vec![[0, 2, 1], [0, 1, 3]], origin: [0.0; 3] }
+    Model {
+        name: "floor".into(),
+        vertices,
+        indices: vec![[0, 2, 1], [0, 1, 3]],
+        ..Model::default()
+    }
 }
 
 #[test]
@@ -65,4 +70,26 @@ fn tiles_are_spaced_at_nine_tenths_of_the_extent() {
     let grid = floor().tiled(4).unwrap();
     assert_eq!((grid.name.as_str(), grid.indices.len()), ("floor×64", 128));
     assert_eq!(grid.triangles().unwrap().bounds(), Some([[-1.0, 0.0, 0.0], [13.8, 0.0, 11.1]]));
+}
+
+#[test]
+fn instances_stand_on_a_grid_and_their_rays_follow_the_mesh() {
+    // The floor's diagonal is 5.
+    let field = floor().instanced(7).unwrap();
+    let place = |index: usize| field.instances[index].transform.map(|row| row[3]);
+    assert_eq!([0, 1, 6].map(place), [[-5.0, 0.0, -5.0], [0.0, 0.0, -5.0], [-5.0, 0.0, 5.0]]);
+    let scales = Vec::from_iter(field.instances.iter().map(|it| it.transform[1][1]));
+    assert!(scales.iter().all(|scale| (0.5..1.5).contains(scale)));
+    let rays = RaySet::Ao.rays(&field, 3200, 1).unwrap();
+    assert!(rays.iter().all(|ray| ray.origin[1] == 0.005 && ray.tmax == 10.0));
+
+    let (oracle, mut points) = (field.oracle().unwrap(), [0.0; 7]);
+    for ray in RaySet::Sun.rays(&field, 20_000, 1).unwrap() {
+        let below = oracle.closest_instance(&occlude_pack::Ray::new(ray.origin, [0.0, -1.0, 0.0]));
+        points[below.unwrap().instance as usize] += 1.0 / 20_000.0;
+    }
+    let area: f32 = scales.iter().map(|scale| scale * scale).sum();
+    for (share, scale) in points.iter().zip(scales) {
+        assert!((share - scale * scale / area).abs() < 0.02, "{share} at scale {scale}");
+    }
 }

@@ -80,6 +80,24 @@ fn the_suite_gives_geometric_means_with_and_without_each_scene() {
 }
 
 #[test]
+fn instanced_scenes_have_means_of_their_own_and_variants_a_ratio() {
+    let cell = |scene: &str, instances, driver| {
+        [("tree", 1.0), ("tree@new", 0.5), ("driver", driver)].map(|(kernel, ms)| Measurement {
+            scene: scene.into(),
+            instances,
+            bytes_per_instance: instances.map(|_| 140.0),
+            ..measured(kernel, ms, 0.0)
+        })
+    };
+    let cells = [cell("a", None, 5.0), cell("b", Some(9), 1.0), cell("c", Some(9), 9.0)];
+    let text = report(cells.concat()).to_string();
+    assert_eq!(row(&text, "sun, ao and segments")[1..3], ["5.00×", "10.00×"]);
+    assert_eq!(row(&text, "instanced: sun, ao and segments")[1..3], ["3.00×", "6.00×"]);
+    assert_eq!(row(&text, "instanced, geometric mean")[2..5], ["1,000", "2,000", "333"]);
+    assert_eq!(row(text.split_once("bytes/instance").unwrap().1, "tree")[1..4], ["b", "9", "140"]);
+}
+
+#[test]
 fn a_comparison_marks_only_changes_beyond_the_noise() {
     let old =
         report(["same", "faster", "slower", "gone"].map(|kernel| measured(kernel, 1.0, 0.02)));

@@ -17,7 +17,7 @@ fn every_kernel_of_the_suite_is_timed_and_checked_on_every_set() {
                 device.info().ray_tracing,
             )
         });
-    assert_eq!(report.results.len(), 5 * if has_peer { 7 } else { 5 });
+    assert_eq!(report.results.len(), 5 * if has_peer { 10 } else { 8 });
     for result in report.results.iter().filter(|result| result.kernel.starts_with("tree")) {
         assert!(result.errors.checked >= 1000 && result.errors.beyond_bound == 0, "{result:?}");
     }
@@ -40,8 +40,40 @@ fn the_tree_leaks_nothing_in_either_storage() {
     let models = [Model::blob(24, 5), Model::torus().far().unwrap(), case("t_junction.obj")];
     let report =
         with_device(|device| quick_bench(device, &["tree*"]).leaks(&models, 40_000).unwrap());
-    assert_eq!(report.leaks.len(), 5 * models.len());
+    assert_eq!([report.leaks.len(), report.parity.len()], [6 * models.len(), 2 * models.len()]);
     assert!(report.leaks.iter().all(|leaks| leaks.leaked == 0), "{report}");
+    assert!(report.parity.iter().all(|parity| parity.even == 0), "{report}");
+}
+
+#[test]
+fn the_tiled_rooms_leak_nothing_at_their_seams() {
+    let report = with_device(|device| {
+        quick_bench(device, &["tree", "tree-count"]).leaks(&Model::rooms(), 40_000).unwrap()
+    });
+    let (leaks, parity) = (report.leaks.iter(), report.parity.iter());
+    let failed = leaks.map(|it| it.leaked).chain(parity.map(|it| it.even));
+    assert_eq!(Vec::from_iter(failed), [0; 4], "{report}");
+}
+
+#[test]
+fn an_instanced_scene_is_timed_and_checked_with_every_kernel_that_takes_it() {
+    let field = [Model::blob(8, 1).instanced(400).unwrap()];
+    with_options(DeviceOptions { ray_tracing: true, ..Default::default() }, |device| {
+        let bench = quick_bench(device, &["*"]);
+        let report = bench.suite(&field, &SuiteOptions::default()).unwrap();
+        assert_eq!(report.results.len(), 3 * if device.info().ray_tracing { 7 } else { 5 });
+        assert!(!report.has_fault(), "{report}");
+        for result in report.results {
+            assert_eq!((result.instances, result.triangles), (Some(400), 400 * 256));
+            assert!(result.errors.false_hits + result.errors.false_misses < 5, "{result:?}");
+            let bytes = result.bytes_per_instance.unwrap();
+            assert!(
+                result.kernel.starts_with("driver") || (112.0..=160.0).contains(&bytes),
+                "{bytes}"
+            );
+        }
+        assert!(matches!(bench.flat(&field), Err(Error::Instanced(_))));
+    });
 }
 
 #[test]
