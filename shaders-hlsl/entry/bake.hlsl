@@ -13,7 +13,7 @@
 // Two for each probe: the low and the high word of its sum.
 [[vk::binding(3)]] RWStructuredBuffer<uint> sums;
 #ifdef INSIDE
-// For each triangle that bounds a solid, its outward normal as signed bytes. Otherwise zero.
+// For each triangle of instance 0: its outward normal as signed bytes, or zero if it bounds no solid.
 [[vk::binding(4)]] StructuredBuffer<uint> outward;
 #endif
 
@@ -82,7 +82,11 @@ uint2 trace(uint probe, uint index) {
 
     OccludeRay ray = { origin, 0.0, direction, launch.distance };
 #ifdef INSIDE
-    uint answer = occlude_closest(0, ray).index;
+    OccludeHit hit = occlude_closest(0, ray);
+    uint answer = hit.index;
+#ifdef OCCLUDE_INSTANCES
+    answer = hit.instance == 0u ? answer : OCCLUDE_NO_TRIANGLE;
+#endif
     bool counts = false;
     [branch] if (answer < OCCLUDE_UNFINISHED) {
         int3 bytes = asint(outward[answer].xxx << uint3(24u, 16u, 8u)) >> 24;

@@ -67,6 +67,8 @@ programs! {
     TreeCounters = ("tree-counters", Compute, QUERY, [INSTANCES, "COUNTERS"]),
     Bake = ("bake", Compute, "entry/bake.hlsl", [TRUST_PRECISE, EXACT]),
     BakeInside = ("bake-inside", Compute, "entry/bake.hlsl", [TRUST_PRECISE, EXACT, "INSIDE"]),
+    BakeInstanced = ("bake-instanced", Compute, "entry/bake.hlsl", [TRUST_PRECISE, INSTANCED, INSTANCES]),
+    BakeInsideInstanced = ("bake-inside-instanced", Compute, "entry/bake.hlsl", [TRUST_PRECISE, INSTANCED, INSTANCES, "INSIDE"]),
 }
 
 impl ProgramId {

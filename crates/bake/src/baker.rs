@@ -9,6 +9,7 @@ use crate::sides::Sides;
 use crate::topology::Topology;
 use crate::{Directions, Error, Progress, Sample, Side, Summary, Surface, survey};
 use glam::DVec3;
+use occlude_pack::assembly::Opacity;
 use occlude_trace::{AsDevice, Buffer, Device};
 use rayon::prelude::*;
 use std::borrow::Cow;
@@ -39,7 +40,8 @@ pub(crate) struct Analysis {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Reading {
     pub value: f64,
-    /// Whether it lies inside a solid, or has no open direction. Nobody sees it then.
+    /// Whether it lies inside a solid or in a cut-out's hole, or has no open direction. Nobody
+    /// sees it then.
     pub is_buried: bool,
 }
 
@@ -51,7 +53,7 @@ impl<'a> Baker<'a> {
     /// Uploads a surface.
     pub fn new(device: &impl AsDevice, surface: &'a Surface<'a>) -> Result<Self, Error> {
         let device = device.as_device();
-        let main = Frame::new(device, Cow::Borrowed(&surface.packed), &surface.indices)?;
+        let main = Frame::new(device, Cow::Borrowed(&surface.packed), &surface.geometry)?;
         let frames = Mutex::new(vec![Arc::new(main)]);
         Ok(Self { surface, device: device.clone(), frames, analysis: OnceLock::new() })
     }
@@ -112,6 +114,12 @@ impl<'a> Baker<'a> {
                 readings[at] = Reading { value: other.value - own, is_buried: false };
             }
         }
+        // Glass has no solid part to take its values from, so it keeps its own.
+        let geometry = &self.surface.geometry;
+        readings.par_iter_mut().zip(samples).for_each(|(reading, sample)| {
+            reading.is_buried |= geometry.opacity(sample.triangle) == Opacity::Masked
+                && geometry.is_hole(sample.triangle, sample.barycentrics);
+        });
         Ok(readings)
     }
 
@@ -214,8 +222,8 @@ impl<'a> Baker<'a> {
         position: impl Fn(&T) -> DVec3 + Sync,
         mut work: impl FnMut(&Frame, &[T]) -> Result<Vec<R>, Error>,
     ) -> Result<Vec<R>, Error> {
-        let scene = &self.surface.packed.scene;
-        let origin = |item: &T| scene.origin_for(position(item).into()).map(f64::to_bits);
+        let packed = &self.surface.packed;
+        let origin = |item: &T| packed.origin_for(position(item).into()).map(f64::to_bits);
         let Some(first) = items.first() else { return Ok(Vec::new()) };
         let shared = origin(first);
         if items.par_iter().all(|item| origin(item) == shared) {
@@ -234,13 +242,13 @@ impl<'a> Baker<'a> {
     }
 
     pub(crate) fn frame_at(&self, position: DVec3) -> Result<Arc<Frame<'a>>, Error> {
-        let origin = self.surface.packed.scene.origin_for(position.into());
+        let origin = self.surface.packed.origin_for(position.into());
         let frames = || self.frames.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = frames().iter().find(|frame| frame.origin() == origin.into()) {
             return Ok(known.clone());
         }
-        let packed = Cow::Owned(self.surface.packed_about(origin)?);
-        let frame = Arc::new(Frame::new(&self.device, packed, &self.surface.indices)?);
+        let packed = Cow::Owned(self.surface.geometry.pack(Default::default(), Some(origin))?);
+        let frame = Arc::new(Frame::new(&self.device, packed, &self.surface.geometry)?);
         frames().push(frame.clone());
         Ok(frame)
     }

@@ -2,13 +2,15 @@
 
 #![allow(unsafe_code, reason = "a dispatch promises that its kernel stays in bounds")]
 
+use crate::face::{FaceId, Hit};
 use crate::geometry::{Triangle, wide};
 use crate::meter::Meter;
 use crate::probe::Probe;
-use crate::surface::Packed;
 use crate::{Directions, Error};
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
+use occlude_pack::Ray;
+use occlude_pack::assembly::{Flattened, Packed};
 use occlude_shaders::{ProgramId, layout::TREE_GROUP};
 use occlude_trace::{Buffer, CommandList, Device, Tracer};
 use std::borrow::Cow;
@@ -18,8 +20,8 @@ use std::ops::ControlFlow::{self, Break, Continue};
 /// apart for `f32` needs more than one.
 #[derive(Debug)]
 pub struct Frame<'a> {
-    packed: Cow<'a, Packed>,
-    indices: &'a [[u32; 3]],
+    pub packed: Cow<'a, Packed>,
+    pub geometry: &'a Flattened<'a>,
     pub tracer: Tracer,
 }
 
@@ -56,22 +58,28 @@ impl<'a> Frame<'a> {
     pub fn new(
         device: &Device,
         packed: Cow<'a, Packed>,
-        indices: &'a [[u32; 3]],
+        geometry: &'a Flattened<'a>,
     ) -> Result<Self, Error> {
-        Ok(Self { tracer: Tracer::new(device, &packed.scene)?, packed, indices })
+        Ok(Self { tracer: Tracer::new(device, packed.scene())?, packed, geometry })
     }
 
     pub fn origin(&self) -> DVec3 {
-        self.packed.scene.origin().into()
+        self.packed.scene().origin().into()
     }
 
     /// A triangle as the kernels see it.
-    pub fn triangle(&self, index: u32) -> Triangle {
-        self.indices[index as usize].map(|vertex| wide(self.packed.vertices[vertex as usize]))
+    pub fn triangle(&self, face: impl Into<FaceId>) -> Triangle {
+        let FaceId { instance, triangle } = face.into();
+        self.packed.triangle(self.geometry, instance, triangle).map(wide)
     }
 
+    /// Of the flat mesh.
     pub fn triangle_count(&self) -> u32 {
-        self.indices.len() as u32
+        self.geometry.merged().indices.len() as u32
+    }
+
+    pub fn closest(&self, rays: &[Ray]) -> Result<Vec<Option<Hit>>, Error> {
+        Ok(self.tracer.closest_instance(rays)?.into_iter().map(|hit| hit.map(Hit::from)).collect())
     }
 
     /// Each query's value for each probe. The meter counts probes, as the first query passes them.
@@ -125,12 +133,16 @@ impl<'a> Frame<'a> {
         query: Query,
         mut finished: impl FnMut(u64) -> ControlFlow<()>,
     ) -> Result<Vec<u64>, Error> {
-        let (program, directions, distance, outward) = match query {
-            Query::Open(directions, distance) => (ProgramId::Bake, directions, distance, None),
+        use ProgramId::{Bake, BakeInside, BakeInsideInstanced, BakeInstanced};
+        let (programs, directions, distance, outward) = match query {
+            Query::Open(directions, distance) => {
+                ([Bake, BakeInstanced], directions, distance, None)
+            }
             Query::Inside(directions, outward) => {
-                (ProgramId::BakeInside, directions, f64::INFINITY, Some(outward))
+                ([BakeInside, BakeInsideInstanced], directions, f64::INFINITY, Some(outward))
             }
         };
+        let program = programs[usize::from(self.tracer.is_instanced())];
         let device = self.tracer.device();
         let (records, sums) = (device.upload(&directions.records)?, device.buffer(8 * count)?);
         let buffers = [self.tracer.buffer(), probes, &records, &sums];
@@ -150,7 +162,7 @@ impl<'a> Frame<'a> {
                 distance: distance as f32,
             };
             // SAFETY: these are the program's bindings. The rays lie within the probes and the
-            // directions, `outward` has a word for each triangle, and the traversal is bounded.
+            // directions, `outward` covers the flat mesh, and the traversal is bounded.
             unsafe {
                 list.dispatch(program, &buffers, &launch, launch.ray_count.div_ceil(TREE_GROUP))
             };

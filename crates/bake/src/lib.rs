@@ -27,6 +27,7 @@ mod baker;
 mod directions;
 mod disjoint_sets;
 mod error;
+mod face;
 mod frame;
 mod geometry;
 mod meter;

@@ -7,6 +7,7 @@ use crate::geometry::normal;
 use crate::survey::{Outlook, PatchSide};
 use crate::topology::Topology;
 use glam::DVec3;
+use occlude_pack::assembly::Opacity;
 
 /// A side is hidden if it is less open than this share of the other side,
 const CRAMPED: f64 = 1.0 / 2.0;
@@ -61,7 +62,9 @@ impl Sides {
             let is_hidden = |(other, side): PatchSide| {
                 side != seen[other as usize] || topology.patches[other as usize].has_twin
             };
+            let is_opaque = |&at: &u32| surface.geometry.opacity(at) == Opacity::Opaque;
             let is_solid = hidden.sky < SEALED
+                && patch.triangles.iter().any(is_opaque)
                 && hidden.sees_mostly(is_hidden)
                 && !furnished[index][!seen[index] as usize];
             let shown = evidence.outlook((index as u32, seen[index]));
@@ -75,7 +78,7 @@ impl Sides {
                 let side = topology.places[triangle].1.flipped_if(seen[index] == Back);
                 if side == Front || !surface.keeps_winding {
                     sides.seen[triangle] = side;
-                    sides.hides_solid[triangle] = is_solid;
+                    sides.hides_solid[triangle] = is_solid && is_opaque(&(triangle as u32));
                     is_turned |= side == Back && triangle < surface.own_triangles;
                 }
                 sides.is_two_sided[triangle] = is_two_sided;

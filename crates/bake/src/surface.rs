@@ -1,24 +1,23 @@
 //! A mesh that is ready to be baked.
 
 use crate::Error;
-use crate::error::require;
 use crate::geometry::{self, Triangle};
-use glam::DVec3;
-use occlude_pack::{Indices, Positions, Scene, Triangles};
-use std::borrow::Cow;
+use glam::{BVec3, DVec3};
+use occlude_pack::assembly::{Assembly, Flattened, Packed, Shape};
 
 /// A packed mesh, with any context: geometry that blocks rays and gets no values.
 ///
 /// Making one needs no device, so it can overlap with opening one.
 #[derive(Debug)]
 pub struct Surface<'a> {
-    /// The mesh's and then the context's, here and in `indices`.
-    pub(crate) positions: Cow<'a, [[f64; 3]]>,
-    pub(crate) indices: Cow<'a, [[u32; 3]]>,
+    /// Its merged mesh is the mesh's triangles and then the context's, less any that stay instanced.
+    pub(crate) geometry: Flattened<'a>,
     /// How many vertices and triangles are the mesh's own.
     pub(crate) own_vertices: usize,
     pub(crate) own_triangles: usize,
-    /// The AABB of those triangles.
+    /// Whether the instances are the mesh's too, which holds only for a picture.
+    owns_instances: bool,
+    /// The AABB of the mesh.
     pub(crate) bounds: [DVec3; 2],
     /// The greatest extent of a triangle along an axis.
     pub(crate) largest_triangle: f64,
@@ -28,52 +27,51 @@ pub struct Surface<'a> {
     pub(crate) up: Option<DVec3>,
 }
 
-/// The triangles, rounded to `f32` about one origin.
-#[derive(Clone, Debug)]
-pub(crate) struct Packed {
-    pub vertices: Vec<[f32; 3]>,
-    pub scene: Scene,
-}
-
 impl<'a> Surface<'a> {
-    /// Checks and packs a mesh.
+    /// Checks and packs an opaque mesh.
     pub fn new(positions: &'a [[f64; 3]], indices: &'a [[u32; 3]]) -> Result<Self, Error> {
-        Self::with_context(positions, indices, [])
+        Self::with_context(Shape::new(positions, indices).into(), [])
     }
 
-    /// The same with the positions and indices of other meshes, in the same coordinates.
-    pub fn with_context<'b>(
-        positions: &'a [[f64; 3]],
-        indices: &'a [[u32; 3]],
-        context: impl IntoIterator<Item = (&'b [[f64; 3]], &'b [[u32; 3]])>,
+    /// The same with cut-outs, and with other meshes in the same coordinates. The instances of
+    /// `mesh` are flattened, since each gets its own values. The context keeps its own.
+    pub fn with_context(
+        mesh: Assembly<'a>,
+        context: impl IntoIterator<Item = Assembly<'a>>,
     ) -> Result<Self, Error> {
-        let (own_vertices, own_triangles) = (positions.len(), indices.len());
-        let (mut all_positions, mut all_indices) = (Cow::from(positions), Cow::from(indices));
-        for (number, (more, triangles)) in context.into_iter().enumerate() {
-            if number == 0 {
-                checked(positions, indices)?;
-            }
-            checked(more, triangles)
-                .map_err(|why| Error::InvalidArgument(format!("context {}: {why}", number + 1)))?;
-            let first = all_positions.len();
-            require(u32::try_from(first + more.len()).is_ok(), || "too many vertices".into())?;
-            all_positions.to_mut().extend(more);
-            all_indices.to_mut().extend(triangles.iter().map(|t| t.map(|i| first as u32 + i)));
+        let mesh = mesh.flatten_all()?;
+        let Shape { positions, indices, .. } = mesh.merged();
+        let (own, bounds) = ([positions.len(), indices.len()], mesh.bounds());
+        let mut all = Assembly::from(mesh);
+        for (number, more) in (1..).zip(context) {
+            all.append(more)
+                .map_err(|why| Error::InvalidArgument(format!("context {number}: {why}")))?;
         }
-        let packed = Packed::new(&checked(&all_positions, &all_indices)?)?;
-        let corners = indices.as_flattened().iter().map(|&i| positions[i as usize].into());
-        let extent = |triangle: &[u32; 3]| {
-            let corners = triangle.map(|vertex| all_positions[vertex as usize].into());
-            geometry::bounds(corners).map_or(0.0, |[min, max]| (max - min).max_element())
-        };
+        Self::packed(all.flatten()?, own, bounds)
+    }
+
+    /// A model to [render](crate::Baker::render), which keeps its instances. A bake would give
+    /// values only to its [merged mesh](Flattened::merged).
+    pub fn to_render(model: Assembly<'a>) -> Result<Self, Error> {
+        let model = model.flatten()?;
+        let Shape { positions, indices, .. } = model.merged();
+        let (own, bounds) = ([positions.len(), indices.len()], model.bounds());
+        Ok(Self { owns_instances: true, ..Self::packed(model, own, bounds)? })
+    }
+
+    fn packed(
+        geometry: Flattened<'a>,
+        [own_vertices, own_triangles]: [usize; 2],
+        bounds: Option<[[f64; 3]; 2]>,
+    ) -> Result<Self, Error> {
         Ok(Self {
-            largest_triangle: all_indices.iter().map(extent).fold(0.0, f64::max),
-            positions: all_positions,
-            indices: all_indices,
+            packed: geometry.pack(Default::default(), None)?,
+            largest_triangle: geometry.largest_triangle(),
+            geometry,
             own_vertices,
             own_triangles,
-            bounds: geometry::bounds(corners).unwrap_or_default(),
-            packed,
+            owns_instances: false,
+            bounds: bounds.unwrap_or_default().map(DVec3::from),
             normals: &[],
             keeps_winding: false,
             up: None,
@@ -101,33 +99,32 @@ impl<'a> Surface<'a> {
         self.bounds[0].distance(self.bounds[1]) / 10.0
     }
 
-    /// A triangle in the caller's coordinates.
-    pub(crate) fn triangle(&self, index: u32) -> Triangle {
-        self.indices[index as usize].map(|vertex| self.positions[vertex as usize].into())
+    /// The flat mesh's vertices: the mesh's, and then the context's.
+    pub(crate) fn positions(&self) -> &[[f64; 3]] {
+        &self.geometry.merged().positions
     }
 
-    /// The corners of the mesh's own triangles.
+    pub(crate) fn indices(&self) -> &[[u32; 3]] {
+        &self.geometry.merged().indices
+    }
+
+    /// A triangle of the flat mesh in the caller's coordinates.
+    pub(crate) fn triangle(&self, index: u32) -> Triangle {
+        self.indices()[index as usize].map(|vertex| self.positions()[vertex as usize].into())
+    }
+
+    /// The corners of the mesh's own triangles, and of its instances' AABBs.
     pub(crate) fn corners(&self) -> impl Iterator<Item = DVec3> {
-        (0..self.own_triangles as u32).flat_map(|at| self.triangle(at))
+        let boxes = self.owns_instances.then(|| self.geometry.instance_bounds());
+        let boxes = boxes.into_iter().flatten().filter(|(instance, _)| *instance != 0);
+        let boxes = boxes.flat_map(|(_, [min, max])| {
+            let sides = (0..8).map(|corner| BVec3::from([1, 2, 4].map(|bit| corner & bit != 0)));
+            sides.map(move |is_max| DVec3::select(is_max, max.into(), min.into()))
+        });
+        (0..self.own_triangles as u32).flat_map(|at| self.triangle(at)).chain(boxes)
     }
 
     pub(crate) fn shading_normals(&self, triangle: u32) -> Option<[DVec3; 3]> {
         Some((*self.normals.get(triangle as usize)?)?.map(geometry::wide))
     }
-
-    pub(crate) fn packed_about(&self, origin: [f64; 3]) -> Result<Packed, Error> {
-        let indices = Indices::U32(self.indices.as_flattened());
-        Packed::new(&Triangles::with_origin(&self.positions, indices, origin)?)
-    }
-}
-
-impl Packed {
-    fn new(triangles: &Triangles) -> Result<Self, Error> {
-        let scene = Scene::pack(triangles, Default::default())?;
-        Ok(Self { vertices: triangles.vertices().into(), scene })
-    }
-}
-
-fn checked<'a>(positions: &'a [[f64; 3]], indices: &'a [[u32; 3]]) -> Result<Triangles<'a>, Error> {
-    Ok(Triangles::new(Positions::F64(positions), Indices::U32(indices.as_flattened()))?)
 }

@@ -1,10 +1,11 @@
 //! A look around from both sides of every patch, to learn which side is seen.
 
+use crate::face::Hit;
 use crate::frame::Frame;
 use crate::geometry::{area, normal, r2, wide};
 use crate::topology::{Patch, Topology};
 use crate::{Baker, Error, Sample, Side};
-use occlude_pack::{Hit, Ray};
+use occlude_pack::Ray;
 use rayon::prelude::*;
 use std::f64::consts::{GOLDEN_RATIO, TAU};
 
@@ -47,7 +48,7 @@ type Sightings = [Option<(PatchSide, bool)>; RAYS];
 
 /// The outlooks of each patch's front and back.
 pub fn survey(baker: &Baker, topology: &Topology) -> Result<Vec<[Outlook; 2]>, Error> {
-    let patches = &topology.patches;
+    let patches = &topology.patches[..topology.patches.len() - 1];
     let whole = patches.iter().map(|patch| patch.area).sum::<f64>();
     let fewest = (PLACES / patches.len().max(1)).clamp(1, 64);
     let count = |patch: &Patch| {
@@ -73,6 +74,9 @@ pub fn survey(baker: &Baker, topology: &Topology) -> Result<Vec<[Outlook; 2]>, E
             [front, back].map(outlook)
         }));
     }
+    // Instances are not surveyed. They count as furniture, so that the ground under a dense forest
+    // is not baked from below.
+    outlooks.push([Outlook { openness: 1.0, ..Outlook::default() }, Outlook::default()]);
     Ok(outlooks)
 }
 
@@ -115,12 +119,14 @@ fn look(
         })
     });
     let rays: Vec<_> = rays.collect();
-    let hits = frame.tracer.closest(rays.as_flattened())?;
+    let hits = frame.closest(rays.as_flattened())?;
     let near = baker.surface.default_distance();
     let sighting = |ray: &Ray, hit: Hit| {
-        let (patch, front) = topology.places[hit.triangle as usize];
-        let is_behind = normal(frame.triangle(hit.triangle)).dot(wide(ray.direction)) > 0.0;
-        ((patch, front.flipped_if(is_behind)), f64::from(hit.t) < near)
+        let side = hit.face.flat().map_or((topology.patches.len() as u32 - 1, Side::Front), |at| {
+            let (patch, front) = topology.places[at as usize];
+            (patch, front.flipped_if(normal(frame.triangle(at)).dot(wide(ray.direction)) > 0.0))
+        });
+        (side, f64::from(hit.t) < near)
     };
     let sightings = rays.par_iter().zip(hits.par_chunks(RAYS));
     Ok(sightings

@@ -21,6 +21,7 @@ pub struct Topology {
     half_edges: Vec<HalfEdge>,
     /// For each triangle: its patch, and which of its sides is the patch's front.
     pub places: Vec<(u32, Side)>,
+    /// The last has no triangles, and stands for all instances.
     pub patches: Vec<Patch>,
 }
 
@@ -78,15 +79,16 @@ impl Topology {
         let welded = weld(surface);
         let half_edge = |corner: u32| {
             let mut corners = [corner, corner - corner % 3 + (corner + 1) % 3];
-            let vertex = |c: u32| welded[surface.indices.as_flattened()[c as usize] as usize];
+            let vertex = |c: u32| welded[surface.indices().as_flattened()[c as usize] as usize];
             corners.sort_by_key(|&corner| vertex(corner));
             HalfEdge { ends: corners.map(vertex), corners }
         };
-        let corners = (0..3 * surface.indices.len() as u32).into_par_iter();
+        let corners = (0..3 * surface.indices().len() as u32).into_par_iter();
         let mut half_edges: Vec<_> = corners.map(half_edge).collect();
         half_edges.par_sort_unstable();
         let mut topology = Self { welded, half_edges, places: Vec::new(), patches: Vec::new() };
         topology.find_patches(surface);
+        topology.patches.push(Patch::default());
         topology
     }
 
@@ -108,7 +110,7 @@ impl Topology {
 
         // Member `2 t` is the front of triangle `t`, and `2 t + 1` its back. Where a sheet cannot be
         // oriented, the links that keep the winding win.
-        let mut sheets = DisjointSets::new(2 * surface.indices.len());
+        let mut sheets = DisjointSets::new(2 * surface.indices().len());
         for &(kind, a, b) in of_kind(Link::WoundAlike).chain(of_kind(Link::WoundApart)) {
             let (a, b) = (2 * a, 2 * b + u32::from(kind == Link::WoundApart));
             if sheets.find(a) != sheets.find(b ^ 1) {
@@ -136,7 +138,7 @@ impl Topology {
             }
         }
 
-        let mut is_twin = vec![false; surface.indices.len()];
+        let mut is_twin = vec![false; surface.indices().len()];
         for &(_, a, b) in of_kind(Link::Twins) {
             (is_twin[a as usize], is_twin[b as usize]) = (true, true);
         }
@@ -177,7 +179,7 @@ fn weld(surface: &Surface) -> Vec<u32> {
     let keyed = |(vertex, position): (usize, &[f64; 3])| {
         ((position.map(|x| (x + 0.0).to_bits()), vertex < surface.own_vertices), vertex as u32)
     };
-    let mut by_place: Vec<_> = surface.positions.par_iter().enumerate().map(keyed).collect();
+    let mut by_place: Vec<_> = surface.positions().par_iter().enumerate().map(keyed).collect();
     by_place.par_sort_unstable();
     let mut welded = vec![0; by_place.len()];
     for same in by_place.chunk_by(|a, b| a.0 == b.0) {

@@ -105,7 +105,7 @@ impl Baker<'_> {
         let welded = &analysis.topology.welded;
         let mut own = vec![Means::default(); surface.own_vertices];
         let mut at_position = own.clone();
-        for (triangle, indices) in triangles.clone().zip(surface.indices.iter()) {
+        for (triangle, indices) in triangles.clone().zip(surface.indices().iter()) {
             let exposed = exposed_areas[triangle as usize];
             let weight = if exposed > 0.0 { exposed } else { areas[triangle as usize] };
             // Angles keep the way that a polygon was cut into triangles from mattering.
@@ -121,14 +121,14 @@ impl Baker<'_> {
         let known =
             |vertex: usize| own[vertex].get().or(at_position[welded[vertex] as usize].get());
         let loose = (0..own.len()).filter(|&vertex| known(vertex).is_none());
-        let loose = loose.map(|vertex| surface.positions[vertex]);
+        let loose = loose.map(|vertex| surface.positions()[vertex]);
         let loose: Vec<_> = loose.map(|[x, y, z]| [x, y, z, 0.0, 0.0, 0.0]).collect();
         let loose = self.points(&loose, directions, Some(summary.distance), quietly)?;
         let mut loose = loose.values.into_iter();
         let vertices: Vec<_> =
             (0..own.len()).filter_map(|vertex| known(vertex).or_else(|| loose.next())).collect();
 
-        let corners = triangles.zip(surface.indices.iter()).map(|(triangle, indices)| {
+        let corners = triangles.zip(surface.indices().iter()).map(|(triangle, indices)| {
             let values = smoothing.groups(triangle).map(|group| groups[group]);
             [0, 1, 2].map(|k| values[k].unwrap_or(vertices[indices[k] as usize]) as f32)
         });
@@ -147,8 +147,7 @@ fn cuts(surface: &Surface, areas: &[f64], directions: &Directions) -> Vec<u32> {
         let wanted = ((alike + samples * area / whole).sqrt() as u32).clamp(fewest, MOST_CUTS);
         // Close to a sliver's edges, a sample could be lifted through the next face of a sharp wedge.
         let triangle = surface.triangle(index as u32);
-        let position =
-            triangle[0] - DVec3::from(surface.packed.scene.origin_for(triangle[0].into()));
+        let position = triangle[0] - DVec3::from(surface.packed.origin_for(triangle[0].into()));
         let lift = clearance(position, normal(triangle), reach(triangle[0], triangle));
         if area > 0.0 { ((width(triangle) / (128.0 * lift)) as u32).clamp(1, wanted) } else { 0 }
     };

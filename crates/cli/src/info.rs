@@ -2,7 +2,7 @@
 
 use crate::Global;
 use anyhow::Result;
-use occlude_mesh::Mesh;
+use occlude_mesh::Measures;
 use std::io::{Write, stdout};
 use std::path::PathBuf;
 
@@ -18,9 +18,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, _: &Global) -> Result<()> {
-    let mesh = Mesh::read(&args.mesh)?;
-    let (triangles, vertices) = (mesh.triangles.len(), mesh.positions.len());
-    let (area, bounds, closed) = (mesh.area(), mesh.bounds(), mesh.is_closed());
+    let Measures { triangles, vertices, area, bounds, is_closed: closed, .. } =
+        Measures::read(&args.mesh)?;
     let mut out = stdout().lock();
     if args.json {
         let info = serde_json::json!({

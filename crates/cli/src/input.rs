@@ -9,16 +9,12 @@ use std::str::FromStr;
 /// A mesh with something to look at.
 pub fn mesh_with_faces(path: &Path) -> Result<Mesh> {
     let mesh = Mesh::read(path)?;
-    check_faces(&mesh, path)?;
+    require_faces(!mesh.triangles.is_empty(), path)?;
     Ok(mesh)
 }
 
-pub fn check_faces(mesh: &Mesh, path: &Path) -> Result<()> {
-    ensure!(
-        !mesh.triangles.is_empty(),
-        "{} has no triangles; export it with faces",
-        path.display()
-    );
+pub fn require_faces(has_faces: bool, path: &Path) -> Result<()> {
+    ensure!(has_faces, "{} has no triangles; export it with faces", path.display());
     Ok(())
 }
 

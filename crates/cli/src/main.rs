@@ -11,6 +11,7 @@ macro_rules! note {
     }};
 }
 
+mod alpha;
 mod bake;
 mod bench;
 mod devices;

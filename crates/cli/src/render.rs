@@ -1,5 +1,6 @@
 //! `occlude render`: a picture with sun shadows and ambient occlusion.
 
+use crate::alpha::AlphaArgs;
 use crate::{Global, input, progress};
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -29,6 +30,8 @@ pub struct Args {
     /// The length of those rays [default: a tenth of the mesh's diagonal]
     #[arg(long, value_name = "D", value_parser = input::distance)]
     distance: Option<f64>,
+    #[command(flatten)]
+    alpha: AlphaArgs,
 }
 
 /// The camera of any command that draws.
@@ -67,16 +70,15 @@ impl ViewArgs {
 }
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
-    let Args { mesh: path, output, view, sun, samples, distance } = args;
+    let Args { mesh: path, output, view, sun, samples, distance, alpha } = args;
     check_output(&output, [&path])?;
     ensure!(input::has_extension(&output, "png"), "the output's name must end in .png");
     let (view, lighting) = (view.of(&path), Lighting { sun, samples, distance });
 
-    let mesh = std::cell::OnceCell::new();
     let (device, surface) = global.open_during(|| {
-        let read = input::mesh_with_faces(&path)?;
-        let mesh = mesh.get_or_init(|| read);
-        Surface::new(&mesh.positions, &mesh.triangles).with_context(|| path.display().to_string())
+        let scenery = alpha.scenery_with_faces(&path)?;
+        check_output(&output, &scenery.files)?;
+        Surface::to_render(scenery.assembly).with_context(|| path.display().to_string())
     })?;
     let picture =
         Baker::new(&device, &surface)?.render(&view, &lighting, progress::of("Rendering"))?;

@@ -1,8 +1,8 @@
 //! A mesh on the device, packed about each origin that its rays need. Nearly always that is one.
 
 use anyhow::{Result, ensure};
-use occlude_mesh::Mesh;
-use occlude_pack::{Indices, Ray, Scene, Triangles};
+use occlude_pack::Ray;
+use occlude_pack::assembly::{Flattened, Packed};
 use occlude_vk::{Device, Error, Tracer};
 use std::path::Path;
 
@@ -11,8 +11,8 @@ type Row = [f64; 8];
 
 pub struct Scenes<'a> {
     device: &'a Device,
-    mesh: &'a Mesh,
-    main: &'a Scene,
+    mesh: &'a Flattened<'a>,
+    main: &'a Packed,
     /// Each with its origin, that of the main scene first.
     tracers: Vec<([f64; 3], Tracer)>,
     /// The file of the rays, and how many of them were traced so far: an error names both.
@@ -23,11 +23,11 @@ pub struct Scenes<'a> {
 impl<'a> Scenes<'a> {
     pub fn new(
         device: &'a Device,
-        mesh: &'a Mesh,
-        main: &'a Scene,
+        mesh: &'a Flattened<'a>,
+        main: &'a Packed,
         rays: &'a Path,
     ) -> Result<Self> {
-        let tracers = vec![(main.origin(), Tracer::new(device, main)?)];
+        let tracers = vec![(main.scene().origin(), Tracer::new(device, main.scene())?)];
         Ok(Self { device, mesh, main, tracers, path: rays, traced: 0 })
     }
 
@@ -61,10 +61,8 @@ impl<'a> Scenes<'a> {
         if let Some(known) = self.tracers.iter().position(|(own, _)| *own == origin) {
             return Ok(known);
         }
-        let indices = Indices::U32(self.mesh.triangles.as_flattened());
-        let triangles = Triangles::with_origin(&self.mesh.positions, indices, origin)?;
-        let scene = Scene::pack(&triangles, self.main.options())?;
-        self.tracers.push((origin, Tracer::new(self.device, &scene)?));
+        let packed = self.mesh.pack(self.main.scene().options(), Some(origin))?;
+        self.tracers.push((origin, Tracer::new(self.device, packed.scene())?));
         Ok(self.tracers.len() - 1)
     }
 

@@ -1,9 +1,10 @@
 //! The files of a command that puts values on a surface: `bake`, `sun` and `sky`.
 
+use crate::alpha::AlphaArgs;
 use crate::input;
 use anyhow::{Context, Result, ensure};
 use occlude_bake::Surface;
-use occlude_mesh::{Mesh, Model, check_output, read_points};
+use occlude_mesh::{Model, Scenery, check_output, read_points};
 use std::path::{Path, PathBuf, absolute};
 
 /// What the command line names.
@@ -14,12 +15,14 @@ pub struct Files<'a> {
     pub directions: &'a Option<PathBuf>,
     pub output: &'a PathBuf,
     pub picture: &'a Option<PathBuf>,
+    pub alpha: &'a AlphaArgs,
 }
 
 /// The geometry in those files.
 pub struct Sources {
     pub model: Model,
-    pub context: Vec<Mesh>,
+    context: Vec<Scenery>,
+    alpha: AlphaArgs,
     pub points: Option<Vec<[f64; 6]>>,
 }
 
@@ -42,14 +45,15 @@ impl Files<'_> {
 
         let model = Model::read(self.mesh)?;
         self.check_outputs(model.files().iter())?;
-        let context = self.context.iter().map(|path| input::mesh_with_faces(path));
+        let context = self.context.iter().map(|path| self.alpha.scenery_with_faces(path));
         let context = context.collect::<Result<Vec<_>>>()?;
+        self.check_outputs(context.iter().flat_map(|scenery| &scenery.files))?;
         if points.is_none() {
-            input::check_faces(model.mesh(), self.mesh)?;
+            input::require_faces(!model.mesh().triangles.is_empty(), self.mesh)?;
         } else if context.is_empty() {
             input::note_if_empty(model.mesh().triangles.len(), self.mesh);
         }
-        Ok(Sources { model, context, points })
+        Ok(Sources { model, context, alpha: *self.alpha, points })
     }
 
     fn check_outputs<'a>(&self, inputs: impl Iterator<Item = &'a PathBuf> + Clone) -> Result<()> {
@@ -61,9 +65,8 @@ impl Files<'_> {
 impl Sources {
     /// An error names `path`, which is the mesh's.
     pub fn surface(&self, path: &Path) -> Result<Surface<'_>> {
-        let Mesh { positions, triangles } = self.model.mesh();
-        let context = self.context.iter().map(|mesh| (&mesh.positions[..], &mesh.triangles[..]));
-        Surface::with_context(positions, triangles, context)
+        let context = self.context.iter().map(|scenery| scenery.assembly.borrowed());
+        Surface::with_context(self.alpha.assembly(&self.model)?, context)
             .with_context(|| path.display().to_string())
     }
 }

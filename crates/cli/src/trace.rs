@@ -1,11 +1,13 @@
 //! `occlude trace`: answers a table of rays.
 
+use crate::alpha::AlphaArgs;
 use crate::scenes::Scenes;
 use crate::{Global, input, progress};
 use anyhow::{Context, Result};
-use occlude_mesh::{Element, Mesh, RayReader, TableFormat, TableWriter, check_output};
-use occlude_pack::{Hit, Scene, SceneOptions, Storage};
-use occlude_vk::Tracer;
+use occlude_mesh::{Element, RayReader, TableFormat, TableWriter, check_output};
+use occlude_pack::assembly::{Flattened, Packed};
+use occlude_pack::{Scene, SceneOptions, Storage};
+use occlude_vk::{InstanceHit, Tracer};
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread::{self, JoinHandle};
@@ -24,9 +26,14 @@ pub struct Args {
     /// Find each ray's closest hit, and write the columns occluded t triangle u v
     #[arg(long)]
     closest: bool,
+    /// Count the surfaces that each ray crosses, and write the column crossings
+    #[arg(long, conflicts_with = "closest")]
+    count: bool,
     /// Snap vertices to a 16-bit grid, which takes less of the GPU's memory
     #[arg(long)]
     compact: bool,
+    #[command(flatten)]
+    alpha: AlphaArgs,
 }
 
 /// Rays in a batch. A few batches are in memory at a time, however long the table is.
@@ -37,36 +44,56 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     check_output(output, [&args.mesh, &args.rays])?;
     let format = TableFormat::of(output)
         .context("the output's name must end in .npy or .csv, or be - for standard output")?;
-    let (device, (mesh, scene, rays)) = global.open_during(|| prepare(&args))?;
-    let mut scenes = Scenes::new(&device, &mesh, &scene, &args.rays)?;
+    let (device, (mesh, packed, rays)) = global.open_during(|| prepare(&args))?;
+    let mut scenes = Scenes::new(&device, &mesh, &packed, &args.rays)?;
     let (blocked, total) = if args.closest {
         let table = TableWriter::create(output, format, ["occluded", "t", "triangle", "u", "v"])?;
-        rays.answer(|rays| scenes.trace(rays, Tracer::closest), Option::is_some, hit_row, table)?
+        let row = |hit| hit_row(&mesh, hit);
+        rays.answer(
+            |rays| scenes.trace(rays, Tracer::closest_instance),
+            Option::is_some,
+            row,
+            table,
+        )?
+    } else if args.count {
+        let table = TableWriter::create(output, format, ["crossings"])?;
+        rays.answer(|rays| scenes.trace(rays, Tracer::count), |&n| n > 0, |n| [n], table)?
     } else {
         let table = TableWriter::create(output, format, ["occluded"])?;
         rays.answer(|rays| scenes.trace(rays, Tracer::occluded), |&hit| hit, |hit| [hit], table)?
     };
-    input::note_if_empty(scene.triangle_count(), &args.mesh);
+    input::note_if_empty(packed.scene().triangle_count(), &args.mesh);
     if args.compact {
-        let moved = scene.quantization();
-        note!(
-            "Compact storage moved a vertex by at most {:.2e}, and collapsed {} triangles.",
-            moved.displacement,
-            moved.collapsed
-        );
+        note_compaction(packed.scene());
     }
     note!("{blocked} of {total} rays are blocked. Wrote {}.", input::output_name(output));
     Ok(())
 }
 
-fn prepare(args: &Args) -> Result<(Mesh, Scene, Batches)> {
-    let (mesh, reader) = (Mesh::read(&args.mesh)?, RayReader::open(&args.rays)?);
+fn prepare(args: &Args) -> Result<(Flattened<'static>, Packed, Batches)> {
+    let scenery = args.alpha.scenery(&args.mesh)?;
+    check_output(&args.output, &scenery.files)?;
+    let reader = RayReader::open(&args.rays)?;
     input::note_unused(&args.rays, reader.unused());
     let batches = Batches::read(reader)?;
     let storage = if args.compact { Storage::Compact } else { Storage::Exact };
-    let options = SceneOptions { storage, triangle_map: args.closest };
-    let scene = Scene::pack(&input::triangles(&mesh, &args.mesh)?, options)?;
-    Ok((mesh, scene, batches))
+    let options = SceneOptions { storage, triangle_map: args.closest || args.count };
+    let name = || args.mesh.display().to_string();
+    let mesh = scenery.assembly.flatten().with_context(name)?;
+    let packed = mesh.pack(options, None).with_context(name)?;
+    Ok((mesh, packed, batches))
+}
+
+fn note_compaction(scene: &Scene) {
+    if scene.is_instanced() {
+        return note!("Storage stayed exact, since the mesh has cut-outs or many instances.");
+    }
+    let moved = scene.quantization();
+    note!(
+        "Compact storage moved a vertex by at most {:.2e}, and collapsed {} triangles.",
+        moved.displacement,
+        moved.collapsed
+    );
 }
 
 /// Rays that another thread reads, one batch ahead of the tracing.
@@ -119,11 +146,9 @@ impl Batches {
     }
 }
 
-fn hit_row(hit: Option<Hit>) -> [f64; 5] {
-    match hit {
-        Some(Hit { t, triangle, barycentrics: [u, v] }) => {
-            [1.0, t.into(), triangle.into(), u.into(), v.into()]
-        }
-        None => [0.0, f64::INFINITY, -1.0, 0.0, 0.0],
-    }
+fn hit_row(mesh: &Flattened, hit: Option<InstanceHit>) -> [f64; 5] {
+    hit.map_or([0.0, f64::INFINITY, -1.0, 0.0, 0.0], |InstanceHit { hit, instance }| {
+        let (triangle, [u, v]) = mesh.locate(instance, &hit);
+        [1.0, hit.t.into(), triangle as f64, u.into(), v.into()]
+    })
 }

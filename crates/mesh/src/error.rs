@@ -31,6 +31,14 @@ pub enum Error {
         /// What is wrong and where.
         reason: String,
     },
+    /// A material's alpha cannot be read. [`Transparency::Opaque`](crate::Transparency) needs none.
+    #[error("{}: {reason}", path.display())]
+    Alpha {
+        /// The model's file.
+        path: PathBuf,
+        /// The material, its texture and what is wrong.
+        reason: String,
+    },
 }
 
 impl Error {
@@ -44,6 +52,10 @@ impl Error {
 
     pub(crate) fn unwritable(path: &Path) -> impl Fn(String) -> Self {
         move |reason| Self::writing(path)(io::Error::other(reason))
+    }
+
+    pub(crate) fn alpha(path: &Path) -> impl Fn(String) -> Self {
+        move |reason| Self::Alpha { path: path.into(), reason }
     }
 
     pub(crate) fn invalid(path: &Path) -> impl Fn(String) -> Self {

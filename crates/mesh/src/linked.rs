@@ -20,8 +20,21 @@ pub(crate) fn locate_uri(folder: &Path, uri: &str) -> Parsed<PathBuf> {
     locate(folder, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy())
 }
 
+/// The files that exist among some URIs.
+pub(crate) fn locate_uris<'a>(
+    folder: &Path,
+    uris: impl Iterator<Item = &'a str>,
+) -> impl Iterator<Item = PathBuf> {
+    uris.filter(|uri| !uri.starts_with("data:")).filter_map(|uri| locate_uri(folder, uri).ok())
+}
+
 pub(crate) fn read(path: &Path) -> Parsed<Vec<u8>> {
     std::fs::read(path).map_err(|error| error.to_string())
+}
+
+/// The bytes in a glTF file's URI, or in the file that it names.
+pub(crate) fn load_uri(folder: &Path, uri: &str) -> Parsed<Vec<u8>> {
+    embedded(uri).unwrap_or_else(|| read(&locate_uri(folder, uri)?))
 }
 
 /// The bytes of a `data:` URI, or `None` for any other.

@@ -3,8 +3,8 @@
 use crate::error::{Parsed, parse_file};
 use crate::polygons::Polygons;
 use crate::split::Split;
-use crate::{Error, formats, write_whole};
-use glam::DVec3;
+use crate::{Error, formats, measures, write_whole};
+use glam::{DMat3, DVec3};
 use std::path::Path;
 
 /// Triangles in the file's own coordinates.
@@ -83,7 +83,7 @@ impl Mesh {
 
     /// The sum of the triangles' areas.
     pub fn area(&self) -> f64 {
-        self.corners().fold(0.0, |sum, [a, b, c]| sum + (b - a).cross(c - a).length() / 2.0)
+        measures::area(&self.positions, &self.triangles, DMat3::IDENTITY)
     }
 
     /// The least and greatest corner of the triangles' box, or `None` if there are none.
@@ -96,30 +96,10 @@ impl Mesh {
     /// Whether there are triangles, and every edge lies in an even number of them.
     /// Vertices at one position count as one, and winding does not matter.
     pub fn is_closed(&self) -> bool {
-        // Adding zero turns -0.0 into 0.0.
-        let place = |vertex: &u32| self.positions[*vertex as usize].map(|x| (x + 0.0).to_bits());
-        let mut by_place: Vec<u32> = (0..=u32::MAX).take(self.positions.len()).collect();
-        by_place.sort_unstable_by_key(place);
-        let mut welded = vec![0; by_place.len()];
-        for same in by_place.chunk_by(|a, b| place(a) == place(b)) {
-            same.iter().for_each(|&vertex| welded[vertex as usize] = same[0]);
-        }
-        let sides = self.gather(&welded).flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]);
-        let mut edges: Vec<_> =
-            sides.filter(|(a, b)| a != b).map(|(a, b)| (a.min(b), a.max(b))).collect();
-        edges.sort_unstable();
-        !edges.is_empty() && edges.chunk_by(|a, b| a == b).all(|uses| uses.len() % 2 == 0)
+        measures::rim(&self.positions, &self.triangles).is_some_and(|rim| rim.is_empty())
     }
 
     fn corners(&self) -> impl Iterator<Item = [DVec3; 3]> {
-        self.gather(&self.positions).map(|corners| corners.map(DVec3::from))
-    }
-
-    /// What `per_vertex` holds for each triangle's corners.
-    fn gather<T: Copy>(&self, per_vertex: &[T]) -> impl Iterator<Item = [T; 3]> {
-        self.triangles.iter().filter_map(|triangle| {
-            let [a, b, c] = triangle.map(|vertex| per_vertex.get(vertex as usize).copied());
-            Some([a?, b?, c?])
-        })
+        measures::gather(&self.positions, &self.triangles).map(|corners| corners.map(DVec3::from))
     }
 }

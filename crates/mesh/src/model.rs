@@ -6,7 +6,8 @@ use crate::formats::mtl::Library;
 use crate::formats::{self, gltf};
 use crate::glb::{self, Occlusion};
 use crate::polygons::Polygons;
-use crate::{Error, GreyImage, Mesh, write_whole};
+use crate::{Error, GreyImage, Mesh, Transparency, write_whole};
+use occlude_pack::assembly::{Assembly, Shape};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -90,6 +91,16 @@ impl Model {
     /// Just what [`Mesh::read`] gives.
     pub fn mesh(&self) -> &Mesh {
         &self.mesh
+    }
+
+    /// The same as one shape with its cut-outs, to be packed or baked.
+    pub fn assembly(&self, transparency: Transparency) -> Result<Assembly<'_>, Error> {
+        let mut assembly = Shape::new(&self.mesh.positions, &self.mesh.triangles).into();
+        if let (Source::Gltf(source), Transparency::Cutouts) = (&self.source, transparency) {
+            let cut = source.with_scene(|scene| Ok(scene.cut_whole(&mut assembly)));
+            self.checked(cut)?.map_err(Error::alpha(&self.path))?;
+        }
+        Ok(assembly)
     }
 
     /// The parts, in order. They cover all triangles, and none is empty.

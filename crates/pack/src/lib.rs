@@ -2,11 +2,13 @@
 //!
 //! [`Triangles`] checks a mesh, and [`Scene::pack`] builds its BVH for the HLSL in [`INCLUDES`].
 //! [`Scene::instanced`] places meshes many times, and [`Scene::with_cutouts`] adds alpha masks.
+//! An [`assembly`] picks among these for a model from a file.
 //! [`validate()`] checks such bytes, and [`BvhStats`] measures them. [`flat`] packs a few hundred
 //! triangles without a BVH.
 
 #![warn(missing_debug_implementations)]
 
+pub mod assembly;
 mod bvh;
 mod error;
 pub mod flat;

@@ -122,6 +122,11 @@ impl<'a> Triangles<'a> {
         self.indices[index].map(|i| self.vertices[i as usize])
     }
 
+    /// Makes a triangle block nothing, and keeps the numbers of the others.
+    pub(crate) fn collapse(&mut self, index: usize) {
+        self.indices.to_mut()[index] = [self.indices[index][0]; 3];
+    }
+
     /// The same triangles with every vertex moved.
     pub(crate) fn moved(&self, to: impl Fn([f32; 3]) -> [f32; 3]) -> Triangles<'_> {
         let vertices = self.vertices.iter().map(|&vertex| to(vertex)).collect();
@@ -158,7 +163,10 @@ fn gather(bytes: &[u8], stride: usize) -> Result<Vec<[f32; 3]>, Error> {
     Ok(positions.map(bytemuck::pod_read_unaligned).collect())
 }
 
-fn checked_indices(indices: Indices<'_>, vertices: usize) -> Result<Cow<'_, [[u32; 3]]>, Error> {
+pub(crate) fn checked_indices(
+    indices: Indices<'_>,
+    vertices: usize,
+) -> Result<Cow<'_, [[u32; 3]]>, Error> {
     fn in_threes<T>(indices: &[T]) -> Result<&[[T; 3]], Error> {
         match indices.as_chunks() {
             (triangles, []) => Ok(triangles),

@@ -54,7 +54,7 @@ impl Baker<'_> {
                 // Even steps for a pixel's spots, after a start that differs most between neighbours.
                 let start = pixel_of(&camera, sample).dot(R2_STEPS.into());
                 let turn = (start + (sample % SPOTS.len()) as f64 / SPOTS.len() as f64).fract();
-                Probe::at_hit(ray, hit.t, frame.triangle(hit.triangle)).turned(turn as f32)
+                Probe::at_hit(ray, hit.t, frame.triangle(hit.face)).turned(turn as f32)
             };
             let probes: Vec<_> = seen.par_iter().map(probe).collect();
             let queries = [Query::Open(&sky, distance), Query::Open(&beam, f64::INFINITY)];

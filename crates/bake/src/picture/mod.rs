@@ -4,13 +4,14 @@ mod light;
 mod values;
 mod view;
 
+use crate::face::Hit;
 use crate::frame::Frame;
 use crate::geometry::{normal, wide};
 use crate::meter::Meter;
 use crate::{Baker, Error, Progress, Side};
 use glam::{DVec2, DVec3};
 pub use light::Lighting;
-use occlude_pack::{Hit, Ray};
+use occlude_pack::Ray;
 use rayon::prelude::*;
 use std::iter::repeat;
 use std::ops::ControlFlow;
@@ -82,10 +83,10 @@ fn first_uncut(
     rays: &[Ray],
     is_cut_away: &(impl Fn(u32, Side) -> bool + Sync),
 ) -> Result<Vec<Option<Hit>>, Error> {
-    let mut hits = frame.tracer.closest(rays)?;
+    let mut hits = frame.closest(rays)?;
     for _ in 0..MOST_CUTS {
         let onward = hits.par_iter().zip(rays).enumerate().filter_map(|(index, (hit, ray))| {
-            let Hit { t, triangle, .. } = (*hit)?;
+            let (t, triangle) = hit.and_then(|hit| Some((hit.t, hit.face.flat()?)))?;
             let is_behind = normal(frame.triangle(triangle)).dot(wide(ray.direction)) > 0.0;
             let is_cut = is_cut_away(triangle, Side::Front.flipped_if(is_behind));
             is_cut.then(|| (index, ray.with_range(t * 1.00001, ray.tmax)))
@@ -94,10 +95,7 @@ fn first_uncut(
         if onward.is_empty() {
             break;
         }
-        indices
-            .into_iter()
-            .zip(frame.tracer.closest(&onward)?)
-            .for_each(|(at, hit)| hits[at] = hit);
+        indices.into_iter().zip(frame.closest(&onward)?).for_each(|(at, hit)| hits[at] = hit);
     }
     Ok(hits)
 }

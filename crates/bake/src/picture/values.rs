@@ -88,12 +88,11 @@ impl Baker<'_> {
         paint: impl Fn(u32, [f32; 2]) -> Option<[f64; 3]> + Sync,
     ) -> Result<Vec<[u8; 3]>, Error> {
         let colour = |frame: &Frame, Seen { ray, hit, .. }: &Seen| {
-            let is_own = (hit.triangle as usize) < self.surface.own_triangles;
-            let painted = is_own.then(|| paint(hit.triangle, hit.barycentrics)).flatten();
+            let own = hit.face.flat().filter(|&at| (at as usize) < self.surface.own_triangles);
+            let painted = own.and_then(|triangle| paint(triangle, hit.barycentrics));
             painted.map_or_else(
                 || {
-                    let facing =
-                        normal(frame.triangle(hit.triangle)).dot(unit(wide(ray.direction)));
+                    let facing = normal(frame.triangle(hit.face)).dot(unit(wide(ray.direction)));
                     BLANK * (0.3 + 0.7 * facing.abs())
                 },
                 |colour| colour.map(linear).into(),

@@ -1,11 +1,14 @@
 //! Values at the caller's own points, such as sensors.
 
+mod boxes;
+mod instances;
 mod placement;
 mod rounding;
 mod step;
 
 use crate::baker::check_distance;
 use crate::error::require;
+use crate::face::FaceId;
 use crate::frame::Frame;
 use crate::geometry::{self, bounds, unit, wide};
 use crate::meter::Meter;
@@ -84,9 +87,9 @@ impl Baker<'_> {
         directions: &Directions,
     ) -> Result<Vec<(Placed, Placed)>, Error> {
         let surface = self.surface;
-        let size = bounds(surface.packed.scene.bounds().into_iter().flatten().map(wide));
+        let size = bounds(surface.packed.scene().bounds().into_iter().flatten().map(wide));
         let size = size.map_or(0.0, |[min, max]| min.distance(max));
-        let (own, context) = surface.positions.split_at(surface.own_vertices);
+        let (own, context) = surface.positions().split_at(surface.own_vertices);
         let roundings =
             [own, context].map(|list| Rounding::of(list.iter().map(|&at| at.into()), size));
         let neighbourhood = Neighbourhood::new(frame, roundings, surface.own_triangles as u32);
@@ -98,7 +101,7 @@ impl Baker<'_> {
         };
 
         // The probe, and the normal of the seen side if that had to decide.
-        let place = |row, seen: &dyn Fn(u32) -> f64| {
+        let place = |row, seen: &dyn Fn(FaceId) -> f64| {
             let decided = Cell::new(None);
             let probe = neighbourhood.place(&in_frame(row), |triangle| {
                 decided.set(Some(seen(triangle) * geometry::normal(frame.triangle(triangle))));
@@ -111,11 +114,12 @@ impl Baker<'_> {
         let unaided: Vec<_> = points.par_iter().map(|row| place(row, &|_| 1.0)).collect();
         let is_asked = unaided.iter().any(|(_, decided)| decided.is_some());
         let seen = if is_asked { &self.analysis()?.sides.seen[..] } else { &[] };
+        let sign = |face: FaceId| face.flat().map_or(1.0, |at| seen[at as usize].sign());
         let aided = |row| {
-            let (probe, facing) = place(row, &|triangle| seen[triangle as usize].sign());
+            let (probe, facing) = place(row, &sign);
             let is_unlit = normal(row) == DVec3::ZERO
                 && facing.is_some_and(|facing| directions.share_in_front(facing) < UNLIT);
-            let behind = || place(row, &|triangle| -seen[triangle as usize].sign()).0;
+            let behind = || place(row, &|face| -sign(face)).0;
             (probe, is_unlit.then(behind).flatten())
         };
         let settle = |((probe, decided), row)| match decided {

@@ -4,19 +4,17 @@
 //! It stays on its own side of all others. The probe takes the shortest step that is clear of
 //! every face by the kernel's error bound. Where there is none, the point is shut in.
 
+use super::boxes::{ULP, aabb, bvh_over};
+use super::instances::Instances;
 use super::rounding::Rounding;
 use super::step::{Plane, clearing};
+use crate::face::FaceId;
 use crate::frame::Frame;
 use crate::geometry::{Triangle, barycentrics, bounds, closest_weights, interpolate, normal, unit};
 use crate::probe::{Probe, clearance, reach};
 use glam::DVec3;
-use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
-use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
 use rayon::prelude::*;
-
-/// Twice the relative error of rounding to `f32`.
-const ULP: f64 = f32::EPSILON as f64;
 
 /// Finds the triangles near a place, on the CPU.
 pub struct Neighbourhood<'a> {
@@ -25,6 +23,7 @@ pub struct Neighbourhood<'a> {
     roundings: [Rounding; 2],
     own_triangles: u32,
     bvh: Bvh2,
+    instances: Instances<'a>,
 }
 
 /// A point in the scene's frame.
@@ -38,7 +37,7 @@ pub struct Point {
 
 /// A triangle as seen from a point.
 struct Face {
-    index: u32,
+    index: FaceId,
     /// Relative to the point, as is `closest`.
     corners: Triangle,
     closest: DVec3,
@@ -51,23 +50,22 @@ struct Face {
 
 impl<'a> Neighbourhood<'a> {
     pub fn new(frame: &'a Frame, roundings: [Rounding; 2], own_triangles: u32) -> Self {
-        let mut this = Self { frame, roundings, own_triangles, bvh: Bvh2::default() };
+        let instances = Instances::new(frame);
+        let mut this = Self { frame, roundings, own_triangles, bvh: Bvh2::default(), instances };
         let padded = |index| {
             let triangle = frame.triangle(index);
             let [min, max] = bounds(triangle).unwrap_or_default();
             let lift = clearance(min.abs().max(max.abs()), DVec3::ONE, (max - min).max_element());
             aabb([min, max], this.error(index, triangle) + lift)
         };
-        let count = frame.triangle_count();
-        let boxes: Vec<_> = (0..count).into_par_iter().map(padded).collect();
-        let (search, indices) = (PlocSearchDistance::Minimum, (0..count).collect());
-        this.bvh = PlocBuilder::new().build(search, &boxes, indices, SortPrecision::U64, 0);
+        let boxes: Vec<_> = (0..frame.triangle_count()).into_par_iter().map(padded).collect();
+        this.bvh = bvh_over(&boxes);
         this
     }
 
     /// The probe for a point, or `None` if it is shut in. `seen` gives 1 for a triangle that is
     /// seen from its front and -1 for one from its back. It is asked only if nothing else decides.
-    pub fn place(&self, point: &Point, seen: impl Fn(u32) -> f64) -> Option<Probe> {
+    pub fn place(&self, point: &Point, seen: impl Fn(FaceId) -> f64) -> Option<Probe> {
         // Each round adds a plane, and three of them decide the step.
         const ROUNDS: usize = 16;
         let mut near = self.faces(point, DVec3::ZERO);
@@ -93,9 +91,7 @@ impl<'a> Neighbourhood<'a> {
     fn faces(&self, point: &Point, step: DVec3) -> Vec<Face> {
         let swept = [step.min(DVec3::ZERO), step.max(DVec3::ZERO)].map(|end| point.position + end);
         let mut faces = Vec::new();
-        self.bvh.aabb_traverse(aabb(swept, point.error), |bvh, leaf| {
-            let index = bvh.primitive_indices[bvh.nodes[leaf as usize].first_index as usize];
-            let triangle = self.frame.triangle(index);
+        let mut add = |index: FaceId, triangle: Triangle, error: DVec3| {
             let (normal, corners) = (normal(triangle), triangle.map(|at| at - point.position));
             // A triangle without area blocks nothing that its neighbours do not.
             if normal != DVec3::ZERO {
@@ -106,11 +102,19 @@ impl<'a> Neighbourhood<'a> {
                     closest: interpolate(corners, closest_weights(corners, DVec3::ZERO)),
                     normal,
                     clearance: clearance(point.position, normal, reach),
-                    error: point.error + self.error(index, triangle) + 1e-12 * reach,
+                    error: point.error + error + 1e-12 * reach,
                 });
             }
+        };
+        let region = aabb(swept, point.error);
+        self.bvh.aabb_traverse(region, |bvh, leaf| {
+            let index = bvh.primitive_indices[bvh.nodes[leaf as usize].first_index as usize];
+            let triangle = self.frame.triangle(index);
+            add(index.into(), triangle, self.error(index, triangle));
             true
         });
+        self.instances
+            .near(region, |at, error| add(at, self.frame.triangle(at), DVec3::splat(error)));
         faces
     }
 
@@ -124,7 +128,11 @@ impl<'a> Neighbourhood<'a> {
 }
 
 /// The faces that a point lies on, each with the side that it belongs on: 1 in front, -1 behind.
-fn sides_of_touching(near: &[Face], normal: DVec3, seen: impl Fn(u32) -> f64) -> Vec<(u32, f64)> {
+fn sides_of_touching(
+    near: &[Face],
+    normal: DVec3,
+    seen: impl Fn(FaceId) -> f64,
+) -> Vec<(FaceId, f64)> {
     let touching: Vec<_> = near.iter().filter(|face| face.touches()).collect();
     let is_first = |face: &&Face| !touching.iter().any(|other| other.is_nearer_layer_than(face));
     let lying_on: Vec<_> = touching.iter().copied().filter(is_first).collect();
@@ -198,10 +206,4 @@ impl Face {
         // A clearance has room to spare, and `clearing` uses a little of it.
         (closest.distance(step) < 0.9 * self.clearance).then(|| belongs.unwrap_or(end.signum()))
     }
-}
-
-/// The box, grown by `margin` and by its rounding to `f32`.
-fn aabb([min, max]: [DVec3; 2], margin: DVec3) -> Aabb {
-    let margin = margin + ULP * min.abs().max(max.abs());
-    Aabb::new((min - margin).as_vec3a(), (max + margin).as_vec3a())
 }

@@ -3,6 +3,7 @@
 pub mod report;
 mod texture;
 
+use crate::alpha::AlphaArgs;
 use crate::render::ViewArgs;
 use crate::sources::{Files, Sources};
 use crate::{Global, input, progress};
@@ -47,6 +48,8 @@ pub struct Args {
     /// Another mesh that blocks rays and gets no values. It may be given several times
     #[arg(long, value_name = "MESH")]
     context: Vec<PathBuf>,
+    #[command(flatten)]
+    alpha: AlphaArgs,
     /// Bake every face from its front, and not from the side that is seen
     #[arg(long)]
     keep_winding: bool,
@@ -137,8 +140,8 @@ impl Args {
     }
 
     fn read(&self) -> Result<Inputs> {
-        let Self { mesh, context, points, directions, output, picture, .. } = self;
-        let sources = Files { mesh, context, points, directions, output, picture }.read()?;
+        let Self { mesh, context, points, directions, output, picture, alpha, .. } = self;
+        let sources = Files { mesh, context, points, directions, output, picture, alpha }.read()?;
         let directions = match &self.directions {
             Some(path) => {
                 let table = read_directions(path)?;

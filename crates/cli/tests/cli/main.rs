@@ -5,6 +5,7 @@ mod bench;
 mod commands;
 mod far;
 mod files;
+mod foliage;
 mod render;
 mod shapes;
 mod study;

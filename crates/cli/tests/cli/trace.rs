@@ -50,6 +50,19 @@ fn a_ray_that_rounding_would_turn_into_a_miss_is_refused() {
 }
 
 #[test]
+fn a_crossing_counts_once_also_on_an_edge() {
+    let rays = "0.5,-1,0.5,0,1,0\n0.5,0.5,0.5,1,1,1\n2,2,2,0,1,0\n";
+    let folder = Folder::with(&[("a.obj", &Shape::cube().obj()), ("rays", rays)]);
+    assert_eq!(folder.run("trace a.obj rays -o - --count"), "crossings\n2\n1\n0\n");
+    folder.run("trace a.obj rays -o out.npy --count --compact");
+    let npy = std::fs::read(folder.path("out.npy")).unwrap();
+    assert!(
+        String::from_utf8_lossy(&npy).contains("'<u4'") && npy[128..].starts_with(&[2, 0, 0, 0])
+    );
+    folder.fails("trace a.obj rays -o - --count --closest", "cannot be used with");
+}
+
+#[test]
 fn no_rays_give_no_answers() {
     let folder = Folder::with(&[("a.obj", &Shape::cube().obj()), ("rays", "ox oy oz dx dy dz\n")]);
     folder.run("trace a.obj rays -o out.csv");

@@ -24,10 +24,12 @@ pub(crate) fn parse(path: &Path, bytes: &[u8], empty: Polygons) -> Parsed<(Mesh,
         "stl" => stl::parse(bytes, empty),
         _ => Err("a mesh's name must end in .obj, .stl, .ply, .gltf or .glb".into()),
     };
-    // A failed export leaves such a file, and no parser would say so.
-    polygons
-        .map_err(|why| if bytes.is_empty() { "the file is empty".into() } else { why })?
-        .triangulate()
+    unless_empty(bytes, polygons)?.triangulate()
+}
+
+/// A failed export leaves an empty file, and no parser would say so.
+pub(crate) fn unless_empty<T>(bytes: &[u8], parsed: Parsed<T>) -> Parsed<T> {
+    parsed.map_err(|why| if bytes.is_empty() { "the file is empty".into() } else { why })
 }
 
 pub(crate) fn is_gltf(path: &Path) -> bool {

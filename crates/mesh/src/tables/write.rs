@@ -72,7 +72,19 @@ impl Element for f64 {
     }
 }
 
-/// Writes `N` columns of `f64` or `bool`, batch by batch. Dropping it unfinished changes no file.
+impl Element for u32 {
+    const NPY_TYPE: &str = "<u4";
+
+    fn write_binary(self, out: &mut Vec<u8>) {
+        out.extend(self.to_le_bytes());
+    }
+
+    fn write_text(self, out: &mut Vec<u8>) -> io::Result<()> {
+        write!(out, "{self}")
+    }
+}
+
+/// Writes `N` columns of `f64`, `u32` or `bool`, batch by batch. Dropping it unfinished changes no file.
 pub struct TableWriter<T, const N: usize> {
     path: PathBuf,
     format: TableFormat,

@@ -1,6 +1,6 @@
 use crate::{assert_refused, mesh, respellings};
 use glam::DVec3;
-use occlude_mesh::Mesh;
+use occlude_mesh::{Measures, Mesh, Scenery};
 use std::io::Write;
 use std::path::Path;
 
@@ -29,6 +29,16 @@ fn public_files_give_their_values_or_an_allowed_refusal() {
             "ply_points_only.ply" => assert_eq!(read.unwrap().bounds(), None),
             _ => {
                 let mesh = read.unwrap();
+                let scenery = Scenery::read(folder.join(name), Default::default()).unwrap();
+                let flat = scenery.assembly.flatten().unwrap();
+                assert!(*flat.merged().positions == mesh.positions, "{name}");
+                assert!(*flat.merged().indices == mesh.triangles, "{name}");
+                let Measures { area, bounds, is_closed, .. } =
+                    Measures::read(folder.join(name)).unwrap();
+                assert_eq!(
+                    (area, bounds, is_closed),
+                    (mesh.area(), mesh.bounds(), mesh.is_closed())
+                );
                 assert_eq!(mesh.triangles.len() as f64, number(1), "{name}");
                 assert!((mesh.area() / number(2) - 1.0).abs() < 1e-5, "{name}: {}", mesh.area());
                 let [min, max] = [3, 6].map(|i| DVec3::from([i, i + 1, i + 2].map(number)));

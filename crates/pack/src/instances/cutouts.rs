@@ -88,7 +88,7 @@ impl<'a> Cutouts<'a> {
         self.masks.get(cutout.mask? as usize).filter(|mask| mask.cutoff > 0.0)
     }
 
-    pub(super) fn check(&self, mesh: usize, triangles: usize) -> Result<(), Error> {
+    pub(crate) fn check(&self, mesh: usize, triangles: usize) -> Result<(), Error> {
         if self.triangles.len() != triangles {
             return Err(Error::CutoutCount { mesh, cutouts: self.triangles.len(), triangles });
         }

@@ -1,5 +1,6 @@
 //! What the packer writes, checked without a GPU.
 
+mod assembly;
 mod bvh;
 mod input;
 mod meshes;

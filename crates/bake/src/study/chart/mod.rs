@@ -82,12 +82,12 @@ impl Baker<'_> {
         };
         let light = study.compass.towards(150.0, 60.0);
         let colour = |frame: &Frame, Seen { ray, hit, .. }: &Seen| {
-            let cell = grid.and_then(|grid| grid.cell_at(hit.triangle, hit.barycentrics));
+            let cell = grid.and_then(|grid| grid.cell_at(hit.face.flat()?, hit.barycentrics));
             if let Some(colour) = cell.and_then(|cell| colours.get(cell)) {
                 return colour.map(linear).into();
             }
             // What has no value is grey, which neither colour map holds.
-            let normal = normal(frame.triangle(hit.triangle));
+            let normal = normal(frame.triangle(hit.face));
             DVec3::splat(0.55 - 0.25 * normal.dot(light) * normal.dot(wide(ray.direction)).signum())
         };
         let mut hits = Hits::new(camera);

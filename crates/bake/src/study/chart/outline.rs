@@ -2,6 +2,7 @@
 
 use super::canvas::{Colour, mixed};
 use super::legend::INK;
+use crate::face::FaceId;
 use crate::frame::Frame;
 use crate::geometry::normal;
 use crate::picture::{Camera, SPOTS, Seen, place_of};
@@ -14,7 +15,7 @@ const JUMP: f64 = 3.0;
 const OPACITY: f32 = 0.45;
 
 /// The triangle and the `t` that each of a picture's samples hit.
-pub struct Hits(Vec<Option<(u32, f32)>>);
+pub struct Hits(Vec<Option<(FaceId, f32)>>);
 
 impl Hits {
     pub fn new(camera: &Camera) -> Self {
@@ -22,7 +23,7 @@ impl Hits {
     }
 
     pub fn record(&mut self, seen: &[Seen]) {
-        seen.iter().for_each(|at| self.0[at.sample] = Some((at.hit.triangle, at.hit.t)));
+        seen.iter().for_each(|at| self.0[at.sample] = Some((at.hit.face, at.hit.t)));
     }
 
     /// Darkens each pixel by the share of its samples that differ from the next pixel's.

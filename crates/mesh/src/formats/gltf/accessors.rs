@@ -16,7 +16,7 @@ pub(crate) struct Accessors<'a> {
     document: &'a Document,
     /// A GLB file's own buffer.
     binary: Option<&'a [u8]>,
-    folder: &'a Path,
+    pub folder: &'a Path,
     /// Buffers are loaded when first needed, so one that only animations use may be missing.
     by_index: RefCell<HashMap<usize, Rc<Vec<u8>>>>,
     /// A file that many buffers name is held once.

@@ -68,7 +68,7 @@ fn not_gltf(error: serde_json::Error) -> String {
     format!("it is not glTF 2.0: {}", one_line(error))
 }
 
-fn restore_integers(value: &mut Value) {
+pub(super) fn restore_integers(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(restore_integers),
         // In a user's own data the difference may matter.

@@ -1,4 +1,4 @@
-//! The parts of a glTF document that bear on shape. Materials and textures are never looked at.
+//! The parts of a glTF document that bear on what blocks a ray.
 
 use super::scene::Placement;
 use crate::error::Parsed;
@@ -6,6 +6,7 @@ use crate::text::quote;
 use glam::DMat4;
 use gltf::json::{self, validation::Checked};
 use serde::Deserialize;
+use serde_json::Value;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,6 +26,15 @@ pub(crate) struct Document {
     pub nodes: Vec<Node>,
     #[serde(default)]
     pub skins: Vec<json::Skin>,
+    // These stay JSON until a cut-out needs them, so that a fault in them stops nothing else.
+    #[serde(default)]
+    pub materials: Value,
+    #[serde(default)]
+    pub textures: Value,
+    #[serde(default)]
+    pub images: Value,
+    #[serde(default)]
+    pub samplers: Value,
     #[serde(default)]
     scenes: Vec<Roots>,
     #[serde(default)]

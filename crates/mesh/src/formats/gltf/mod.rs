@@ -2,9 +2,12 @@
 
 mod accessors;
 pub(crate) mod container;
+mod cutouts;
 mod document;
+mod material;
 mod pose;
 mod scene;
+mod shapes;
 mod source;
 
 use crate::error::Parsed;
@@ -26,7 +29,11 @@ pub(super) fn parse(bytes: &[u8], folder: &Path, mut polygons: Polygons) -> Pars
     })
 }
 
-fn with_scene<T>(bytes: &[u8], folder: &Path, work: impl FnOnce(&Scene) -> Parsed<T>) -> Parsed<T> {
+pub(crate) fn with_scene<T>(
+    bytes: &[u8],
+    folder: &Path,
+    work: impl FnOnce(&Scene) -> Parsed<T>,
+) -> Parsed<T> {
     let container = Container::open(bytes)?;
     work(&Scene::new(&container.parse()?, container.binary, folder)?)
 }

@@ -3,12 +3,13 @@
 use super::accessors::Accessors;
 use super::document::{Document, Node, Placed, item, valid};
 use crate::error::Parsed;
+use crate::linked;
 use crate::polygons::{check_size, strip};
 use glam::{DMat4, DQuat, DVec3};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Index};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) struct Scene<'a> {
     pub(super) document: &'a Document,
@@ -39,6 +40,11 @@ impl Draw<'_> {
         if self.is_mirrored { [a, c, b] } else { [a, b, c] }
     }
 
+    /// The same before its node and its instance place it.
+    pub(super) fn in_own_space(&self) -> Self {
+        Self { world: DMat4::IDENTITY, is_mirrored: false, ..*self }
+    }
+
     pub(super) fn attribute(&self, name: Semantic) -> Option<usize> {
         attribute(&self.primitives[0], name)
     }
@@ -59,8 +65,41 @@ impl<'a> Scene<'a> {
         })
     }
 
+    /// The buffers and images that lie in files of their own.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let buffers = self.document.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
+        let images = self.document.images.as_array().into_iter().flatten();
+        let uris = buffers.chain(images.filter_map(|image| image["uri"].as_str()));
+        linked::locate_uris(self.accessors.folder, uris)
+    }
+
     /// Counts vertices and triangles before reading, since a small file can ask for any number.
     pub fn size(&self) -> Parsed<[usize; 2]> {
+        let (sizes, mut total) = (self.mesh_sizes()?, [0usize; 2]);
+        for (_, node, mesh) in self.mesh_nodes() {
+            let (size, copies) = (item(&sizes, mesh, "mesh")?, self.copies(node)?);
+            total = [0, 1].map(|i| total[i].saturating_add(size[i].max(1).saturating_mul(copies)));
+            check_size(total[0], total[1])?;
+        }
+        Ok(total)
+    }
+
+    /// Counts the instances likewise.
+    pub(super) fn instance_count(&self) -> Parsed<usize> {
+        const LIMIT: usize = crate::Mesh::MAX_TRIANGLES;
+        match self.mesh_nodes().map(|(_, node, _)| self.copies(node)).sum::<Parsed<usize>>()? {
+            count @ ..=LIMIT => Ok(count),
+            count => Err(format!("it declares {count} instances, and the limit is {LIMIT}")),
+        }
+    }
+
+    fn copies(&self, node: &Node) -> Parsed<usize> {
+        let accessor = node.instancing().and_then(|instancing| instancing.any());
+        Ok(accessor.map_or(Ok(1), |accessor| self.accessors.count(accessor))?.max(1))
+    }
+
+    /// At least each mesh's vertices and triangles.
+    pub(super) fn mesh_sizes(&self) -> Parsed<Vec<[usize; 2]>> {
         let count = |accessor: usize| Ok::<_, String>(self.accessors.count(accessor)?.max(1));
         let mut sizes = Vec::new();
         for mesh in &self.document.meshes {
@@ -76,14 +115,7 @@ impl<'a> Scene<'a> {
             }
             sizes.push([vertices, triangles]);
         }
-        let mut total = [0usize; 2];
-        for (_, node, mesh) in self.mesh_nodes() {
-            let copies = node.instancing().map_or(Ok(1), |i| i.any().map_or(Ok(1), count))?;
-            let size = item(&sizes, mesh, "mesh")?;
-            total = [0, 1].map(|i| total[i].saturating_add(size[i].max(1).saturating_mul(copies)));
-            check_size(total[0], total[1])?;
-        }
-        Ok(total)
+        Ok(sizes)
     }
 
     /// The copies that `EXT_mesh_gpu_instancing` asks for, or just one.

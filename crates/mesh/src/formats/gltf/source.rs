@@ -44,17 +44,14 @@ impl Source {
     /// The buffers and images that lie in files of their own.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
         let items = self.list("buffers").iter().chain(self.list("images"));
-        let uris =
-            items.filter_map(|item| item["uri"].as_str()).filter(|uri| !uri.starts_with("data:"));
-        uris.filter_map(|uri| linked::locate_uri(&self.folder, uri).ok())
+        linked::locate_uris(&self.folder, items.filter_map(|item| item["uri"].as_str()))
     }
 
     /// Loads the images that have a URI, and gives each one's index.
     pub fn linked_images(&self) -> impl Iterator<Item = (usize, Parsed<Image>)> {
         self.list("images").iter().enumerate().filter_map(|(index, image)| {
             let uri = image["uri"].as_str()?;
-            let from_file = || linked::read(&linked::locate_uri(&self.folder, uri)?);
-            let image = linked::embedded(uri).unwrap_or_else(from_file).and_then(Image::new);
+            let image = linked::load_uri(&self.folder, uri).and_then(Image::new);
             Some((index, image.map_err(|why| format!("{}: {why}", quote(uri)))))
         })
     }

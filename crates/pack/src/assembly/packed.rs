@@ -1,0 +1,114 @@
+//! A flattened assembly as a scene.
+
+use super::{Flattened, Opacity, Shape, is_mirrored, wound};
+use crate::origin::Origins;
+use crate::{
+    Cutout, Cutouts, Error, Geometry, Indices, Positions, Scene, SceneOptions, Storage, Triangles,
+    world_vertex,
+};
+use glam::DVec3;
+
+/// A [`Flattened`] assembly, rounded to `f32` about one origin and packed.
+#[derive(Clone, Debug)]
+pub struct Packed {
+    scene: Scene,
+    origins: Origins,
+    /// Each shape's, as the scene stores them.
+    vertices: Vec<Vec<[f32; 3]>>,
+}
+
+impl Flattened<'_> {
+    /// Packs a plain scene, unless instances were kept or a triangle needs the alpha test. Such a
+    /// scene has exact storage, whatever `options` ask for.
+    ///
+    /// `None` picks the local origin. Give one from [`Packed::origin_for`] for rays that need it.
+    pub fn pack(&self, options: SceneOptions, origin: Option<[f64; 3]>) -> Result<Packed, Error> {
+        let (shapes, instances) = (&self.assembly.shapes, &self.assembly.instances);
+        let origins = (instances.len() > 1).then(|| self.origins(origin));
+        let origin = origins.as_ref().map(|origins| origins.main.into()).or(origin);
+        let prepare = |(index, shape)| self.prepare(shape, origin.filter(|_| index == 0));
+        let prepared: Vec<_> = shapes.iter().enumerate().map(prepare).collect::<Result<_, _>>()?;
+
+        let masks = self.assembly.alpha_masks();
+        let meshes = prepared.iter().map(|(triangles, cutouts)| Geometry {
+            triangles,
+            cutouts: cutouts.as_ref().map(|triangles| Cutouts { masks: &masks, triangles }),
+        });
+        let meshes: Vec<_> = meshes.collect();
+        let exact = SceneOptions { storage: Storage::Exact, ..options };
+        let scene = match meshes[..] {
+            [Geometry { triangles, cutouts: None }] => Scene::pack(triangles, options),
+            [Geometry { triangles, cutouts: Some(it) }] => {
+                Scene::with_cutouts(triangles, it, exact)
+            }
+            _ => Scene::instanced_f64(&meshes, instances, origin, exact),
+        }?;
+        Ok(Packed {
+            scene,
+            origins: origins.unwrap_or_else(|| meshes[0].triangles.origins.clone()),
+            vertices: meshes.iter().map(|mesh| mesh.triangles.vertices().into()).collect(),
+        })
+    }
+
+    /// Rounds a shape, and leaves the alpha test only the triangles that it must decide.
+    fn prepare<'s>(
+        &self,
+        shape: &'s Shape,
+        origin: Option<[f64; 3]>,
+    ) -> Result<(Triangles<'s>, Option<Vec<Cutout>>), Error> {
+        let indices = Indices::U32(shape.indices.as_flattened());
+        let mut triangles = match origin {
+            Some(origin) => Triangles::with_origin(&shape.positions, indices, origin),
+            None => Triangles::new(Positions::F64(&shape.positions), indices),
+        }?;
+        let mut cutouts = shape.cutouts.clone();
+        for (index, cutout) in cutouts.iter_mut().enumerate() {
+            match self.assembly.opacity(cutout) {
+                Opacity::Masked => continue,
+                Opacity::Clear => triangles.collapse(index),
+                Opacity::Opaque => {}
+            }
+            *cutout = Cutout::OPAQUE;
+        }
+        Ok((triangles, cutouts.iter().any(|cutout| cutout.mask.is_some()).then_some(cutouts)))
+    }
+
+    /// The origins of the merged mesh together with a triangle across each other instance. As one
+    /// instance among many, the merged mesh would hide its clusters.
+    fn origins(&self, given: Option<[f64; 3]>) -> Origins {
+        let Shape { positions, indices, .. } = self.merged();
+        let (mut positions, mut indices) = (positions.to_vec(), indices.to_vec());
+        for (_, corners) in self.instance_bounds().filter(|(instance, _)| *instance != 0) {
+            indices.push([0, 1, 1].map(|corner| positions.len() as u32 + corner));
+            positions.extend(corners);
+        }
+        // Packing refuses what lies beyond, and names it.
+        let limit = Triangles::MAX_COORDINATE;
+        positions.as_flattened_mut().iter_mut().for_each(|x| *x = limit.min(x.max(-limit)));
+        Origins::new(&positions, &indices, given.map(DVec3::from))
+    }
+}
+
+impl Packed {
+    /// The scene to upload.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The origin that a ray from `point` needs. Use it in place of [`Scene::origin_for`].
+    pub fn origin_for(&self, point: [f64; 3]) -> [f64; 3] {
+        self.origins.for_point(point.into()).into()
+    }
+
+    /// A triangle of an instance of `source`, which this was packed from, as rays meet it.
+    pub fn triangle(&self, source: &Flattened, instance: u32, triangle: u32) -> [[f32; 3]; 3] {
+        let placed = &source.assembly.instances[instance as usize];
+        let indices = source.assembly.shapes[placed.mesh as usize].indices[triangle as usize];
+        let corners = indices.map(|index| self.vertices[placed.mesh as usize][index as usize]);
+        if instance == 0 {
+            return corners;
+        }
+        let stored = &self.scene.instances()[instance as usize].transform;
+        wound(corners.map(|vertex| world_vertex(stored, vertex)), is_mirrored(&placed.transform))
+    }
+}
