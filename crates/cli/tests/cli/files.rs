@@ -8,7 +8,8 @@ use std::process::Stdio;
 /// A folder that holds the files of `tests/faults`.
 fn faults() -> Folder {
     let folder = Folder::with(&[("rays.csv", "1,5,2,0,-1,0\n1,5,2,0,1,0\n")]);
-    for file in std::fs::read_dir(in_workspace("crates/cli/tests/faults")).unwrap().flatten() {
+    let entries = std::fs::read_dir(in_workspace("crates/cli/tests/faults")).unwrap().flatten();
+    for file in entries.filter(|entry| entry.path().is_file()) {
         std::fs::copy(file.path(), folder.path("").join(file.file_name())).unwrap();
     }
     folder

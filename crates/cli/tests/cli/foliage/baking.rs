@@ -43,7 +43,9 @@ fn forest(alpha: [u8; 4]) -> Gltf {
 
 #[test]
 fn light_passes_through_the_holes_of_a_mesh_and_of_its_context() {
-    for gltf in [Gltf::card(masked(), &alphas(HALF)), forest(HALF)] {
+    let mut card = Gltf::card(masked(), &alphas(HALF));
+    card.json["nodes"][0] = json!({"mesh": 0, "scale": [1, 1, -1], "translation": [0, 0, 1]});
+    for gltf in [card, forest(HALF)] {
         let folder = gltf.saved().and("floor.obj", &Shape::floor(-0.01).obj());
         let folder = folder.and("points", "0.3,-0.01,0.5,0,1,0\n0.75,-0.01,0.5,0,1,0");
         let is_small = gltf.json["nodes"][0]["extensions"].is_null();

@@ -5,7 +5,7 @@ mod baking;
 mod gltf;
 mod instances;
 
-use crate::Folder;
+use crate::{Folder, messages};
 
 impl Folder {
     /// The rows of `trace` for rays that go down from each `x y z`.
@@ -20,8 +20,6 @@ impl Folder {
     /// Whether `trace --compact` finds that `a.gltf` needs the kernels for instances.
     fn is_instanced(&self) -> bool {
         std::fs::write(self.path("rays"), "0,0,0,0,1,0").unwrap();
-        let output = self.command("trace a.gltf rays -o - --compact").output().unwrap();
-        assert!(output.status.success());
-        String::from_utf8_lossy(&output.stderr).contains("stayed exact")
+        messages(self, "trace a.gltf rays -o - --compact").contains("stayed exact")
     }
 }
