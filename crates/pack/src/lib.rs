@@ -32,4 +32,4 @@ pub use occlude_shaders::INCLUDES;
 pub use ray::{Hit, Ray};
 pub use scene::{Scene, SceneOptions, Storage};
 pub use triangles::{Indices, Positions, Triangles};
-pub use validate::{BvhStats, ValidationError, validate};
+pub use validate::{BvhStats, ValidationError, validate, validate_instanced};

@@ -14,6 +14,8 @@ pub(super) struct Source<'a> {
     pub triangles: &'a Triangles<'a>,
     pub quads: &'a [Quad],
     pub cells: &'a [Cell],
+    /// Whether each triangle is a twin. It may be empty if none is.
+    pub twins: &'a [bool],
     pub grid: Option<(Grid, Quantization)>,
 }
 
@@ -24,7 +26,7 @@ impl Source<'_> {
         (&self.quads[cell.map_or(primitive, |cell| self.cells[cell].quad) as usize], cell)
     }
 
-    /// For each triangle of a quad: its index, and which stored vertices are its second and third.
+    /// For each triangle of a quad: its index, its vertex order, and whether it is a twin.
     fn primitive_ids(&self, quad: &Quad) -> [u32; 2] {
         let [a, b, c, d] = quad.vertices;
         let entry = |index: u32, stored: Triangle| {
@@ -33,7 +35,8 @@ impl Source<'_> {
                 stored.iter().position(|&v| v == original[vertex]).unwrap_or(0) as u32
             };
             let reversed = if place(2) == (place(1) + 1) % 3 { 0 } else { ENTRY_REVERSED };
-            index | place(1) << MAP_TRIANGLE_BITS | reversed
+            let twin = if self.twins.get(index as usize) == Some(&true) { ENTRY_TWIN } else { 0 };
+            index | place(1) << MAP_TRIANGLE_BITS | reversed | twin
         };
         [entry(quad.triangles[0], [a, b, c]), entry(quad.triangles[1], [d, b, c])]
     }

@@ -1,9 +1,10 @@
 //! Packs one mesh, which is a scene of its own or a part of an instanced one.
 //!
-//! Triangles pair into [`quads`], [`presplit`] gives each one or more
-//! AABBs, [`bvh`] builds over those, and [`encode`] writes the bytes.
+//! Triangles pair into [`quads`], [`presplit`] gives each one or more AABBs, and [`bvh`] builds over
+//! those. Meanwhile [`twins`] finds the faces that are written twice. [`encode`] writes the bytes.
 
-use super::{SceneOptions, Storage, encode, presplit, quads};
+use super::edges::Edges;
+use super::{SceneOptions, Storage, encode, presplit, quads, twins};
 use crate::bvh::{self, Child, Unit};
 use crate::grid::Grid;
 use crate::{Error, Quantization, Triangles};
@@ -35,13 +36,19 @@ impl PackedMesh {
         let snapped = grid.map(|grid| triangles.moved(|vertex| grid.snap(vertex)));
         let stored = snapped.as_ref().unwrap_or(triangles);
 
-        let quads = quads::pair(stored);
-        let leaf_size = if grid.is_some() { layout::COMPACT_LEAF_QUADS } else { 1 };
-        let (references, cells) = presplit::references(&quads);
-        let root = bvh::build(&references, leaf_size);
-        drop(references);
+        let edges = Edges::new(stored);
+        let build = || {
+            let quads = quads::pair(stored, &edges);
+            let leaf_size = if grid.is_some() { layout::COMPACT_LEAF_QUADS } else { 1 };
+            let (references, cells) = presplit::references(&quads);
+            (quads, cells, bvh::build(&references, leaf_size))
+        };
+        let twins = || if options.triangle_map { twins::find(stored, &edges) } else { Vec::new() };
+        let ((quads, cells, root), twins) = rayon::join(build, twins);
+        drop(edges);
         let grid = grid.map(|grid| (grid, grid.measure(triangles)));
-        let source = encode::Source { triangles: stored, quads: &quads, cells: &cells, grid };
+        let source =
+            encode::Source { triangles: stored, quads: &quads, cells: &cells, twins: &twins, grid };
         let (units, occlusion_units) =
             encode::mesh(&root, source, options.triangle_map).ok_or(too_large)?;
         let found = inspect(&root, &|primitive| source.quad(primitive).0.vertices);

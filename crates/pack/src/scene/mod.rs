@@ -1,10 +1,12 @@
 //! A mesh of any size, or instances of several, packed into a BVH for `scene.hlsli`.
 
+mod edges;
 mod encode;
 mod instanced;
 mod mesh;
 mod presplit;
 mod quads;
+mod twins;
 
 pub(crate) use mesh::{PackedMesh, VerticesOf};
 

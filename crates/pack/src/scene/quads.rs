@@ -1,14 +1,12 @@
 //! Pairs triangles that share an edge. A pair stores four vertices instead of
 //! six, tests five edges instead of six, and halves the BVH.
 
+use super::edges::{Edge, Edges};
 use crate::Triangles;
 use crate::triangles::{Triangle, can_block};
-use foldhash::quality::FixedState;
 use glam::Vec3A;
 use obvhs::aabb::Aabb;
 use rayon::prelude::*;
-use std::collections::hash_map::{Entry, HashMap};
-use std::hash::BuildHasher;
 
 /// The triangles (0, 1, 2) and (3, 1, 2). A lone triangle repeats vertex 2.
 #[derive(Clone, Copy, Debug)]
@@ -24,26 +22,23 @@ impl Quad {
     }
 }
 
-/// An edge of a triangle, as three times the triangle's index plus the opposite vertex.
-type Edge = u32;
-
 /// Covers every triangle that can block a ray, taking the pairs with the tightest AABBs first.
-pub(super) fn pair(triangles: &Triangles) -> Vec<Quad> {
-    let twins = twins(triangles);
+pub(super) fn pair(triangles: &Triangles, edges: &Edges) -> Vec<Quad> {
+    let shared = &edges.pairs;
     let rank =
         |(index, &edges): (usize, &[Edge; 2])| Some((area_rank(triangles, edges)?, index as u32));
-    let mut candidates: Vec<_> = twins.par_iter().enumerate().filter_map(rank).collect();
+    let mut candidates: Vec<_> = shared.par_iter().enumerate().filter_map(rank).collect();
     candidates.par_sort_unstable();
 
     let mut paired = vec![false; triangles.len()];
-    let mut chosen = vec![false; twins.len()];
+    let mut chosen = vec![false; shared.len()];
     for (_, index) in candidates {
-        let [first, second] = twins[index as usize].map(|edge| edge as usize / 3);
+        let [first, second] = shared[index as usize].map(|edge| edge as usize / 3);
         if !paired[first] && !paired[second] {
             (paired[first], paired[second], chosen[index as usize]) = (true, true, true);
         }
     }
-    let pairs = twins.into_iter().zip(chosen).filter_map(|(edges, chosen)| chosen.then_some(edges));
+    let pairs = shared.iter().zip(chosen).filter_map(|(&edges, chosen)| chosen.then_some(edges));
     let lone = (0..triangles.len())
         .filter(|&index| !paired[index] && can_block(triangles.get(index)))
         .map(|index| [3 * index as Edge; 2]);
@@ -53,26 +48,6 @@ pub(super) fn pair(triangles: &Triangles) -> Vec<Quad> {
         Quad { vertices: [a, b, c, d], triangles: [edge / 3, other / 3] }
     };
     pairs.chain(lone).collect::<Vec<_>>().into_par_iter().map(quad).collect()
-}
-
-/// Candidates for shared edges, by a hash of their ends' positions, so the mesh need not be welded.
-fn twins(triangles: &Triangles) -> Vec<[Edge; 2]> {
-    let hash = |vertex: &[f32; 3]| FixedState::default().hash_one(vertex.map(f32::to_bits));
-    let hashes: Vec<u64> = triangles.vertices().par_iter().map(hash).collect();
-    // Removing an edge when its twin arrives keeps the hash map small enough for the cache.
-    let mut waiting = HashMap::with_hasher(foldhash::fast::FixedState::default());
-    let mut twins = Vec::with_capacity(triangles.len() * 3 / 2);
-    for (first, indices) in (0..).step_by(3).zip(triangles.indices()) {
-        let [a, b, c] = indices.map(|vertex| hashes[vertex as usize]);
-        for (edge, ends) in (first..).zip([b.wrapping_add(c), c.wrapping_add(a), a.wrapping_add(b)])
-        {
-            match waiting.entry(ends) {
-                Entry::Occupied(twin) => twins.push([twin.remove(), edge]),
-                Entry::Vacant(slot) => _ = slot.insert(edge),
-            }
-        }
-    }
-    twins
 }
 
 /// The edge's triangle, rotated so that the opposite vertex is first.

@@ -10,13 +10,10 @@ use occlude_shaders::layout::{COORDINATE_PADDING, VERTEX_ERROR, gamma};
 type Polygon = Vec<DVec3>;
 
 /// Whether `aabbs` hold every point of the triangle, wherever the triangle test may move it.
-pub(super) fn is_covered(triangle: Triangle, aabbs: &[Aabb]) -> bool {
-    let vertices @ [a, b, c] = triangle.map(wide);
-    let size = (a.max(b).max(c) - a.min(b).min(c)).max_element();
-    // The budget is to first order: a builder does not pad for the rounding of its padding.
-    let padding = size * gamma(VERTEX_ERROR) * (1.0 - gamma(COORDINATE_PADDING));
-    let mut uncovered = vec![Polygon::from(vertices)];
-    for &[min, max] in aabbs {
+pub(super) fn is_covered(triangle: Triangle, aabbs: impl Iterator<Item = Aabb>) -> bool {
+    let padding = padding(triangle);
+    let mut uncovered = vec![Polygon::from(triangle.map(wide))];
+    for [min, max] in aabbs {
         let subtract = |polygon: Polygon| match cut(polygon.clone(), [min + padding, max - padding])
         {
             (inside, _) if inside.is_empty() => vec![polygon],
@@ -25,6 +22,23 @@ pub(super) fn is_covered(triangle: Triangle, aabbs: &[Aabb]) -> bool {
         uncovered = uncovered.into_iter().flat_map(subtract).collect();
     }
     uncovered.is_empty()
+}
+
+/// Whether one AABB holds these points of the triangle, wherever the triangle test may move them.
+pub(super) fn holds([min, max]: Aabb, triangle: Triangle, points: &[DVec3]) -> bool {
+    let padding = padding(triangle);
+    points.iter().all(|it| it.cmpge(min + padding).all() && it.cmple(max - padding).all())
+}
+
+pub(super) fn bounds(triangle: Triangle) -> Aabb {
+    let [a, b, c] = triangle.map(wide);
+    [a.min(b).min(c), a.max(b).max(c)]
+}
+
+fn padding(triangle: Triangle) -> f64 {
+    let [min, max] = bounds(triangle);
+    // The budget is to first order: a builder does not pad for the rounding of its padding.
+    (max - min).max_element() * gamma(VERTEX_ERROR) * (1.0 - gamma(COORDINATE_PADDING))
 }
 
 /// The part of a polygon inside an AABB, and the parts outside.

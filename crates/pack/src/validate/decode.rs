@@ -20,12 +20,30 @@ pub(super) struct Bvh {
     /// The farthest that the header says a vertex moved.
     pub displacement: f32,
     pub has_id_table: bool,
+    /// In a top level, the address of the transforms.
+    pub transforms: Option<u32>,
+    /// The header's largest coordinate.
+    pub largest: f32,
+    /// The header's bound on iterations.
+    allowed: u32,
     pub nodes: usize,
     pub quads: usize,
     pub depth: u32,
 }
 
-/// A node's quads and child nodes come in the order of an any-hit traversal.
+impl Bvh {
+    /// The most iterations that a traversal of a mesh may need.
+    pub fn mesh_iterations(&self) -> u64 {
+        1 + self.nodes as u64 + 2 * self.quads as u64
+    }
+
+    pub fn allows(&self, needed: u64) -> Result<(), ValidationError> {
+        let allowed = self.allowed;
+        (needed <= allowed.into()).then_some(()).ok_or(IterationBound { allowed, needed })
+    }
+}
+
+/// A node's leaves and child nodes come in the order of an any-hit traversal.
 pub(super) struct Child {
     pub bounds: Aabb,
     pub kind: Kind,
@@ -33,6 +51,7 @@ pub(super) struct Child {
 
 pub(super) enum Kind {
     Quad(Box<Quad>),
+    Instance(Box<InstanceLeaf>),
     Node(Vec<Child>),
 }
 
@@ -41,17 +60,54 @@ pub(super) struct Quad {
     pub triangles: [Triangle; 2],
     /// Each triangle's entry in the primitive ID table, or zero without one.
     pub ids: [u32; 2],
+    /// Where it counts a hit.
+    pub cell: Aabb,
     /// A ray through this AABB passes every slab test from the root down, however they round.
     pub safe_bounds: Aabb,
 }
 
-pub(super) fn decode(bytes: &[u8]) -> Result<Bvh, ValidationError> {
-    let (units, []) = bytes.as_chunks() else { return Err(Length(bytes.len())) };
-    let units = Units(units);
-    let [[tag, allowed, largest, id_table], x, y, z] = units.read("header", 0)?;
-    if tag != TAG_EXACT && tag != TAG_COMPACT {
+impl Quad {
+    /// The cell of a quad that is not pre-split.
+    pub const ALL_SPACE: Aabb = [DVec3::splat(f32::MIN as f64), DVec3::splat(f32::MAX as f64)];
+}
+
+pub(super) struct InstanceLeaf {
+    pub address: i64,
+    /// Those of the inverse, each with a component of the translation.
+    pub columns: [[f32; 4]; 3],
+    /// The mesh's address.
+    pub mesh: u32,
+    pub mask: u32,
+    pub instance: u32,
+    pub margins: u32,
+    /// As a quad's.
+    pub safe_bounds: Aabb,
+}
+
+pub(super) fn union(a: Aabb, b: Aabb) -> Aabb {
+    [a[0].min(b[0]), a[1].max(b[1])]
+}
+
+/// All quads or instances.
+pub(super) fn leaves(root: &[Child]) -> Vec<&Kind> {
+    let (mut stack, mut leaves) = (Vec::from_iter(root), Vec::new());
+    while let Some(child) = stack.pop() {
+        match &child.kind {
+            Kind::Node(children) => stack.extend(children),
+            leaf => leaves.push(leaf),
+        }
+    }
+    leaves
+}
+
+/// Decodes a mesh, or a top level without its meshes.
+pub(super) fn decode(units: Units) -> Result<Bvh, ValidationError> {
+    let [[tag, allowed, largest, table], x, y, z] = units.read("header", 0)?;
+    if ![TAG_EXACT, TAG_COMPACT, TAG_INSTANCED].contains(&tag) {
         return Err(UnknownTag(tag));
     }
+    let transforms = (tag == TAG_INSTANCED).then_some(table);
+    let id_table = if transforms.is_some() { 0 } else { table };
     let field = |index: usize| [x, y, z].map(|axis| f32::from_bits(axis[index]));
     let grid = (tag == TAG_COMPACT).then(|| Grid { base: field(0), step: field(1) });
     let (largest, displacement) = (f32::from_bits(largest), field(2)[0]);
@@ -65,27 +121,49 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Bvh, ValidationError> {
     for (name, is_right) in [
         ("largest coordinate", is_length(largest)),
         ("displacement", is_length(displacement)),
-        ("grid", grid.is_none_or(is_sound)),
+        ("grid", grid.is_none_or(is_sound) && (transforms.is_none() || [x, y, z] == [[0; 4]; 3])),
+        ("address of the transforms", transforms != Some(0)),
     ] {
         is_right.then_some(()).ok_or(Header(name))?;
     }
     let has_id_table = id_table != 0;
-    let bvh =
-        Bvh { root: Vec::new(), grid, displacement, has_id_table, nodes: 0, quads: 0, depth: 0 };
-    let visited = vec![false; units.0.len()];
-    let mut decoder = Decoder { units, largest, id_table, visited, bvh };
+    let (root, nodes, quads, depth) = (Vec::new(), 0, 0, 0);
+    let bvh = Bvh {
+        root,
+        grid,
+        displacement,
+        has_id_table,
+        transforms,
+        largest,
+        allowed,
+        nodes,
+        quads,
+        depth,
+    };
+    let mut decoder = Decoder { units, id_table, visited: Default::default(), bvh };
     let root = decoder.node(ROOT.into(), 1, [DVec3::MIN, DVec3::MAX])?;
-    let needed = 1 + decoder.bvh.nodes as u64 + 2 * decoder.bvh.quads as u64;
-    if u64::from(allowed) < needed {
-        return Err(IterationBound { allowed, needed });
+    let bvh = Bvh { root, ..decoder.bvh };
+    if transforms.is_none() {
+        bvh.allows(bvh.mesh_iterations())?;
     }
-    Ok(Bvh { root, ..decoder.bvh })
+    Ok(bvh)
 }
 
-struct Units<'a>(&'a [[u8; 16]]);
+#[derive(Clone, Copy)]
+pub(super) struct Units<'a>(pub &'a [[u8; 16]]);
 
-impl Units<'_> {
-    fn read<const N: usize>(
+impl<'a> Units<'a> {
+    pub fn new(bytes: &'a [u8]) -> Result<Self, ValidationError> {
+        let (units, []) = bytes.as_chunks() else { return Err(Length(bytes.len())) };
+        Ok(Self(units))
+    }
+
+    /// Those from an address on.
+    pub fn skip_to(&self, part: &'static str, address: u32) -> Result<Self, ValidationError> {
+        self.0.get(address as usize..).map(Self).ok_or(OutOfBounds(part, address.into()))
+    }
+
+    pub fn read<const N: usize>(
         &self,
         part: &'static str,
         address: i64,
@@ -97,9 +175,8 @@ impl Units<'_> {
 
 struct Decoder<'a> {
     units: Units<'a>,
-    largest: f32,
     id_table: u32,
-    visited: Vec<bool>,
+    visited: foldhash::HashSet<i64>,
     bvh: Bvh,
 }
 
@@ -115,7 +192,7 @@ impl Decoder<'_> {
         if !compact && address % i64::from(NODE_UNITS) != 0 {
             return Err(MisalignedNode(address));
         }
-        if std::mem::replace(&mut self.visited[address as usize], true) {
+        if !self.visited.insert(address) {
             return Err(SharedNode(address));
         }
         if depth > TREE_DEPTH {
@@ -123,7 +200,7 @@ impl Decoder<'_> {
         }
         (self.bvh.nodes, self.bvh.depth) = (self.bvh.nodes + 1, self.bvh.depth.max(depth));
 
-        let largest = self.largest;
+        let largest = self.bvh.largest;
         let aabbs = |slot: u32| {
             let words = [x, y, z].map(|axis| axis[slot as usize]);
             let (bounds, [min, max]) =
@@ -136,8 +213,13 @@ impl Decoder<'_> {
         for (rank, bit) in (0..).zip(highest_first(quads)) {
             let (bounds, safe) = aabbs(bit % 4)?;
             let (record, half) = if compact { (rank / 2, rank % 2) } else { (3 - bit, 0) };
-            let quad = self.quad(link - i64::from(RECORD_UNITS * (record + 1)), half, safe)?;
-            children.push(Child { bounds, kind: Kind::Quad(quad.into()) });
+            let address = |size: u32| link - i64::from(size * (record + 1));
+            self.bvh.quads += 1;
+            let kind = match self.bvh.transforms {
+                Some(_) => Kind::Instance(self.instance(address(INSTANCE_UNITS), safe)?.into()),
+                None => Kind::Quad(self.quad(address(RECORD_UNITS), half, safe)?.into()),
+            };
+            children.push(Child { bounds, kind });
         }
         for slot in highest_first(slots) {
             let (bounds, safe) = aabbs(slot)?;
@@ -147,14 +229,14 @@ impl Decoder<'_> {
         Ok(children)
     }
 
+    fn instance(&self, address: i64, safe_bounds: Aabb) -> Result<InstanceLeaf, ValidationError> {
+        let [x, y, z, [mesh, mask, instance, margins]] = self.units.read("instance", address)?;
+        let columns = [x, y, z].map(|column| column.map(f32::from_bits));
+        Ok(InstanceLeaf { address, columns, mesh, mask, instance, margins, safe_bounds })
+    }
+
     /// In compact storage, `half` picks one of the record's two quads.
-    fn quad(
-        &mut self,
-        address: i64,
-        half: u32,
-        safe_bounds: Aabb,
-    ) -> Result<Quad, ValidationError> {
-        self.bvh.quads += 1;
+    fn quad(&self, address: i64, half: u32, safe_bounds: Aabb) -> Result<Quad, ValidationError> {
         let record: [_; 3] = self.units.read("quad", address)?;
         let vertex = |index: usize| {
             let words = record.map(|axis| axis[index]);
@@ -171,22 +253,26 @@ impl Decoder<'_> {
                     vertex.as_vec3().into()
                 }
             };
-            let is_inside = vertex.iter().all(|x| x.abs() <= self.largest);
+            let is_inside = vertex.iter().all(|x| x.abs() <= self.bvh.largest);
             is_inside.then_some(vertex).ok_or(BadVertex(address))
         };
         let [a, b, c, d] = [vertex(0)?, vertex(1)?, vertex(2)?, vertex(3)?];
-        let mut ids = [0; 2];
+        let (mut ids, mut cell) = ([0; 2], Quad::ALL_SPACE);
         if self.bvh.has_id_table {
             let per_record = if self.bvh.grid.is_some() { 2 } else { 1 };
             let entry = 2 * (address / i64::from(RECORD_UNITS) * per_record + i64::from(half));
             let [unit] = self.units.read("primitive ID", i64::from(self.id_table) + entry / 4)?;
             ids = from_fn(|second| unit[(entry % 4) as usize + second]);
-            if ids[0] & ENTRY_CELL == ENTRY_CELL {
-                let cell = self.units.read("cell", (ids[0] & MAP_TRIANGLE_MASK).into())?;
-                ids = cell.map(|corner| corner[3]);
+            if ids.iter().any(|id| id & ENTRY_CELL == ENTRY_CELL) {
+                let corners = self.units.read("cell", (ids[0] & MAP_TRIANGLE_MASK).into())?;
+                cell = corners.map(|[x, y, z, _]| wide([x, y, z].map(f32::from_bits)));
+                if ids[0] != ids[1] || !cell.iter().all(|corner| corner.is_finite()) {
+                    return Err(WrongPrimitiveId(address));
+                }
+                ids = corners.map(|corner| corner[3]);
             }
         }
-        Ok(Quad { address, triangles: [[a, b, c], [d, b, c]], ids, safe_bounds })
+        Ok(Quad { address, triangles: [[a, b, c], [d, b, c]], ids, cell, safe_bounds })
     }
 }
 

@@ -4,7 +4,7 @@ use occlude_shaders::layout::TREE_DEPTH;
 
 /// The first fault found in a scene's bytes. Addresses count units of 16 bytes, and triangles
 /// count from 0 in the mesh's order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ValidationError {
     /// This many bytes are not whole units.
@@ -24,7 +24,7 @@ pub enum ValidationError {
     IterationBound {
         /// The header's bound.
         allowed: u32,
-        /// One for each node, two for each quad, and one more.
+        /// One for each node, two for each quad or instance, and one for each mesh that is entered.
         needed: u64,
     },
     /// In exact storage, the node at this address does not lie at a multiple of its size.
@@ -57,4 +57,36 @@ pub enum ValidationError {
     /// A ray could hit this triangle and miss its AABBs.
     #[error("triangle {0} is not covered by its AABBs with their padding")]
     UncoveredTriangle(usize),
+    /// A hit on this triangle could count twice or not at all.
+    #[error("the cells of triangle {0} do not partition space, or reach beyond their AABBs")]
+    BadCells(usize),
+    /// The mesh is closed, but not without the triangles that are marked as twins.
+    #[error("skipping the twins would open the closed mesh")]
+    BadTwins,
+    /// The bytes are an instanced scene where a mesh is due, or the reverse.
+    #[error(
+        "the bytes are of the wrong kind: an instanced scene needs `validate_instanced`, and its meshes exact storage and primitive ID tables"
+    )]
+    WrongKind,
+    /// The leaf at this address names an instance that does not exist, or that another leaf names too.
+    #[error("the leaf at address {0} names no instance, or one that has a leaf already")]
+    ForeignInstance(i64),
+    /// No leaf holds this instance, although it can block a ray.
+    #[error("instance {0} is in no leaf")]
+    MissingInstance(usize),
+    /// This instance is stored with another transform or mask, or names no mesh.
+    #[error("instance {0} does not match its stored transform, mask or mesh")]
+    WrongInstance(usize),
+    /// A ray could hit this instance and miss its mesh's AABBs.
+    #[error("the inverse of instance {0} is out of range, or its margins do not cover its error")]
+    BadInverse(usize),
+    /// A ray could hit this instance and miss its AABBs in the top level.
+    #[error("instance {0} is not covered by its AABBs with their padding")]
+    UncoveredInstance(usize),
+    /// This triangle is stored with other UVs, alphas or another alpha mask.
+    #[error("the cut-out of triangle {0} is not the caller's")]
+    WrongCutout(usize),
+    /// A fault within the mesh of this index. Addresses of its own parts count from its start.
+    #[error("in mesh {0}, {1}")]
+    InMesh(usize, Box<ValidationError>),
 }

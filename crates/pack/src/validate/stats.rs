@@ -1,6 +1,6 @@
 //! Measures a BVH's quality.
 
-use super::decode::{Aabb, Child, Kind, decode};
+use super::decode::{Aabb, Child, Kind, Units, decode, union};
 use super::{ValidationError, coverage};
 use crate::polygon::vector_area;
 use crate::rounding::wide;
@@ -9,7 +9,8 @@ use glam::DVec3;
 /// The size and quality of a packed BVH.
 ///
 /// A cost is the expected number of nodes and quads that a ray tests, if it crosses the scene's
-/// AABB along a uniformly random line.
+/// AABB along a uniformly random line. Of an instanced scene this measures the top level, where
+/// an instance counts as a quad that blocks nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BvhStats {
@@ -28,9 +29,8 @@ pub struct BvhStats {
 impl BvhStats {
     /// Measures a scene's bytes. It makes those checks of [`validate`](super::validate()) that need no mesh.
     pub fn measure(bytes: &[u8]) -> Result<Self, ValidationError> {
-        let bvh = decode(bytes)?;
-        let union = |[min, max]: Aabb, it: &Child| [min.min(it.bounds[0]), max.max(it.bounds[1])];
-        let bounds = bvh.root.iter().fold([DVec3::MAX, DVec3::MIN], union);
+        let bvh = decode(Units::new(bytes)?)?;
+        let bounds = bvh.root.iter().map(|it| it.bounds).fold([DVec3::MAX, DVec3::MIN], union);
         let Costs { sah, any_hit, .. } = Costs::of_node(&bvh.root, bounds);
         let (nodes, quads, depth) = (bvh.nodes, bvh.quads, bvh.depth);
         Ok(Self { nodes, quads, depth, sah_cost: sah, any_hit_cost: any_hit })
@@ -49,6 +49,7 @@ impl Costs {
     fn of(Child { bounds, kind }: &Child) -> Self {
         match kind {
             Kind::Node(children) => Self::of_node(children, *bounds),
+            Kind::Instance(_) => Self { sah: 1.0, any_hit: 1.0, unblocked: 1.0 },
             Kind::Quad(quad) => {
                 let inside = quad.triangles.map(|it| coverage::cut(it.map(wide).into(), *bounds).0);
                 let area = inside.iter().map(|polygon| vector_area(polygon).length()).sum();

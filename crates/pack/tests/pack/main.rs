@@ -2,8 +2,12 @@
 
 mod assembly;
 mod bvh;
+mod cutouts;
 mod input;
+mod instances;
 mod meshes;
 mod origin;
 mod quality;
+mod twins;
 mod validate;
+mod validate_instanced;

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use glam::Vec3;
 use occlude_pack::{Indices, Positions, Scene, SceneOptions, Storage, Triangles};
+use occlude_shaders::layout::{ENTRY_CELL, MAP_TRIANGLE_MASK};
 
 pub type Triangle = [[f32; 3]; 3];
 
@@ -49,4 +50,26 @@ pub fn soup(count: usize, powers: std::ops::RangeInclusive<i32>) -> Vec<Triangle
 
 pub fn moved(triangles: &[Triangle], to: impl Fn(Vec3) -> Vec3) -> Vec<Triangle> {
     triangles.iter().map(|triangle| triangle.map(|vertex| to(vertex.into()).into())).collect()
+}
+
+/// Changes up to three words.
+pub fn damage_at_random(words: &mut [u32], rng: &mut Rng) {
+    for _ in 0..rng.u32(1..4) {
+        let at = rng.usize(..words.len());
+        let flipped = words[at] ^ 1 << rng.u32(..32);
+        words[at] = [flipped, rng.u32(..), 0, u32::MAX, 0x7f80_0000][rng.usize(..5)];
+    }
+}
+
+/// The address at which the primitive ID table ends and the cells begin.
+pub fn first_cell(units: &[[u32; 4]]) -> usize {
+    let mut first = units.len();
+    for (at, unit) in units.iter().enumerate().skip(units[0][3] as usize) {
+        for entry in unit.iter().filter(|&entry| entry & ENTRY_CELL == ENTRY_CELL) {
+            if at < first {
+                first = first.min((entry & MAP_TRIANGLE_MASK) as usize);
+            }
+        }
+    }
+    first
 }

@@ -105,6 +105,26 @@ fn a_pre_split_triangle_needs_all_of_its_references() {
 }
 
 #[test]
+fn cells_must_partition_space_and_lie_within_their_aabbs() {
+    let diagonal = [[0.0; 3], [90.0, 100.0, 80.0], [90.0, 100.0, 81.0]];
+    let mesh = [vec![diagonal], moved(&hills(4), |vertex| vertex + 20.0)].concat();
+    for storage in STORAGES {
+        let sound = units(&mesh, storage, true);
+        let cells = first_cell(&sound);
+        let fault = |damage: &dyn Fn(&mut Units)| fault(&mesh, &sound, damage);
+        let plane = (0..3).find(|&axis| f32::from_bits(sound[cells][axis]) > 1.0).unwrap();
+        assert_eq!(fault(&|it| it[cells][plane] += 1), BadCells(0));
+        assert_eq!(fault(&|it| it[cells][plane] -= 1), BadCells(0));
+        assert_eq!(fault(&|it| it[cells][3] ^= ENTRY_TWIN), BadCells(0));
+        // Moving every plane keeps the partition, but the AABBs stay behind.
+        let shift = |unit: &mut [u32; 4]| {
+            (0..3).for_each(|axis| unit[axis] = (f32::from_bits(unit[axis]) + 2.0).to_bits());
+        };
+        assert_eq!(fault(&|it| it[cells..].iter_mut().for_each(shift)), BadCells(0));
+    }
+}
+
+#[test]
 fn no_damage_makes_it_panic() {
     let mut rng = fastrand::Rng::with_seed(1);
     let mesh = [hills(3), soup(6, -2..=4)].concat();
@@ -113,11 +133,7 @@ fn no_damage_makes_it_panic() {
         let sound = units(&mesh, storage, with_ids);
         for _ in 0..2500 {
             let mut words = sound.as_flattened().to_vec();
-            for _ in 0..rng.u32(1..4) {
-                let at = rng.usize(..words.len());
-                let flipped = words[at] ^ 1 << rng.u32(..32);
-                words[at] = [flipped, rng.u32(..), 0, u32::MAX, 0x7f80_0000][rng.usize(..5)];
-            }
+            damage_at_random(&mut words, &mut rng);
             let unaligned = [&[0], bytemuck::cast_slice::<_, u8>(&words)].concat();
             let is_valid = validate(&unaligned[1..], &checked(&mesh)).is_ok();
             let stats = BvhStats::measure(&unaligned[1..]);
