@@ -81,7 +81,7 @@ fn a_closed_surface_hides_all_that_does_not_lie_on_it() {
         (middle - 1e-3, middle + 2.0 + random_vector(rng))
     });
     let floor = soup([[Vec3::ZERO, Vec3::X, Vec3::Y]]);
-    let skimming = [(Vec3::new(-1.0, 0.2, 1e-7), Vec3::new(1.5, 0.2, -1e-7))];
+    let skimming = [(Vec3::new(0.9, 0.9, 1e-7), Vec3::new(-0.3, -0.5, -1e-7))];
     with_device(|device| {
         assert_visible(device, &model, &Vec::from_iter(ends), false);
         assert_visible(device, &wall, &behind, false);
