@@ -61,8 +61,11 @@ void steal(inout OccludeTraversal traversal, inout uint owner, uint lane, uint p
         traversal.slabs.margin = from_lane(traversal.slabs.margin, source);
         traversal.slabs.span = from_lane(traversal.slabs.span.xxx, source).x;
         traversal.slabs.lead = from_lane(traversal.slabs.lead.xxx, source).x;
-        traversal.top_level.rate = from_lane(traversal.top_level.rate, source);
-        traversal.top_level.start = from_lane(traversal.top_level.start, source);
+        // Only a thief in the top level will return to it, and its slabs are then the world's.
+        if (source != lane) {
+            traversal.top_level.rate = traversal.slabs.rate;
+            traversal.top_level.start = traversal.slabs.start;
+        }
 #endif
     }
 }
@@ -77,8 +80,8 @@ uint finish_with_stealing(OccludeTraversal traversal, Wave wave) {
     [loop] do {
         occlude_iterate(traversal, OCCLUDE_ON_HIT_STOP);
         busy = WaveActiveBallot(occlude_has_work(traversal)).x;
-        // Steal while at least one lane is busy, and at most half.
-        [branch] if (countbits(busy) - 1u < wave.size / 2u) {
+        // Steal while at least one lane is busy, and at most half. Instances have longer iterations, so it pays sooner.
+        [branch] if (countbits(busy) - 1u < (traversal.instanced ? wave.size * 3u / 4u : wave.size / 2u)) {
             blocked |= blocked_rays(traversal, owner);
             if ((blocked >> owner & 1u) != 0u) {
                 occlude_stop(traversal);
@@ -99,9 +102,9 @@ uint query_with_stealing(uint base, OccludeRay ray, uint mask = OCCLUDE_ALL_INST
     // A word holds a bit for each ray, and every lane needs a partner.
     bool can_steal = wave.size <= 32u && WaveActiveCountBits(true) == wave.size && traversal.iterations_left != 0u;
     [branch] if (can_steal) {
-        // Coherent rays mostly finish together, and looking for idle lanes would cost more than it gains.
+        // In one mesh, parallel rays mostly finish together, and looking for idle lanes would cost more than it gains.
         float2 apart = abs(traversal.shear.slope - from_lane(traversal.shear.slope.xyy, 0u).xy);
-        [branch] if (!WaveActiveAllTrue(apart.x + apart.y < 0.125)) {
+        [branch] if (traversal.instanced || !WaveActiveAllTrue(apart.x + apart.y < 0.125)) {
             return finish_with_stealing(traversal, wave);
         }
     }

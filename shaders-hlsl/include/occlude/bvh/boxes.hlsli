@@ -57,27 +57,23 @@ float occlude_time_after(OccludeSlabs slabs, float depth) {
 
 // When a ray enters and leaves four intervals on one axis. The padding allows for these sums
 // in any order, fused or not, so nothing is pinned.
-void occlude_cross_slabs(uint4 intervals, float rate, float start, float margin, out float4 enter, out float4 leave) {
+void occlude_cross_slabs(uint4 intervals, float rate, float start, const bool widened, float margin, out float4 enter, out float4 leave) {
     float4 middle = mad(asfloat(intervals), rate.xxxx, start.xxxx);
     float4 half_size = abs(asfloat(intervals << OCCLUDE_BOX_SHIFT));
-#ifdef OCCLUDE_INSTANCES
     float4 half_time = mad(half_size, abs(rate).xxxx, margin.xxxx);
-    enter = middle - half_time;
-    leave = middle + half_time;
-#else
-    enter = mad(half_size, -abs(rate).xxxx, middle);
-    leave = mad(half_size, abs(rate).xxxx, middle);
-#endif
+    enter = widened ? middle - half_time : mad(half_size, -abs(rate).xxxx, middle);
+    leave = widened ? middle + half_time : mad(half_size, abs(rate).xxxx, middle);
 }
 
-// A bit for each AABB that the ray hits, and when it enters them. If `limited`, it ends at the time `latest`.
+// A bit for each AABB that the ray hits, and when it enters them. Only if `widened` does the
+// margin apply, and only if `limited` does the ray end at the time `latest`.
 uint occlude_intersect_boxes(OccludeSlabs slabs, uint4 x, uint4 y, uint4 z, float3 node_origin,
-                             const bool limited, float latest, out float4 enter) {
+                             const bool widened, const bool limited, float latest, out float4 enter) {
     float3 start = mad(node_origin, slabs.rate, slabs.start);
     float4 enter_x, enter_y, enter_z, leave_x, leave_y, leave_z;
-    occlude_cross_slabs(x, slabs.rate.x, start.x, slabs.margin.x, enter_x, leave_x);
-    occlude_cross_slabs(y, slabs.rate.y, start.y, slabs.margin.y, enter_y, leave_y);
-    occlude_cross_slabs(z, slabs.rate.z, start.z, slabs.margin.z, enter_z, leave_z);
+    occlude_cross_slabs(x, slabs.rate.x, start.x, widened, slabs.margin.x, enter_x, leave_x);
+    occlude_cross_slabs(y, slabs.rate.y, start.y, widened, slabs.margin.y, enter_y, leave_y);
+    occlude_cross_slabs(z, slabs.rate.z, start.z, widened, slabs.margin.z, enter_z, leave_z);
     // Compared as integers, for which more GPUs have a three-way min and max. Negative
     // floats then sort backwards, but still below all others, which is enough.
     enter = asfloat(max(max(max(asint(enter_x), asint(enter_y)), asint(enter_z)), 0));

@@ -2,7 +2,7 @@
 //
 // Its speed follows its count of instructions, and a wave pays for each branch that any lane
 // takes. So an iteration is always two nodes and then a quad, and quads wait for their step.
-// With instances it ends by leaving or entering one, and lanes in both levels visit nodes together.
+// With instances it is: enter one, three nodes, a quad, leave. Lanes in both levels visit nodes together.
 #ifndef OCCLUDE_BVH_TRAVERSAL_HLSLI
 #define OCCLUDE_BVH_TRAVERSAL_HLSLI
 
@@ -34,7 +34,7 @@ uint occlude_nearest_slot(uint children, float4 enter) {
 }
 
 // Tests the next sibling's AABBs, descends or pops, and returns the leaves whose AABBs were hit.
-OccludeLeaves occlude_visit_node(inout OccludeTraversal traversal, const uint policy) {
+OccludeLeaves occlude_visit_node(inout OccludeTraversal traversal, const uint policy, const bool widened) {
     const bool shortens = (policy & OCCLUDE_ON_HIT) == OCCLUDE_ON_HIT_SHORTEN;
     bool compact = traversal.compact;
     uint slot = shortens ? traversal.nearest : occlude_first_slot(traversal.siblings);
@@ -46,7 +46,7 @@ OccludeLeaves occlude_visit_node(inout OccludeTraversal traversal, const uint po
     uint4 frame = occlude_load(node + 3u);
     float4 enter;
     uint hits = occlude_intersect_boxes(traversal.slabs, occlude_load(node), occlude_load(node + 1u),
-                                        occlude_load(node + 2u), asfloat(frame.xyz), shortens, traversal.latest, enter);
+                                        occlude_load(node + 2u), asfloat(frame.xyz), widened, shortens, traversal.latest, enter);
     ++traversal.node_count;
 
     OccludeLeaves leaves;
@@ -105,16 +105,19 @@ void occlude_enter_instance(inout OccludeTraversal traversal) {
     occlude_toggle_leaves(traversal, 1u << slot);
     uint leaf = traversal.scene + (leaves.link >> OCCLUDE_LINK_SHIFT) - OCCLUDE_INSTANCE_UNITS * (4u - slot);
     uint4 last = occlude_load(leaf + 3u);
-    [branch] if ((last.y & traversal.mask) != 0u) {
-        traversal.top_level.siblings = traversal.siblings;
-        traversal.top_level.nearest = traversal.nearest;
-        traversal.top_level.earlier = (traversal.earlier.link & ~OCCLUDE_SLOT_BITS) | traversal.earlier.waiting;
-        traversal.top_level.later = (traversal.later.link & ~OCCLUDE_SLOT_BITS) | traversal.later.waiting;
-        traversal.earlier.waiting = 0u;
-        traversal.later.waiting = 0u;
-        traversal.instance = last.z;
-        occlude_to_object_space(traversal.slabs, traversal.shear, traversal.axes, leaf, last.w);
-        occlude_push_root(traversal, traversal.scene + last.x, traversal.stack_top);
+    traversal.top_level.siblings = traversal.siblings;
+    traversal.top_level.nearest = traversal.nearest;
+    traversal.top_level.earlier = (traversal.earlier.link & ~OCCLUDE_SLOT_BITS) | traversal.earlier.waiting;
+    traversal.top_level.later = (traversal.later.link & ~OCCLUDE_SLOT_BITS) | traversal.later.waiting;
+    traversal.earlier.waiting = 0u;
+    traversal.later.waiting = 0u;
+    traversal.instance = last.z;
+    occlude_to_object_space(traversal.slabs, traversal.shear, traversal.axes, leaf, last.w);
+    occlude_push_root(traversal, traversal.scene + last.x, traversal.stack_top);
+    // Entering and then dropping the root is faster than branching on the mask.
+    if ((last.y & traversal.mask) == 0u) {
+        traversal.siblings = 0u;
+        --traversal.stack_top;
     }
 }
 
@@ -158,36 +161,43 @@ void occlude_visit_quad(inout OccludeTraversal traversal, const uint policy) {
     }
 }
 
-// Visits up to two nodes, each only if there is room for the leaves that it may find.
-void occlude_visit_nodes(inout OccludeTraversal traversal, const uint policy) {
-    [branch] if (occlude_any_slot(traversal.siblings) && traversal.earlier.waiting == 0u) {
-        OccludeLeaves leaves = occlude_visit_node(traversal, policy);
-        traversal.earlier = leaves;
+// Visits the next node, if the place for the leaves that it may find is free.
+void occlude_try_node(inout OccludeTraversal traversal, const uint policy, const bool earlier) {
+    [branch] if (occlude_any_slot(traversal.siblings) && (earlier ? traversal.earlier.waiting : traversal.later.waiting) == 0u) {
+        OccludeLeaves leaves = occlude_visit_node(traversal, policy, OCCLUDE_LEVELS == 2u);
+        if (earlier) {
+            traversal.earlier = leaves;
+        } else {
+            traversal.later = leaves;
+        }
     }
-    [branch] if (occlude_any_slot(traversal.siblings) && traversal.later.waiting == 0u) {
-        OccludeLeaves leaves = occlude_visit_node(traversal, policy);
-        traversal.later = leaves;
-    }
-}
-
-void occlude_switch_levels(inout OccludeTraversal traversal) {
-#ifdef OCCLUDE_INSTANCES
-    if (traversal.instanced && !occlude_in_top_level(traversal) && !occlude_has_work(traversal)) {
-        occlude_leave_instance(traversal);
-    }
-    [branch] if (occlude_in_top_level(traversal) && occlude_any_leaf(traversal)) {
-        occlude_enter_instance(traversal);
-    }
-#endif
 }
 
 void occlude_iterate(inout OccludeTraversal traversal, const uint policy) {
-    occlude_visit_nodes(traversal, policy);
+    [branch] if (occlude_in_top_level(traversal) && occlude_any_leaf(traversal)) {
+        occlude_enter_instance(traversal);
+    }
+    occlude_try_node(traversal, policy, true);
+    occlude_try_node(traversal, policy, false);
+    if (OCCLUDE_LEVELS == 2u) {
+        occlude_try_node(traversal, policy, true);
+    }
     [branch] if (!occlude_in_top_level(traversal) && occlude_any_leaf(traversal)) {
         occlude_visit_quad(traversal, policy);
     }
-    occlude_switch_levels(traversal);
+    if (traversal.instanced && !occlude_in_top_level(traversal) && !occlude_has_work(traversal)) {
+        occlude_leave_instance(traversal);
+    }
     --traversal.iterations_left;
+}
+
+// Heads for the first instance in a loop of its own, which needs no margins. The lanes of a wave
+// then enter their instances together. A lane that finds none soon does not keep the rest waiting.
+void occlude_descend_top_level(inout OccludeTraversal traversal, const uint policy) {
+    [loop] for (uint nodes = 0u; nodes < 12u && occlude_any_slot(traversal.siblings) && traversal.later.waiting == 0u; nodes++) {
+        OccludeLeaves leaves = occlude_visit_node(traversal, policy, false);
+        traversal.later = leaves;
+    }
 }
 
 void occlude_set_ray(inout OccludeTraversal traversal, OccludeRay ray, bool far_origin, const bool has_tmin,
@@ -198,7 +208,7 @@ void occlude_set_ray(inout OccludeTraversal traversal, OccludeRay ray, bool far_
     traversal.slabs = occlude_slabs(ray, shear, far_origin, has_tmin, largest);
 }
 
-// A traversal that has visited the root. It leaves the stack's entries under `stack_base` alone:
+// A traversal that has visited the root, or more. It leaves the stack's entries under `stack_base` alone:
 // pass 0, or the `stack_top` of a traversal that will go on afterwards.
 OccludeTraversal occlude_begin(uint base, OccludeRay ray, uint mask, const uint policy, uint stack_base) {
     uint4 header = occlude_load(base);
@@ -232,11 +242,14 @@ OccludeTraversal occlude_begin(uint base, OccludeRay ray, uint mask, const uint 
     traversal.latest = 1.0;
 
     occlude_push_root(traversal, base, stack_base);
-    OccludeLeaves leaves = occlude_visit_node(traversal, policy);
+    OccludeLeaves leaves = occlude_visit_node(traversal, policy, false);
     traversal.later = leaves;
     // This drops all that was computed from a ray's NaNs and infinities.
     if (!occlude_traceable(ray) || mask == 0u) {
         occlude_stop(traversal);
+    }
+    if (traversal.instanced) {
+        occlude_descend_top_level(traversal, policy);
     }
     return traversal;
 }
