@@ -7,7 +7,7 @@ use crate::kernel::{Kernel, Query};
 use crate::prepared::PreparedScene;
 use crate::rays::to_light;
 use crate::run::Answers;
-use crate::timing::{Schedule, Timed};
+use crate::timing::Timed;
 use crate::{Bench, Error, HostTrip, Model, Oracle, RaySet, Report};
 use occlude_pack::Ray;
 use occlude_vk::Tracer;
@@ -191,9 +191,9 @@ impl Bench<'_> {
         let jobs = &mut [Timed { first, again: Box::new(trip) }];
         let mut schedule =
             self.schedule(Duration::from_millis(if size > 1 << 24 { 1000 } else { 100 }));
-        // Unless it has waited for a copy of the rays, the device is warm, and only the host is not.
+        // The device is still warm, unless it has waited for a copy of the rays.
         if let Cow::Borrowed(_) = rays {
-            schedule = Schedule { warm_up: schedule.warm_up / 10, ..schedule };
+            schedule.warm_up /= 10;
         }
         schedule.warm_up(&mut *jobs, || ())?;
         let timing = schedule.measure(jobs)?[0];
