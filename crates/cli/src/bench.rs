@@ -4,7 +4,7 @@ use crate::{Global, input};
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
 use occlude_harness::{Bench, Model, RaySet, Rays, Report, SuiteOptions};
-use occlude_mesh::{check_output, read_rays, write_png, write_whole};
+use occlude_mesh::{RayReader, check_output, write_png, write_whole};
 use occlude_vk::shaders::SpirvSet;
 use occlude_vk::{Device, DeviceOptions};
 use std::fs;
@@ -192,7 +192,9 @@ impl SuiteArgs {
     fn options(&self) -> Result<SuiteOptions> {
         let mut options = SuiteOptions::default();
         if let Some(file) = &self.rays {
-            options.rays = vec![Rays::Own { name: stem(file), rays: read_rays(file)? }];
+            let mut reader = RayReader::open(file)?;
+            input::note_unused(file, reader.unused());
+            options.rays = vec![Rays::Own { name: stem(file), rays: reader.read(usize::MAX)? }];
         }
         if self.wide {
             options.rays.extend([Rays::Set(RaySet::Axis), Rays::Light]);

@@ -148,7 +148,7 @@ impl Model {
         self.transformed(format!("{}-rotated", self.name), turn)
     }
 
-    /// A copy of the mesh about a thousand times its own size from the origin, rounded there to `f32`.
+    /// A copy of the mesh about a thousand times its size from the origin, rounded there to `f32`.
     pub fn far(&self) -> Result<Self, Error> {
         let [min, max] = self.mesh_bounds()?;
         let offset = DVec3::new(1000.0, -700.0, 300.0) * (max - min).max_element();

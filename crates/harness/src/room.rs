@@ -24,8 +24,8 @@ const UNIT: f64 = 1.0 / 4096.0;
 impl Model {
     /// Two closed rooms, each of 94 turned, mirrored and scaled instances of one irregular tile.
     /// The transformed vertices on their seams are exactly equal, although they are rounded.
-    /// `room` lies beside the origin. `room-far` lies over a hundred times its size away, where that
-    /// rounding is larger than the triangle test's.
+    /// `room` lies beside the origin. `room-far` lies over a hundred times its size away, where
+    /// that rounding is larger than the triangle test's.
     pub fn rooms() -> [Self; 2] {
         [("room", 1.0), ("room-far", 201.0)].map(|(name, distance)| Self {
             name: name.into(),
