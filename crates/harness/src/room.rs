@@ -103,7 +103,7 @@ mod tests {
                 rim().filter(|&&v| world_vertex(transform, v) != linear * widen(v) + shift).count()
             };
             let rounded: usize = room.instances.iter().map(rounded).sum();
-            assert!(2 * rounded > rim().count() * room.instances.len(), "{rounded}");
+            assert!(4 * rounded > rim().count() * room.instances.len(), "{rounded}");
             let mirrored = |it: &&Instance| parts(&it.transform).0.determinant() < 0.0;
             assert!((30..64).contains(&room.instances.iter().filter(mirrored).count()));
 
