@@ -4,8 +4,9 @@ use super::{Assembly, Shape, in_place, is_mirrored, placed_vertex, wound};
 use crate::{Cutout, Error, Hit, Instance};
 use occlude_shaders::layout::MAP_TRIANGLE_MASK;
 
-/// Flattening may add this many triangles, or as many as the meshes hold if that is more.
-const SPARE_TRIANGLES: u64 = 1 << 21;
+/// Flattening may add this many triangles, or as many as the meshes hold if that is more. They
+/// pack to about 40 MB, well within the 128 MiB that every Vulkan device can bind.
+const SPARE_TRIANGLES: u64 = 1 << 19;
 /// An instance takes about the memory of this many triangles.
 const INSTANCE_COST: u64 = 2;
 
@@ -20,8 +21,8 @@ pub struct Flattened<'a> {
 }
 
 impl<'a> Assembly<'a> {
-    /// Merges all instances, unless that would add over two million triangles and more than double
-    /// their number. Then it merges only the meshes that are used once or are tiny.
+    /// Merges all instances, unless that would add over half a million triangles and more than
+    /// double their number. Then it merges only the meshes that are used once or are tiny.
     pub fn flatten(self) -> Result<Flattened<'a>, Error> {
         self.check()?;
         let mut uses = vec![0u64; self.shapes.len()];
