@@ -100,24 +100,24 @@ fn samples_in_holes_do_not_decide_a_cards_values() {
 
 #[test]
 fn a_cage_of_cards_buries_nothing() {
-    // A box with a few holes, round the left half of a floor.
+    // A box with a pinhole, round the left half of a floor.
     let mut gltf = Gltf::new();
     gltf.material(masked(), &alphas([255, 255, 255, 0]));
-    let cage = gltf.mesh(&scaled(Shape::cube(), [0.52, 0.4, 0.52], [0.0, -0.2, 0.0]), Some(0));
+    let cage = gltf.mesh(&scaled(Shape::cube(), [0.501, 0.4, 0.501], [0.0, -0.2, 0.0]), Some(0));
     gltf.add("nodes", json!({"mesh": cage, "scale": [1, 1, 2]}));
-    let folder =
-        gltf.saved().and("floor.obj", &Shape::floor(0.0).obj()).and("sun", "1,0.01,0\n0,1,0");
-    let bake =
-        "bake floor.obj --context a.gltf --directions sun --distance 0.5 --texture 16 -o t.png";
-    let inside = |options: &str| {
-        folder.run(&format!("{bake} {options}"));
-        png(&folder, "t.png").0[8 * 16 + 3]
-    };
     let uvs = "vt 0 1\nvt 0 0\nvt 1 0\nvt 1 1\nf 1/1 2/2 3/3 4/4\n";
     let floor = Shape::floor(0.0).obj().replace("f 1 2 3 4\n", uvs);
-    std::fs::write(folder.path("floor.obj"), floor).unwrap();
-    // Inside a solid, texels are filled from those outside.
-    assert_eq!((inside(""), inside("--opaque")), (0, 255));
+    let inside = |gltf: &Gltf| {
+        let folder = gltf.saved().and("floor.obj", &floor).and("sun", "0,1,0");
+        folder.run("bake floor.obj --context a.gltf --directions sun --texture 16 -o t.png");
+        png(&folder, "t.png").0[8 * 16 + 3]
+    };
+    assert_eq!(inside(&gltf), 0);
+    // Inside a solid, texels are filled from those outside, also in a scene with a cut-out.
+    gltf.json["meshes"][cage]["primitives"][0]["material"] = json!(null);
+    let card = gltf.mesh(&Shape::floor(0.0), Some(0));
+    gltf.add("nodes", json!({"mesh": card, "translation": [9, 0, 0]}));
+    assert_eq!(inside(&gltf), 255);
 }
 
 #[test]
