@@ -104,11 +104,25 @@ impl Collapser<'_> {
         let mut below = ArrayVec::new();
         self.gather(index, 4, &mut below);
         let child = |&index: &usize| self.child(index, depth + 1);
-        Child::node(if count < WORTH_A_THREAD {
+        self.node(if count < WORTH_A_THREAD {
             below.iter().map(child).collect()
         } else {
             below.par_iter().map(child).collect()
         })
+    }
+
+    /// A node over these children. A free slot costs nothing to test, so a grandchild moves up into it,
+    /// which [`max_nodes`] relies on. With larger leaves that would leave more records half empty.
+    fn node(&self, mut children: Vec<Child>) -> Child {
+        while self.leaf_size == 1
+            && children.len() < 4
+            && let Some(at) = children.iter().position(|it| matches!(it.kind, Kind::Node(_)))
+            && let Kind::Node(mut below) = children.swap_remove(at).kind
+        {
+            children.push(below.remove(0));
+            children.push(if below.len() == 1 { below.remove(0) } else { self.node(below) });
+        }
+        Child::node(children)
     }
 
     /// Appends the binary nodes with which a subtree fills at most `slots` slots.
@@ -139,7 +153,7 @@ impl Collapser<'_> {
     fn balanced(&self, references: &[Reference]) -> Child {
         if references.len() > self.leaf_size as usize {
             let quarters = references.chunks(references.len().div_ceil(4));
-            return Child::node(quarters.map(|quarter| self.balanced(quarter)).collect());
+            return self.node(quarters.map(|quarter| self.balanced(quarter)).collect());
         }
         let bounds = references.iter().fold(Aabb::empty(), |all, it| all.union(&it.bounds));
         Child {
@@ -153,14 +167,6 @@ impl Collapser<'_> {
 
 impl Child {
     fn node(mut children: Vec<Child>) -> Self {
-        // A free slot costs nothing to test, so a grandchild moves up. `max_nodes` relies on it.
-        while children.len() < 4
-            && let Some(at) = children.iter().position(|it| matches!(it.kind, Kind::Node(_)))
-            && let Kind::Node(mut below) = children.swap_remove(at).kind
-        {
-            children.push(below.remove(0));
-            children.push(if below.len() == 1 { below.remove(0) } else { Self::node(below) });
-        }
         // Any hit ends the traversal, so the best order is by opacity per cost, which is at most 1.
         // Leaves sort first, because the traversal tests them before it descends.
         let priority = |child: &Child| match child.kind {
@@ -173,7 +179,8 @@ impl Child {
     }
 }
 
-/// The most nodes over this many references. Each has four children, or two leaves or more and nothing else.
+/// The most nodes over this many references, one to a leaf.
+/// A node has four children, or else only leaves, and at least two.
 pub(crate) fn max_nodes(references: usize) -> usize {
     (2 * references / 3).max(1)
 }

@@ -36,7 +36,7 @@ impl Patches {
     pub fn new(mesh: &Triangles, edges: &Edges) -> Option<Self> {
         let matches = || edges.pairs.iter().map(|it| &it[..]).chain(edges.lone.chunks(1));
         let keys: Vec<u64> = matches().map(|it| edges.key(it[0])).collect();
-        let junctions = repeated(keys.clone());
+        let junctions = repeated(&keys);
         if junctions.is_empty() {
             return None;
         }
@@ -112,7 +112,17 @@ impl Patches {
 }
 
 /// Numbers the keys that occur more than once.
-fn repeated(mut keys: Vec<u64>) -> foldhash::HashMap<u64, u32> {
+fn repeated(keys: &[u64]) -> foldhash::HashMap<u64, u32> {
+    // A table of bits passes the repeats and a few others, which leaves little to sort.
+    let mut seen = vec![0u64; (keys.len() / 4).next_power_of_two()];
+    let mask = seen.len() - 1;
+    let may_repeat = |key: &u64| {
+        let (word, bits) =
+            (&mut seen[(key >> 12) as usize & mask], 1 << (key & 63) | 1 << (key >> 6 & 63));
+        std::mem::replace(word, *word | bits) & bits == bits
+    };
+    let suspects: foldhash::HashSet<u64> = keys.iter().copied().filter(may_repeat).collect();
+    let mut keys: Vec<u64> = keys.iter().copied().filter(|key| suspects.contains(key)).collect();
     keys.par_sort_unstable();
     keys.chunk_by(PartialEq::eq).filter(|run| run.len() > 1).map(|run| run[0]).zip(0..).collect()
 }
