@@ -85,7 +85,7 @@ fn transforms_address(instances: usize) -> usize {
         + INSTANCE_UNITS as usize * instances
 }
 
-/// The units that [`write`] fills.
+/// The units that [`write()`] fills.
 pub(super) fn size(instances: usize) -> usize {
     transforms_address(instances) + TRANSFORM_UNITS * instances
 }

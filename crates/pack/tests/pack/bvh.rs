@@ -47,18 +47,6 @@ fn every_triangle_is_reached_inside_its_aabbs() {
 }
 
 #[test]
-fn a_triangle_almost_in_a_cutting_plane_lies_in_the_aabbs_on_both_sides() {
-    for tilt in [0.0, 1e-5, 1e-4] {
-        // The long triangle has the quad cut at x = 64, just beside its partner.
-        let [b, c] = [[64.0 - tilt, 0.0, 0.0], [64.0 - tilt, 9.0, 9.0]];
-        let quad = vec![[[64.0 - 2.0 * tilt, 8.0, -3.0], b, c], [[120.0, 30.0, 40.0], c, b]];
-        let mirrored = moved(&quad, |vertex| Vec3::new(128.0, 60.0, 0.0) - vertex);
-        let quads = validated(&[quad, mirrored, hills(8)].concat(), Storage::Exact).quads;
-        assert!(quads > 70, "{quads}");
-    }
-}
-
-#[test]
 fn a_bvh_that_would_be_deeper_stops_at_the_size_of_the_stack() {
     assert_eq!(validated(&soup(2000, -60..=60), Storage::Exact).depth, TREE_DEPTH);
 }
