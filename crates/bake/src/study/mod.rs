@@ -87,13 +87,13 @@ impl Baker<'_> {
                 let cells = stations.par_iter().map(|station| Cell {
                     position: grid.position(station.spot).into(),
                     normal: station.normal(grid).into(),
-                    area: Some(grid.cells[station.cell].area),
+                    area: Some(station.area),
                     object: Some(grid.object(station.spot.triangle)),
                     value: 0.0,
                 });
                 let cells = cells.collect();
+                let open = (0..stations.len()).filter(|&at| !stations[at].is_covered).collect();
                 stations.retain(|station| !station.is_covered);
-                let open = stations.iter().map(|station| station.cell).collect();
                 (cells, Placed::Cells(open, stations::samples(&stations, grid)))
             }
             Sensors::Points(points) => {

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 /// [`Baker::sky_view`](crate::Baker::sky_view).
 #[derive(Clone, Debug)]
 pub struct Study<'a> {
-    /// One for each cell of the grid, or for each point.
+    /// One for each point, or for each cell of the grid. A cell whose centre is buried and whose
+    /// rim is open has a second at the end, for its buried part.
     pub cells: Vec<Cell>,
     /// What a free roof gets: the hours for which the sun is up, or 1.
     pub most: f64,

@@ -1,7 +1,7 @@
 //! Where each cell is measured: on the side that sees the sky, at a place that nothing covers.
 
 use super::Compass;
-use super::grid::{Grid, Spot};
+use super::grid::{Grid, Spot, Tile};
 use crate::geometry::{normal, wide};
 use crate::meter::Meter;
 use crate::probe::Probe;
@@ -20,12 +20,16 @@ const CLEARLY_MORE: f64 = 1.25;
 const GLIMPSE: f64 = 1.0 / 16.0;
 /// How far out from its middle a cell is searched for an open place, in turn.
 const SEARCHES: [f64; 2] = [0.5, 0.9];
+/// The places that tell how much of a cell is open.
+const SCATTER: usize = 32;
 
 /// Where a cell is measured.
 #[derive(Clone, Copy, Debug)]
 pub struct Station {
     pub cell: usize,
     pub spot: Spot,
+    /// How much of the cell it stands for.
+    pub area: f64,
     /// The side of its patch, whose triangles may be wound either way.
     side: Side,
     /// The share of its rays that reach the sky.
@@ -43,7 +47,7 @@ struct Surveyor<'a, 'surface> {
     near: Directions,
 }
 
-/// A station for each cell.
+/// A station for each cell, and then one for the buried part of each that is open only at its rim.
 pub fn stations(baker: &Baker, grid: &Grid, compass: Compass) -> Result<Vec<Station>, Error> {
     let sky = Directions::even(SKY_RAYS)?.above(compass.up);
     let surveyor = Surveyor { baker, grid, sky, near: Directions::even(NEAR_RAYS)? };
@@ -53,11 +57,19 @@ pub fn stations(baker: &Baker, grid: &Grid, compass: Compass) -> Result<Vec<Stat
         station.is_covered = station.sky == 0.0 && room <= 0.25;
         spoilt.extend((station.sky == 0.0 || room < 1.0).then_some(*station));
     }
+    let mut buried: Vec<_> = spoilt.iter().copied().filter(|centre| centre.sky == 0.0).collect();
     for share in SEARCHES {
         let open = surveyor.open_places(&spoilt, share)?;
         // Of several in a cell, the last and most open stays.
         open.iter().for_each(|&better| stations[better.cell] = better);
         spoilt.retain(|at| open.binary_search_by_key(&at.cell, |open| open.cell).is_err());
+    }
+    buried.retain(|centre| stations[centre.cell].sky > 0.0);
+    let rims: Vec<_> = buried.iter().map(|centre| stations[centre.cell]).collect();
+    for (centre, open) in buried.into_iter().zip(surveyor.open_shares(&rims)?) {
+        stations[centre.cell].area *= open;
+        stations
+            .extend((open < 1.0).then_some(Station { area: centre.area * (1.0 - open), ..centre }));
     }
     Ok(stations)
 }
@@ -86,8 +98,8 @@ impl Surveyor<'_, '_> {
         let (cells, topology) = (&self.grid.cells, &self.grid.topology);
         let centres = |side| {
             let centre = |cell: usize| {
-                let spot = cells[cell].centre;
-                Station { cell, spot, side, sky: 0.0, is_undecided: false, is_covered: false }
+                let Tile { centre: spot, area, .. } = cells[cell];
+                Station { cell, spot, area, side, sky: 0.0, is_undecided: false, is_covered: false }
             };
             self.with_sky((0..cells.len()).into_par_iter().map(centre).collect())
         };
@@ -126,6 +138,18 @@ impl Surveyor<'_, '_> {
         open.retain(|_| room.next() == Some(1.0));
         open.sort_by(|a, b| a.cell.cmp(&b.cell).then(a.sky.total_cmp(&b.sky)));
         Ok(open)
+    }
+
+    /// The share of each open station's cell that sees any sky.
+    fn open_shares(&self, open: &[Station]) -> Result<Vec<f64>, Error> {
+        let places = open.par_iter().flat_map_iter(|&at| {
+            self.grid.scatter(at.cell, SCATTER).into_iter().map(move |spot| Station { spot, ..at })
+        });
+        let share = |own: &[Station]| {
+            // The station itself is open, even if all of these miss the rim.
+            (own.iter().filter(|at| at.sky > 0.0).count() as f64).max(0.5) / SCATTER as f64
+        };
+        Ok(self.with_sky(places.collect())?.chunks(SCATTER).map(share).collect())
     }
 
     fn with_sky(&self, mut stations: Vec<Station>) -> Result<Vec<Station>, Error> {

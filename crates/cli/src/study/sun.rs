@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(long, value_name = "FROM..TO", requires = "zone")]
     hours: Option<String>,
     /// The time zone of --hours, such as Europe/Amsterdam. Its daylight saving is followed
-    #[arg(long, value_name = "NAME", requires = "hours")]
+    #[arg(long, value_name = "NAME")]
     zone: Option<String>,
     #[command(flatten)]
     study: StudyArgs,
@@ -34,6 +34,9 @@ pub struct Args {
 
 pub fn run(args: Args, global: &Global) -> Result<()> {
     let Args { at: [latitude, longitude], date, step, hours, zone, study } = args;
+    if zone.is_some() && hours.is_none() {
+        note!("Not using --zone, since whole days need none.");
+    }
     let period = match hours.zip(zone) {
         Some((hours, zone)) => date.between(&hours, &zone)?,
         None => date,

@@ -18,8 +18,8 @@ pub struct Page {
 
 impl Page {
     const MARGIN: f32 = 48.0;
-    const HEADER: f32 = 128.0;
-    const FOOTER: f32 = 140.0;
+    const HEADER: f32 = 132.0;
+    const FOOTER: f32 = 144.0;
 
     pub fn new(size: [u32; 2]) -> Self {
         let size = Vec2::from(size.map(|side| side as f32));
@@ -29,6 +29,13 @@ impl Page {
     /// The rows of pixels that are left for the model.
     pub fn rows(&self) -> std::ops::Range<u32> {
         (Self::HEADER * self.unit) as u32..(self.size.y - Self::FOOTER * self.unit) as u32
+    }
+
+    /// Lines above and below the model, at which a close view is cut off.
+    pub fn rules(&self, canvas: &mut Canvas) {
+        for y in [self.rows().start, self.rows().end].map(|row| row as f32) {
+            canvas.rectangle(Vec2::new(0.0, y), Vec2::new(self.size.x, y + self.unit), |_| RULE);
+        }
     }
 
     pub fn title(&self, canvas: &mut Canvas, study: &Study, title: Option<&str>) {

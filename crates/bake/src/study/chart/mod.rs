@@ -61,6 +61,7 @@ impl Baker<'_> {
 
         let mut canvas = Canvas::new(view.size.map(|side| side as usize), PAPER);
         canvas.paste(page.rows().start as usize, &self.coloured(study, camera, progress)?);
+        page.rules(&mut canvas);
         page.title(&mut canvas, study, title);
         page.scale(&mut canvas, study);
         page.north_arrow(&mut canvas, camera.across(compass.north).as_vec2());

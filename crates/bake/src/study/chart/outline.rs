@@ -1,7 +1,7 @@
 //! Lines along creases and silhouettes. They show the shapes, where shading would falsify colours.
 
 use super::canvas::{Colour, mixed};
-use super::legend::INK;
+use super::legend::{INK, PAPER};
 use crate::face::FaceId;
 use crate::frame::Frame;
 use crate::geometry::normal;
@@ -13,6 +13,8 @@ const CREASE: f64 = 0.866;
 /// A jump in depth is a silhouette from this many pixels' widths.
 const JUMP: f64 = 3.0;
 const OPACITY: f32 = 0.45;
+/// On colours below this in all channels, only a light line shows.
+const DARK: u8 = 100;
 
 /// The triangle and the `t` that each of a picture's samples hit.
 pub struct Hits(Vec<Option<(FaceId, f32)>>);
@@ -26,7 +28,7 @@ impl Hits {
         seen.iter().for_each(|at| self.0[at.sample] = Some((at.hit.face, at.hit.t)));
     }
 
-    /// Darkens each pixel by the share of its samples that differ from the next pixel's.
+    /// Tints each pixel by the share of its samples that differ from the next pixel's.
     pub fn draw(&self, picture: &mut [Colour], camera: &Camera, frame: &Frame) {
         let differ = |a: usize, b: usize| match (self.0[a], self.0[b]) {
             (Some((near, t)), Some((far, u))) if near != far => {
@@ -47,7 +49,9 @@ impl Hits {
                     .any(|&(fits, step)| fits && differ(sample, sample + step * SPOTS.len()))
             };
             let count = (at * SPOTS.len()..(at + 1) * SPOTS.len()).filter(is_on_line).count();
-            *pixel = mixed(*pixel, INK, OPACITY * count as f32 / SPOTS.len() as f32);
+            let is_dark = pixel.iter().all(|&part| part < DARK);
+            let (colour, opacity) = if is_dark { (PAPER, OPACITY / 2.0) } else { (INK, OPACITY) };
+            *pixel = mixed(*pixel, colour, opacity * count as f32 / SPOTS.len() as f32);
         });
     }
 }

@@ -15,6 +15,7 @@ use clip::{Polygon, Square};
 use facet::Facet;
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
+use std::f64::consts::GOLDEN_RATIO;
 use std::ops::Range;
 
 /// What covers less of its square than this joins a neighbouring cell.
@@ -156,6 +157,27 @@ impl<'a> Grid<'a> {
             }
         }
         best.map(|(_, spot)| spot)
+    }
+
+    /// `count` places that lie evenly over a cell's area.
+    pub(super) fn scatter(&self, cell: usize, count: usize) -> Vec<Spot> {
+        let (mut fan, mut sum) = (Vec::new(), 0.0);
+        for (facet, triangle, Polygon(corners)) in self.pieces(cell) {
+            for &[b, c] in corners[1..].array_windows() {
+                let start = sum;
+                sum += (b - corners[0]).perp_dot(c - corners[0]).abs();
+                fan.push((start..sum, facet, triangle, [corners[0], b, c]));
+            }
+        }
+        let spot = |index: usize| {
+            let reached = sum * (index as f64 + 0.5) / count as f64;
+            let (span, facet, triangle, [a, b, c]) =
+                &fan[fan.partition_point(|(span, ..)| span.end <= reached)];
+            let outward = ((reached - span.start) / (span.end - span.start)).sqrt();
+            let along = ((index as f64 + 0.5) * GOLDEN_RATIO).fract();
+            self.spot(facet, *triangle, a.lerp(b.lerp(*c, along), outward))
+        };
+        (0..count).map(spot).collect()
     }
 
     fn pieces(&self, cell: usize) -> impl Iterator<Item = (&Facet, u32, Polygon)> {

@@ -69,7 +69,7 @@ fn a_party_wall_gets_nothing_even_across_a_crack_and_what_rises_above_it_is_not_
         let party = |is_wanted: fn(f64) -> bool| {
             values(&rows, |row| (row.at.x - 2.0).abs() < 0.01 && is_wanted(row.at.y))
         };
-        assert_eq!(party(|y| y < 1.7), [0.0; 2 + 4], "{gap}");
+        assert_eq!(party(|y| y < 1.7), [0.0; 4 + 4], "{gap}");
         assert_within(&party(|y| y > 1.7), 6.05..=6.12);
     }
 }
@@ -85,4 +85,14 @@ fn a_cell_whose_centre_lies_in_a_wall_is_measured_beside_it() {
         let exact = (1.0 + row.at.z.abs() / row.at.z.hypot(2.0)) / 2.0;
         assert!(row.at.z.abs() > 0.1 && (row.value - exact).abs() < 0.02, "{row:?}");
     }
+}
+
+#[test]
+fn only_the_open_part_of_a_partly_buried_cell_counts_as_open() {
+    let houses = block([0.0; 3], [2.0; 3]).and(block([2.0, 0.0, -1.0], [4.0, 1.6, 3.0]));
+    let mut rows = study(&houses, "sky --grid 2 --samples 256");
+    rows.retain(|row| row.at.x == 2.0 && row.normal.x == 1.0);
+    let [rim, rest] = &rows[..] else { panic!("{rows:?}") };
+    assert!((rim.value - 0.5).abs() < 0.01 && (rim.area - 0.8).abs() < 0.2, "{rim:?}");
+    assert_eq!((rest.value, rim.area + rest.area), (0.0, 4.0));
 }
