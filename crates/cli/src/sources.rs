@@ -7,15 +7,24 @@ use occlude_bake::Surface;
 use occlude_mesh::{Model, Scenery, check_output, read_points};
 use std::path::{Path, PathBuf, absolute};
 
+/// What blocks rays.
+#[derive(clap::Args)]
+pub struct BlockerArgs {
+    /// Another mesh that blocks rays and gets no values. It may be given several times
+    #[arg(long, value_name = "MESH")]
+    context: Vec<PathBuf>,
+    #[command(flatten)]
+    alpha: AlphaArgs,
+}
+
 /// What the command line names.
 pub struct Files<'a> {
     pub mesh: &'a PathBuf,
-    pub context: &'a [PathBuf],
+    pub blockers: &'a BlockerArgs,
     pub points: &'a Option<PathBuf>,
     pub directions: &'a Option<PathBuf>,
     pub output: &'a PathBuf,
     pub picture: &'a Option<PathBuf>,
-    pub alpha: &'a AlphaArgs,
 }
 
 /// The geometry in those files.
@@ -36,8 +45,9 @@ impl Files<'_> {
                 "the picture and the output need different names"
             );
         }
+        let BlockerArgs { context, alpha } = self.blockers;
         let tables = self.points.iter().chain(self.directions);
-        self.check_outputs(tables.chain([self.mesh]).chain(self.context))?;
+        self.check_outputs(tables.chain([self.mesh]).chain(context))?;
         let points = self.points.as_ref().map(|path| {
             read_points(path).inspect(|points| input::note_unused(path, &points.unused))
         });
@@ -45,7 +55,7 @@ impl Files<'_> {
 
         let model = Model::read(self.mesh)?;
         self.check_outputs(model.files().iter())?;
-        let context = self.context.iter().map(|path| self.alpha.scenery_with_faces(path));
+        let context = context.iter().map(|path| alpha.scenery_with_faces(path));
         let context = context.collect::<Result<Vec<_>>>()?;
         self.check_outputs(context.iter().flat_map(|scenery| &scenery.files))?;
         if points.is_none() {
@@ -53,7 +63,7 @@ impl Files<'_> {
         } else if context.is_empty() {
             input::note_if_empty(model.mesh().triangles.len(), self.mesh);
         }
-        Ok(Sources { model, context, alpha: *self.alpha, points })
+        Ok(Sources { model, context, alpha: *alpha, points })
     }
 
     fn check_outputs<'a>(&self, inputs: impl Iterator<Item = &'a PathBuf> + Clone) -> Result<()> {

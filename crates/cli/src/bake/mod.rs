@@ -3,9 +3,8 @@
 pub mod report;
 mod texture;
 
-use crate::alpha::AlphaArgs;
 use crate::render::ViewArgs;
-use crate::sources::{Files, Sources};
+use crate::sources::{BlockerArgs, Files, Sources};
 use crate::{Global, input, progress};
 use anyhow::{Context, Result, bail};
 use occlude_bake::{Baker, Directions, Spread, Summary, Surface, Up, View};
@@ -45,11 +44,8 @@ pub struct Args {
     /// diagonal, and no limit with --points or --directions]
     #[arg(long, value_name = "D", value_parser = input::distance)]
     distance: Option<f64>,
-    /// Another mesh that blocks rays and gets no values. It may be given several times
-    #[arg(long, value_name = "MESH")]
-    context: Vec<PathBuf>,
     #[command(flatten)]
-    alpha: AlphaArgs,
+    blockers: BlockerArgs,
     /// Bake every face from its front, and not from the side that is seen
     #[arg(long)]
     keep_winding: bool,
@@ -140,8 +136,8 @@ impl Args {
     }
 
     fn read(&self) -> Result<Inputs> {
-        let Self { mesh, context, points, directions, output, picture, alpha, .. } = self;
-        let sources = Files { mesh, context, points, directions, output, picture, alpha }.read()?;
+        let Self { mesh, blockers, points, directions, output, picture, .. } = self;
+        let sources = Files { mesh, blockers, points, directions, output, picture }.read()?;
         let directions = match &self.directions {
             Some(path) => {
                 let table = read_directions(path)?;

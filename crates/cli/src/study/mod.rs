@@ -4,9 +4,8 @@ mod output;
 pub mod sky;
 pub mod sun;
 
-use crate::alpha::AlphaArgs;
 use crate::render::ViewArgs;
-use crate::sources::Files;
+use crate::sources::{BlockerArgs, Files};
 use crate::{Global, input, progress};
 use anyhow::{Context, Result};
 use occlude_bake::{Baker, Compass, Error, Grid, Sensors, Study};
@@ -35,11 +34,8 @@ pub struct StudyArgs {
     /// Measure at the points of a .npy or CSV file with the columns x y z [nx ny nz]
     #[arg(long, value_name = "FILE")]
     points: Option<PathBuf>,
-    /// Another mesh that casts shadows and gets no values. It may be given several times
-    #[arg(long, value_name = "MESH")]
-    context: Vec<PathBuf>,
     #[command(flatten)]
-    alpha: AlphaArgs,
+    blockers: BlockerArgs,
     /// Study every face from its front, and not from the side that sees the sky
     #[arg(long)]
     keep_winding: bool,
@@ -69,7 +65,7 @@ impl StudyArgs {
         wording: Wording,
         measure: impl for<'a> FnOnce(&Baker, Sensors<'a>, Compass) -> Result<Study<'a>, Error>,
     ) -> Result<()> {
-        let Self { mesh, context, points, output, picture, alpha, .. } = self;
+        let Self { mesh, blockers, points, output, picture, .. } = self;
         let format = Format::of(output)?;
         let up = self.view.known_up(mesh).with_context(|| {
             format!("{} does not say which way is up: add --up z or --up y", mesh.display())
@@ -78,8 +74,8 @@ impl StudyArgs {
 
         let (sources, surface) = (OnceCell::new(), OnceCell::new());
         let (device, (sources, surface, grid)) = global.open_during(|| {
-            let read = Files { mesh, context, points, directions: &None, output, picture, alpha }
-                .read()?;
+            let read =
+                Files { mesh, blockers, points, directions: &None, output, picture }.read()?;
             let sources = sources.get_or_init(|| read);
             let packed = sources.surface(mesh)?.with_up(Some(up.axis()));
             let surface = surface.get_or_init(|| packed.keep_winding(self.keep_winding));
