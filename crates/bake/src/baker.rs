@@ -95,7 +95,8 @@ impl<'a> Baker<'a> {
         distance: f64,
         meter: &mut Meter,
     ) -> Result<Vec<Reading>, Error> {
-        let mut readings = self.read_side(samples, &shade, directions, distance, meter)?;
+        let rays = (&shade, directions, distance);
+        let mut readings = self.read_side(samples, rays, meter)?;
         // Where a cloth folds over, its other side is the one in view. That side takes over
         // gradually, as this one falls under half as open, so no edge shows.
         let is_two_sided = &self.analysis()?.sides.is_two_sided;
@@ -107,7 +108,7 @@ impl<'a> Baker<'a> {
         let dim: Vec<_> = (0..samples.len()).into_par_iter().filter(may_yield).collect();
         let behind: Vec<_> =
             dim.iter().map(|&at| Sample { side: !samples[at].side, ..samples[at] }).collect();
-        let others = self.read_side(&behind, &shade, directions, distance, &mut Meter::unseen())?;
+        let others = self.read_side(&behind, rays, &mut Meter::unseen())?;
         for (at, other) in dim.into_iter().zip(others).filter(|(_, other)| !other.is_buried) {
             let own = readings[at].value;
             if other.value > 2.0 * own {
@@ -126,9 +127,11 @@ impl<'a> Baker<'a> {
     fn read_side(
         &self,
         samples: &[Sample],
-        shade: impl Fn(&Sample, Probe) -> Probe + Sync,
-        directions: &Directions,
-        distance: f64,
+        (shade, directions, distance): (
+            &(impl Fn(&Sample, Probe) -> Probe + Sync),
+            &Directions,
+            f64,
+        ),
         meter: &mut Meter,
     ) -> Result<Vec<Reading>, Error> {
         let (few, some) =
@@ -171,7 +174,8 @@ impl<'a> Baker<'a> {
             distance,
             turned_parts: self.analysis()?.sides.turned_patches,
             shut_in_points: 0,
-            all_face_away: self.seen_sides()?.par_iter().enumerate().all(faces_away),
+            all_face_away: !directions.is_even
+                && self.seen_sides()?.par_iter().enumerate().all(faces_away),
         })
     }
 

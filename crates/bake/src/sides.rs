@@ -69,7 +69,7 @@ impl Sides {
                 && !furnished[index][!seen[index] as usize];
             let shown = evidence.outlook((index as u32, seen[index]));
             let is_two_sided = !(is_solid || patch.has_twin || surface.keeps_winding)
-                && patch.area < surface.default_distance().powi(2)
+                && patch.area < (2.0 * surface.default_distance()).powi(2)
                 && hidden.openness >= CRAMPED * shown.openness
                 && hidden.share(|side| side.0 as usize != index && is_hidden(side))
                     < hidden.share(|side| !is_hidden(side));
@@ -108,10 +108,11 @@ impl Evidence<'_> {
     fn furnished(&self) -> Vec<[bool; 2]> {
         let is_furniture = |item: u32, (wall, side): PatchSide| {
             let [front, back] = &self.outlooks[item as usize];
+            // The underside of a chest lies in the floor and sees the sky below, hence the median.
             item != wall
                 && front.sky >= back.sky
                 && front.openness >= CRAMPED * back.openness
-                && front.sky < OUTSIDE * self.outlook((wall, !side)).sky
+                && front.usual_sky < OUTSIDE * self.outlook((wall, !side)).sky
         };
         let mut furnished = vec![[false; 2]; self.outlooks.len()];
         // Sight goes both ways, and a wall's few rays may all miss a small chair.

@@ -27,6 +27,8 @@ pub struct Outlook {
     pub openness: f64,
     /// The share that leave the scene, from the tenth where most do.
     pub sky: f64,
+    /// The same from its median place.
+    pub usual_sky: f64,
     /// The sides that its rays hit, with the share of all its rays that hit each.
     pub hits: Vec<(PatchSide, f32)>,
 }
@@ -135,19 +137,23 @@ fn look(
 }
 
 fn outlook(samples: &[Sightings]) -> Outlook {
-    let best_tenth = |counts: fn(&&Option<(PatchSide, bool)>) -> bool| {
-        let mut counts: Vec<_> =
-            samples.iter().map(|rays| rays.iter().filter(counts).count()).collect();
-        counts.sort_unstable();
-        let best = &counts[counts.len() - counts.len().div_ceil(10)..];
-        best.iter().sum::<usize>() as f64 / (best.len() * RAYS) as f64
+    let sorted_shares = |counts: fn(&&Option<(PatchSide, bool)>) -> bool| {
+        let share = |rays: &Sightings| rays.iter().filter(counts).count() as f64 / RAYS as f64;
+        let mut shares: Vec<_> = samples.iter().map(share).collect();
+        shares.sort_unstable_by(f64::total_cmp);
+        shares
     };
+    let open = sorted_shares(|ray| ray.is_none_or(|(_, is_near)| !is_near));
+    let sky = sorted_shares(|ray| ray.is_none());
+    let tenth = samples.len().div_ceil(10);
+    let best_tenth = |shares: &[f64]| shares.iter().rev().take(tenth).sum::<f64>() / tenth as f64;
     let mut hits: Vec<_> = samples.as_flattened().iter().flatten().map(|hit| hit.0).collect();
     hits.sort_unstable_by_key(|&(patch, side)| (patch, side as u8));
     let share = |same: &[PatchSide]| (same[0], same.len() as f32 / (samples.len() * RAYS) as f32);
     Outlook {
-        openness: best_tenth(|ray| ray.is_none_or(|(_, is_near)| !is_near)),
-        sky: best_tenth(|ray| ray.is_none()),
+        openness: best_tenth(&open),
+        sky: best_tenth(&sky),
+        usual_sky: sky[sky.len() / 2],
         hits: hits.chunk_by(PartialEq::eq).map(share).collect(),
     }
 }

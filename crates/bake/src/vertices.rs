@@ -66,25 +66,52 @@ impl Baker<'_> {
         distance: Option<f64>,
         progress: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<VertexValues, Error> {
-        let (surface, analysis) = (self.surface, self.analysis()?);
-        let summary = self.summary(directions, distance)?;
-        let smoothing = Smoothing::new(surface, analysis);
-        let triangles = 0..surface.own_triangles as u32;
+        let (surface, summary) = (self.surface, self.summary(directions, distance)?);
+        let smoothing = Smoothing::new(surface, self.analysis()?);
+        let triangles = (0..surface.own_triangles as u32).into_par_iter();
         let areas: Vec<_> = triangles.clone().map(|at| area(surface.triangle(at))).collect();
+        let (groups, exposed_areas) =
+            self.sample_groups(&smoothing, &areas, directions, summary.distance, progress)?;
+        let groups = with_buried_filled(&smoothing, &groups, &areas);
+        let at_corners = |triangle: u32| smoothing.groups(triangle).map(|group| groups[group]);
 
+        let means = self.vertex_means(at_corners, &areas, &exposed_areas)?;
+        let loose = means.iter().zip(surface.positions()).filter(|(mean, _)| mean.is_none());
+        let loose: Vec<_> = loose.map(|(_, &[x, y, z])| [x, y, z, 0.0, 0.0, 0.0]).collect();
+        let loose = self.points(&loose, directions, Some(summary.distance), quietly)?;
+        let mut loose = loose.values.into_iter();
+        let vertices: Vec<_> =
+            means.into_iter().filter_map(|mean| mean.or_else(|| loose.next())).collect();
+
+        let corners = triangles.map(|triangle| {
+            let (values, indices) = (at_corners(triangle), surface.indices()[triangle as usize]);
+            [0, 1, 2].map(|k| values[k].unwrap_or_else(|| vertices[indices[k] as usize]) as f32)
+        });
+        Ok(VertexValues { corners: corners.collect(), vertices, summary })
+    }
+
+    /// The means of each smoothing group, and each triangle's area that is not buried.
+    fn sample_groups(
+        &self,
+        smoothing: &Smoothing,
+        areas: &[f64],
+        directions: &Directions,
+        distance: f64,
+        progress: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<(Vec<Means>, Vec<f64>), Error> {
         // With fewer rays, samples in dim places would be taken for buried.
         let shared_out = Directions::even((directions.count() / SAMPLES_PER_VERTEX).max(16))?;
         let each = if directions.is_even { &shared_out } else { directions };
-        let cuts = cuts(surface, &areas, each);
-        let seen = &analysis.sides.seen;
+        let cuts = cuts(self.surface, areas, each);
+        let faces = (0..).zip(self.seen_sides()?).zip(&cuts);
         let mut samples =
-            triangles.clone().flat_map(|t| Sample::grid(t, seen[t as usize], cuts[t as usize]));
+            faces.flat_map(|((triangle, &side), &cuts)| Sample::grid(triangle, side, cuts));
         let meter =
             &mut Meter::new(cuts.iter().map(|&cuts| (cuts * cuts) as usize).sum(), progress);
         let mut groups = vec![Means::default(); smoothing.count];
         let mut exposed_areas = vec![0.0; areas.len()];
         while let batch @ [_, ..] = &samples.by_ref().take(BATCH).collect::<Vec<_>>()[..] {
-            let readings = self.read(batch, |_, probe| probe, each, summary.distance, meter)?;
+            let readings = self.read(batch, |_, probe| probe, each, distance, meter)?;
             for (sample, reading) in batch.iter().zip(readings) {
                 let triangle = sample.triangle as usize;
                 let cell = areas[triangle] / f64::from(cuts[triangle].pow(2));
@@ -99,40 +126,38 @@ impl Baker<'_> {
                 }
             }
         }
-        let groups = with_buried_filled(&smoothing, &groups, &areas);
+        Ok((groups, exposed_areas))
+    }
 
-        // A vertex without faces of any area takes the value at its position.
-        let welded = &analysis.topology.welded;
+    /// The mean of the corners that use each vertex. One without faces of any area takes the mean at
+    /// its position, if there is one.
+    fn vertex_means(
+        &self,
+        at_corners: impl Fn(u32) -> [Option<f64>; 3],
+        areas: &[f64],
+        exposed_areas: &[f64],
+    ) -> Result<Vec<Option<f64>>, Error> {
+        let (surface, welded) = (self.surface, &self.analysis()?.topology.welded);
+        // Angles keep the way that a polygon was cut into triangles from mattering.
+        let weights = (0..areas.len()).into_par_iter().map(|at| {
+            let area = if exposed_areas[at] > 0.0 { exposed_areas[at] } else { areas[at] };
+            angles(surface.triangle(at as u32)).map(|angle| angle * area)
+        });
         let mut own = vec![Means::default(); surface.own_vertices];
         let mut at_position = own.clone();
-        for (triangle, indices) in triangles.clone().zip(surface.indices().iter()) {
-            let exposed = exposed_areas[triangle as usize];
-            let weight = if exposed > 0.0 { exposed } else { areas[triangle as usize] };
-            // Angles keep the way that a polygon was cut into triangles from mattering.
-            let weights = angles(surface.triangle(triangle)).map(|angle| angle * weight);
-            for ((group, &vertex), weight) in
-                smoothing.groups(triangle).into_iter().zip(indices).zip(weights)
-            {
-                let Some(value) = groups[group] else { continue };
-                own[vertex as usize].add(value, weight, exposed == 0.0);
-                at_position[welded[vertex as usize] as usize].add(value, weight, exposed == 0.0);
+        for (triangle, weights) in weights.collect::<Vec<_>>().into_iter().enumerate() {
+            let is_buried = exposed_areas[triangle] == 0.0;
+            for (k, value) in at_corners(triangle as u32).into_iter().enumerate() {
+                let (Some(value), vertex) = (value, surface.indices()[triangle][k] as usize) else {
+                    continue;
+                };
+                own[vertex].add(value, weights[k], is_buried);
+                at_position[welded[vertex] as usize].add(value, weights[k], is_buried);
             }
         }
-        let known =
-            |vertex: usize| own[vertex].get().or(at_position[welded[vertex] as usize].get());
-        let loose = (0..own.len()).filter(|&vertex| known(vertex).is_none());
-        let loose = loose.map(|vertex| surface.positions()[vertex]);
-        let loose: Vec<_> = loose.map(|[x, y, z]| [x, y, z, 0.0, 0.0, 0.0]).collect();
-        let loose = self.points(&loose, directions, Some(summary.distance), quietly)?;
-        let mut loose = loose.values.into_iter();
-        let vertices: Vec<_> =
-            (0..own.len()).filter_map(|vertex| known(vertex).or_else(|| loose.next())).collect();
-
-        let corners = triangles.zip(surface.indices().iter()).map(|(triangle, indices)| {
-            let values = smoothing.groups(triangle).map(|group| groups[group]);
-            [0, 1, 2].map(|k| values[k].unwrap_or(vertices[indices[k] as usize]) as f32)
-        });
-        Ok(VertexValues { corners: corners.collect(), vertices, summary })
+        let mean =
+            |(own, &position): (&Means, &u32)| own.get().or(at_position[position as usize].get());
+        Ok(own.iter().zip(welded).map(mean).collect())
     }
 }
 

@@ -92,8 +92,11 @@ impl Baker<'_> {
             let painted = own.and_then(|triangle| paint(triangle, hit.barycentrics));
             painted.map_or_else(
                 || {
-                    let facing = normal(frame.triangle(hit.face)).dot(unit(wide(ray.direction)));
-                    BLANK * (0.3 + 0.7 * facing.abs())
+                    let normal = normal(frame.triangle(hit.face));
+                    let normal = -normal * normal.dot(wide(ray.direction)).signum();
+                    // Lit from above and to one side, so that walls differ from roofs and from each other.
+                    let light = camera.upright * unit(DVec3::new(-0.3, 1.0, 0.6));
+                    BLANK * (0.55 + 0.45 * normal.dot(light))
                 },
                 |colour| colour.map(linear).into(),
             )

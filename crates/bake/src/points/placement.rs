@@ -15,6 +15,7 @@ use crate::probe::{Probe, clearance, reach};
 use glam::DVec3;
 use obvhs::bvh2::Bvh2;
 use rayon::prelude::*;
+use std::collections::BTreeMap;
 
 /// Finds the triangles near a place, on the CPU.
 pub struct Neighbourhood<'a> {
@@ -73,8 +74,8 @@ impl<'a> Neighbourhood<'a> {
         let (mut step, mut planes) = (DVec3::ZERO, Vec::new());
         for _ in 0..ROUNDS {
             let obstacles = near.iter().filter_map(|face| {
-                let known = lying_on.iter().find(|&&(index, _)| index == face.index);
-                let normal = face.normal * face.obstruction(step, known.map(|&(_, side)| side))?;
+                let belongs = lying_on.get(&face.index).copied();
+                let normal = face.normal * face.obstruction(step, belongs)?;
                 Some(Plane { normal, height: normal.dot(face.corners[0]) + face.clearance })
             });
             let Some(worst) = obstacles.max_by(|a, b| a.lack(step).total_cmp(&b.lack(step))) else {
@@ -132,21 +133,25 @@ fn sides_of_touching(
     near: &[Face],
     normal: DVec3,
     seen: impl Fn(FaceId) -> f64,
-) -> Vec<(FaceId, f64)> {
-    let touching: Vec<_> = near.iter().filter(|face| face.touches()).collect();
-    let is_first = |face: &&Face| !touching.iter().any(|other| other.is_nearer_layer_than(face));
+) -> BTreeMap<FaceId, f64> {
+    // Faces are compared with only the nearest few, since thousands meet at the hub of a fan.
+    const FEW: usize = 32;
+    let mut touching: Vec<_> = near.iter().filter(|face| face.touches()).collect();
+    touching.sort_by(|a, b| a.closest.length_squared().total_cmp(&b.closest.length_squared()));
+    let is_first =
+        |face: &&Face| !touching.iter().take(FEW).any(|other| other.is_nearer_layer_than(face));
     let lying_on: Vec<_> = touching.iter().copied().filter(is_first).collect();
 
     // The normal decides for the faces that it fits best, and not for the walls beside them.
     let fit = |face: &Face| face.normal.dot(normal).abs();
     let least_fit = lying_on.iter().fold(0.1, |least: f64, face| least.max(0.7 * fit(face)));
-    let own = || lying_on.iter().filter(|face| fit(face) >= least_fit);
+    let own: Vec<_> = lying_on.iter().filter(|face| fit(face) >= least_fit).take(FEW).collect();
     let side = |face: &Face| {
         if fit(face) >= least_fit {
             return face.normal.dot(normal).signum();
         }
         // The foot of a wall belongs above the floor, since the wall is there.
-        let heights = || own().flat_map(|own| own.corners).map(|corner| face.height(corner));
+        let heights = || own.iter().flat_map(|own| own.corners).map(|corner| face.height(corner));
         let is_on = |side: f64| heights().any(|height| side * height > 2.0 * face.tolerance());
         match (is_on(1.0), is_on(-1.0)) {
             (true, false) => 1.0,
@@ -157,7 +162,7 @@ fn sides_of_touching(
     let mut sides: Vec<(&Face, f64)> = Vec::new();
     for &face in &lying_on {
         // Faces that lie back to back must agree, and the first decides.
-        let twin = sides.iter().find(|(other, _)| other.normal.dot(face.normal) < -0.999);
+        let twin = sides.iter().take(FEW).find(|(other, _)| other.normal.dot(face.normal) < -0.999);
         sides.push((face, twin.map_or_else(|| side(face), |(_, side)| -side)));
     }
     sides.into_iter().map(|(face, side)| (face.index, side)).collect()

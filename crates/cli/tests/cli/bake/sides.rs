@@ -26,6 +26,14 @@ fn a_furnished_room_is_baked_inside_and_an_empty_one_is_a_solid() {
 }
 
 #[test]
+fn a_box_on_the_floor_furnishes_a_room_and_a_handle_that_pokes_in_does_not() {
+    let [room, _] = furnished_room();
+    let with = |min, max| bake(&room.clone().and(block(min, max)), &[], "");
+    assert_within(&with([1.0, 0.0, 1.0], [1.05, 0.05, 1.05])[..8], 0.7..=0.95);
+    assert_within(&with([3.7, 1.0, 1.0], [5.0, 1.3, 1.3])[..8], 0.98..=1.0);
+}
+
+#[test]
 fn flipping_faces_or_whole_parts_changes_no_value() {
     let [room, table] = furnished_room();
     let stool = block([3.0, 0.0, 3.0], [3.3, 0.5, 3.3]);

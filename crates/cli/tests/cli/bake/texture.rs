@@ -1,4 +1,6 @@
 use super::*;
+use occlude_mesh::Mesh;
+use std::io::Write;
 
 /// OBJ text in which each face of `shape`, a quad, lies on a rectangle of the UV square.
 fn unwrapped(name: &str, shape: &Shape, rectangle: impl Fn(usize) -> [f64; 4]) -> String {
@@ -90,5 +92,28 @@ fn missing_and_overlapping_uvs_are_named() {
     ] {
         let said = messages(&folder, &command(name, format));
         assert!(said.contains(expected), "{said}");
+    }
+}
+
+#[test]
+fn a_model_with_a_shared_mesh_comes_back_in_both_forms() {
+    let truck = crate::in_workspace("../shared/formats/glb_instanced_truck.glb");
+    if !truck.exists() {
+        return writeln!(std::io::stderr(), "skipped: {} is absent", truck.display()).unwrap();
+    }
+    let folder = Folder::with(&[]);
+    std::fs::copy(&truck, folder.path("truck.glb")).unwrap();
+    let area = |name: &str| Mesh::read(folder.path(name)).unwrap().area();
+    for (options, expected, said) in [
+        ("", "COLOR_0", "0 parts were turned"),
+        ("--texture 64", "occlusionTexture", "its texels show their mean: \"Wheels\""),
+    ] {
+        let messages =
+            messages(&folder, &format!("bake truck.glb -o out.glb --samples 16 {options}"));
+        assert!(messages.contains(said), "{messages}");
+        let file = std::fs::read(folder.path("out.glb")).unwrap();
+        let text = String::from_utf8_lossy(&file);
+        assert!(text.contains(expected) && text.contains("baseColorTexture"), "{options}");
+        assert!((area("out.glb") / area("truck.glb") - 1.0).abs() < 1e-9);
     }
 }
