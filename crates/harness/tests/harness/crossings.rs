@@ -11,7 +11,7 @@ use occlude_vk::{Device, Error, Tracer};
 pub fn box_faces(min: Vec3, max: Vec3) -> Vec<[Vec3; 4]> {
     let face = |index: usize| {
         let [along, u, v] = [0, 1, 2].map(|step| Vec3::AXES[(index / 2 + step) % 3] * (max - min));
-        let (start, u, v) = if index % 2 == 0 { (min, v, u) } else { (min + along, u, v) };
+        let (start, u, v) = if index.is_multiple_of(2) { (min, v, u) } else { (min + along, u, v) };
         [start, start + u, start + u + v, start + v]
     };
     (0..6).map(face).collect()
@@ -118,7 +118,8 @@ fn a_point_is_inside_whatever_the_winding_and_the_twin_faces() {
     let in_solid = |p| within(p, [0.0; 3], 4.0);
     let hollow = |p| in_solid(p) && !within(p, [1.0; 3], 2.0);
     let in_either = |p| in_solid(p) || within(p, [0.0, 0.0, 4.0], 4.0);
-    let cases: [(&str, &[&[[Vec3; 4]]], &dyn Fn(Vec3) -> bool); 7] = [
+    type Case<'a> = (&'a str, &'a [&'a [[Vec3; 4]]], &'a dyn Fn(Vec3) -> bool);
+    let cases: [Case; 7] = [
         ("mixed winding", &[&solid[..3], &flipped(&solid[3..])], &in_solid),
         ("a cavity", &[&solid, &cavity], &hollow),
         ("twin faces", &[&solid, &flipped(&solid), &cavity, &flipped(&cavity)], &hollow),

@@ -97,7 +97,9 @@ fn any_affine_transform_answers_as_the_flattened_scene() {
     let squashed = |rng: &mut Rng, by: f32| {
         Mat3::from_diagonal(1.0 - Vec3::AXES[rng.usize(..3)] + by * Vec3::ONE)
     };
-    let kinds: [(&str, f32, f32, &dyn Fn(&mut Rng) -> Mat3); 9] = [
+    /// A name, the instances' size, their spread in sizes, and their matrices.
+    type Kind<'a> = (&'a str, f32, f32, &'a dyn Fn(&mut Rng) -> Mat3);
+    let kinds: [Kind; 9] = [
         ("turned", 1.0, 3.0, &random_turn),
         ("far out", 1.0, 3000.0, &random_turn),
         ("tiny", 1e-11, 3.0, &random_turn),
@@ -240,8 +242,8 @@ fn the_include_reads_instances_only_where_asked_to_and_then_plain_scenes_too() {
     let flat = flattened(&mesh, &instances);
     let oracle = Oracle::new(&flat.triangles().unwrap());
     with_device(|device| {
-        // SAFETY: these are a whole scene's bytes.
         let words = |program, scene: Scene| -> Vec<u32> {
+            // SAFETY: these are a whole scene's bytes.
             unsafe { dispatch(device, program, scene.bytes(), &rays) }
         };
         assert_eq!(

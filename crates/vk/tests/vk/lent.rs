@@ -2,9 +2,10 @@
 
 use crate::slats::Slats;
 use occlude_vk::ash::{ext, vk};
-use occlude_vk::pack::{Hit, Storage};
+use occlude_vk::pack::{Hit, IDENTITY, Instance, Ray, Scene, Storage, Triangles};
+use occlude_vk::query::{ClosestInstance, Count};
 use occlude_vk::testing::with_device;
-use occlude_vk::{Device, Error, GpuScene, Tracer};
+use occlude_vk::{Device, Error, GpuScene, InstanceHit, Tracer};
 
 fn with_lent(test: impl FnOnce(&Device, &Device)) {
     with_device(|engine| {
@@ -60,6 +61,41 @@ fn an_upload_and_traces_are_recorded_over_parts_of_the_callers_buffers() {
         for (ray, hit) in (SKIPPED..).zip(engine.download::<Hit>(&hits).unwrap()) {
             assert_eq!(hit.triangle, slats.target(ray).map_or(Hit::NO_TRIANGLE, |it| it as u32));
         }
+    });
+}
+
+#[test]
+fn instances_masks_and_counts_are_recorded_too() {
+    let vertices = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+    let triangle = Triangles::indexed(&vertices, &[[0, 1, 2]]).unwrap();
+    let instances = [0, 1, 2].map(|index: u8| {
+        let raised = [IDENTITY[0], IDENTITY[1], [0.0, 0.0, 1.0, f32::from(index + 1)]];
+        Instance::new(0, raised).with_mask(1 << index)
+    });
+    let scene = Scene::instanced(&[(&triangle).into()], &instances, Default::default()).unwrap();
+    with_lent(|engine, lent| {
+        let rays = [0.0, 2.5].map(|z| Ray::new([0.2, 0.2, z], [0.0, 0.0, 1.0]));
+        let rays = engine.upload(&rays).unwrap();
+        let counts = engine.answer_buffer::<u32>(2).unwrap();
+        let hits = engine.answer_buffer::<Option<InstanceHit>>(2).unwrap();
+        let whole = |buffer| engine.descriptor(buffer).unwrap();
+        let mut alive = None;
+        // SAFETY: the buffers are the engine's, and `alive` outlasts the submission.
+        let ran = engine.run(|commands| unsafe {
+            let raw = commands.next_raw();
+            let (scene, staging) = GpuScene::record_upload(lent, &scene, raw)?;
+            let count = scene.bind::<Count>(whole(&rays), whole(&counts))?;
+            let closest =
+                scene.with_mask(0b110).bind::<ClosestInstance>(whole(&rays), whole(&hits))?;
+            count.record(raw, 2)?;
+            closest.record(raw, 2)?;
+            alive = Some((staging, count, closest));
+            Ok(())
+        });
+        ran.unwrap();
+        assert_eq!(engine.download::<u32>(&counts).unwrap(), [3, 1]);
+        let hits = engine.download::<InstanceHit>(&hits).unwrap();
+        assert_eq!([0, 1].map(|ray| (hits[ray].instance, hits[ray].hit.t)), [(1, 2.0), (2, 0.5)]);
     });
 }
 
