@@ -31,6 +31,41 @@ impl Origins {
         Self { main, others }
     }
 
+    /// The same for a mesh together with instances, each given by its AABB.
+    ///
+    /// The origins lie at round offsets from `anchor`, the first instance's translation. Subtracting
+    /// them from the translations of a regular grid of tiles then rounds nothing, and opens no seam.
+    pub fn with_instances(
+        (vertices, indices): (&[[f64; 3]], &[[u32; 3]]),
+        aabbs: &[[[f64; 3]; 2]],
+        anchor: DVec3,
+        given: Option<DVec3>,
+    ) -> Self {
+        // Packing refuses what lies beyond, and names it.
+        let limit = crate::Triangles::MAX_COORDINATE;
+        let all = vertices.iter().chain(aabbs.as_flattened());
+        let all: Vec<_> = all.map(|it| it.map(|x| limit.min(x.max(-limit)))).collect();
+        let across = |at: usize| [0, 1, 1].map(|corner| (vertices.len() + 2 * at + corner) as u32);
+        let indices: Vec<_> = indices.iter().copied().chain((0..aabbs.len()).map(across)).collect();
+        let Self { main, others } = Self::new(&all, &indices, given);
+
+        let size = aabbs.first().map_or(0.0, |&[min, max]| distance(min.into(), max.into()));
+        let step = crate::rounding::power_of_two_below(size / 64.0);
+        let anchored = |origin: DVec3| {
+            let near = anchor + ((origin - anchor) / step).round() * step;
+            if origin != DVec3::ZERO && near.is_finite() { near } else { origin }
+        };
+        Self {
+            main: given.unwrap_or(anchored(main)),
+            others: others.into_iter().map(anchored).collect(),
+        }
+    }
+
+    /// Whether the mesh stays where it is, and needs no other origin.
+    pub fn is_in_place(&self) -> bool {
+        self.main == DVec3::ZERO && self.others.is_empty()
+    }
+
     /// The origin for a ray that starts at `point`.
     pub fn for_point(&self, point: DVec3) -> DVec3 {
         // Rounding a ray by 2^-24 of 16 times its distance from a cluster is within the kernels' bound.

@@ -88,6 +88,10 @@ impl<'a> Triangles<'a> {
         Ok(Self { vertices: shifted.map(|v| v.as_vec3().into()).collect(), indices, origins })
     }
 
+    pub(crate) fn vertices_mut(&mut self) -> &mut [[f32; 3]] {
+        self.vertices.to_mut()
+    }
+
     /// The usual case of [`Triangles::new`]: `f32` positions and three 32-bit indices a triangle.
     pub fn indexed(positions: &'a [[f32; 3]], indices: &'a [[u32; 3]]) -> Result<Self, Error> {
         Self::new(Positions::F32(positions), Indices::U32(indices.as_flattened()))

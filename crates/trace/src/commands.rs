@@ -37,7 +37,9 @@ impl CommandList {
     pub fn copy(&mut self, from: &Buffer, to: &Buffer) -> Result<(), Error> {
         let to = to.slice(0..from.size())?;
         to.check_writable(&[from])?;
-        self.0.extend((to.size() > 0).then(|| Command::Copy { from: from.clone(), to }));
+        // Anyone can read a list's commands, and one of these may become a scene.
+        let (size, from, to) = (to.size(), from.clone().read_only(), to.read_only());
+        self.0.extend((size > 0).then_some(Command::Copy { from, to }));
         Ok(())
     }
 

@@ -47,7 +47,10 @@ pub(crate) fn trace<A: Answer>(
         let next = (first < end).then(|| Batch::start::<A>(device, record, fill, first..end));
         if let Some(batch) = std::mem::replace(&mut earlier, next.transpose()?) {
             batch.finish(device, size, &mut answers[..first])?;
+            let reported = Instant::now();
             Progress::report(first as u64, total as u64, &mut progress)?;
+            // A slow callback says nothing about the batch that ran meanwhile.
+            earlier.iter_mut().for_each(|batch| batch.submitted += reported.elapsed());
         }
         first = end;
     }

@@ -70,10 +70,7 @@ impl Tracer {
         let buffer = device.buffer(size)?;
         fill(&buffer)?;
         let (buffer, number) = (buffer.read_only(), SCENES.fetch_add(1, Relaxed));
-        let (options, instanced) = (
-            scene.options(),
-            scene.bytes().starts_with(&occlude_shaders::layout::TAG_INSTANCED.to_ne_bytes()),
-        );
+        let (options, instanced) = (scene.options(), scene.is_instanced());
         Ok(Self { device: device.clone(), buffer, options, instanced, mask: ALL_INSTANCES, number })
     }
 
@@ -217,7 +214,7 @@ impl Tracer {
         self.instanced
     }
 
-    /// The same for any program that takes the scene, rays, answers, the number of rays and a mask.
+    /// [`Tracer::record`] for any program that takes the scene, rays, answers, the number of rays and a mask.
     ///
     /// # Safety
     /// `program` is compiled from `entry/query.hlsl`, and writes an `A::Raw` for each ray.

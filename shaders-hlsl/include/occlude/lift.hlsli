@@ -17,7 +17,7 @@ float occlude_clearance(float3 position, float3 normal, float reach, float displ
 OccludeRay occlude_lift(OccludeRay ray, float3 a, float3 b, float3 c, float displacement) {
     uint reach = max(max(occlude_largest_bits(a - ray.origin), occlude_largest_bits(b - ray.origin)),
                      occlude_largest_bits(c - ray.origin));
-    // There is no scene to load a zero from. This is one for any reach under 2^127.
+    // There is no scene to load a zero from. This is zero for any reach under 2^127.
     uint zero = (reach + (2u << 23)) >> 31;
     ray = occlude_pinned(ray, zero);
 

@@ -155,6 +155,17 @@ fn a_ray_meets_only_the_instances_that_share_a_bit_with_its_mask() {
 }
 
 #[test]
+fn a_top_level_without_instances_blocks_nothing() {
+    let (mesh, _, rays) = crowd();
+    with_device(|device| {
+        for instances in [&[][..], &[Instance::new(0, rows(Mat3::ZERO, Vec3::ONE))]] {
+            let tracer = Tracer::new(device, &instanced(&mesh, instances)).unwrap();
+            assert_eq!(tracer.occluded(&rays[..70]), Ok(vec![false; 70]));
+        }
+    });
+}
+
+#[test]
 fn new_transforms_answer_as_a_scene_packed_with_them() {
     let (mesh, instances, rays) = crowd();
     let mut scene = instanced(&mesh, &instances);

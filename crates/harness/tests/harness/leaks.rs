@@ -68,6 +68,12 @@ fn no_aimed_ray_leaks_from_a_flat_kernel_under_fast_math() {
 
 #[test]
 #[ignore = "`cargo xtask portability` builds what it needs"]
+fn the_driver_under_test_steals_work() {
+    assert!(with_device(|device| device.info().work_stealing));
+}
+
+#[test]
+#[ignore = "`cargo xtask portability` builds what it needs"]
 fn fast_math_leaks_without_the_pins() {
     let model = case("t_junction.obj");
     let (scene, rays) = (packed(&model, Storage::Exact), leak_rays(&model, RAYS));

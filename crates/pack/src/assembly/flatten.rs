@@ -1,7 +1,9 @@
 //! Merges instances into one mesh wherever that costs little memory, since a flat BVH traces faster.
 
 use super::{Assembly, Shape, in_place, is_mirrored, placed_vertex, wound};
-use crate::{Cutout, Error, Hit, Instance};
+use crate::instances::affine;
+use crate::{Cutout, Error, Hit, Indices, Instance, Positions, Transform, Triangles};
+use glam::DMat3;
 use occlude_shaders::layout::MAP_TRIANGLE_MASK;
 
 /// Flattening may add this many triangles, or as many as the meshes hold if that is more. They
@@ -18,6 +20,16 @@ pub struct Flattened<'a> {
     first_numbers: Vec<u64>,
     /// Where the numbers jump within the merged mesh: a triangle of it, and its number.
     jumps: Vec<(u32, u64)>,
+    pub(super) unplaced: Vec<Unplaced>,
+}
+
+/// A merged instance beside kept ones. It is packed by their `f32` formula, or a seam with one would open.
+#[derive(Clone, Debug)]
+pub(super) struct Unplaced {
+    /// Where its vertices start in the merged mesh.
+    pub first_vertex: usize,
+    pub vertices: Vec<[f32; 3]>,
+    pub transform: Transform<f64>,
 }
 
 impl<'a> Assembly<'a> {
@@ -54,7 +66,8 @@ impl<'a> Assembly<'a> {
             let shape = &self.shapes[instance.mesh as usize];
             // The merged mesh meets every ray, so it cannot hold an instance with a mask.
             if wanted(&instance) && instance.mask == u32::MAX {
-                if std::mem::replace(&mut skipped, number - triangles as u64) != skipped {
+                if number - triangles as u64 != skipped {
+                    skipped = number - triangles as u64;
                     jumps.push((triangles as u32, number));
                 }
                 triangles += shape.indices.len();
@@ -73,6 +86,7 @@ impl<'a> Assembly<'a> {
         if triangles > MAP_TRIANGLE_MASK as usize || u32::try_from(vertices).is_err() {
             return Err(Error::SceneTooLarge { triangles });
         }
+        let unplaced = if kept.len() > 1 { self.unplaced(&merged)? } else { Vec::new() };
         let mut shapes = vec![match merged[..] {
             [only] if only == in_place(only.mesh) && new_index[only.mesh as usize].is_none() => {
                 std::mem::take(&mut self.shapes[only.mesh as usize])
@@ -80,7 +94,35 @@ impl<'a> Assembly<'a> {
             _ => self.merged(&merged, vertices, triangles),
         }];
         shapes.extend(kept_shapes.into_iter().map(|old| std::mem::take(&mut self.shapes[old])));
-        Ok(Flattened { assembly: Self { shapes, instances: kept, ..self }, first_numbers, jumps })
+        Ok(Flattened {
+            assembly: Self { shapes, instances: kept, ..self },
+            first_numbers,
+            jumps,
+            unplaced,
+        })
+    }
+
+    /// Leaves out translations, which round alike either way, and far meshes, which `f32` would spoil.
+    fn unplaced(&self, merged: &[Instance<f64>]) -> Result<Vec<Unplaced>, Error> {
+        let (mut unplaced, mut first_vertex) = (Vec::new(), 0);
+        for &Instance { mesh, transform, .. } in merged {
+            let Shape { positions, indices, .. } = &self.shapes[mesh as usize];
+            if affine(&transform).matrix3 != DMat3::IDENTITY {
+                let rounded = Triangles::new(
+                    Positions::F64(positions),
+                    Indices::U32(indices.as_flattened()),
+                )?;
+                if rounded.origins.is_in_place() {
+                    unplaced.push(Unplaced {
+                        first_vertex,
+                        vertices: rounded.vertices().into(),
+                        transform,
+                    });
+                }
+            }
+            first_vertex += positions.len();
+        }
+        Ok(unplaced)
     }
 
     fn merged(&self, instances: &[Instance<f64>], vertices: usize, triangles: usize) -> Shape<'a> {

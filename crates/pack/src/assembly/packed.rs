@@ -1,6 +1,8 @@
 //! A flattened assembly as a scene.
 
+use super::flatten::Unplaced;
 use super::{Flattened, Opacity, Shape, is_mirrored, wound};
+use crate::instances::{affine, localized};
 use crate::origin::Origins;
 use crate::{
     Cutout, Cutouts, Error, Geometry, Indices, Positions, Scene, SceneOptions, Storage, Triangles,
@@ -19,7 +21,8 @@ pub struct Packed {
 
 impl Flattened<'_> {
     /// Packs a plain scene, unless instances were kept or a triangle needs the alpha test. Such a
-    /// scene has exact storage, whatever `options` ask for.
+    /// scene has exact storage, whatever `options` ask for. Triangles that are clear all over are left
+    /// out, so to `contains` they are holes.
     ///
     /// `None` picks the local origin. Give one from [`Packed::origin_for`] for rays that need it.
     pub fn pack(&self, options: SceneOptions, origin: Option<[f64; 3]>) -> Result<Packed, Error> {
@@ -27,7 +30,14 @@ impl Flattened<'_> {
         let origins = (instances.len() > 1).then(|| self.origins(origin));
         let origin = origins.as_ref().map(|origins| origins.main.into()).or(origin);
         let prepare = |(index, shape)| self.prepare(shape, origin.filter(|_| index == 0));
-        let prepared: Vec<_> = shapes.iter().enumerate().map(prepare).collect::<Result<_, _>>()?;
+        let mut prepared: Vec<_> =
+            shapes.iter().enumerate().map(prepare).collect::<Result<_, _>>()?;
+        let merged = &mut prepared[0].0;
+        for Unplaced { first_vertex, vertices, transform } in &self.unplaced {
+            let transform = localized(transform, DVec3::ZERO, merged.origin().into());
+            let placed = merged.vertices_mut()[*first_vertex..].iter_mut().zip(vertices);
+            placed.for_each(|(placed, &vertex)| *placed = world_vertex(&transform, vertex));
+        }
 
         let masks = self.assembly.alpha_masks();
         let meshes = prepared.iter().map(|(triangles, cutouts)| Geometry {
@@ -73,19 +83,14 @@ impl Flattened<'_> {
         Ok((triangles, cutouts.iter().any(|cutout| cutout.mask.is_some()).then_some(cutouts)))
     }
 
-    /// The origins of the merged mesh together with a triangle across each other instance. As one
-    /// instance among many, the merged mesh would hide its clusters.
+    /// The origins of the merged mesh and the kept instances. As one instance among many, the merged
+    /// mesh would hide its clusters.
     fn origins(&self, given: Option<[f64; 3]>) -> Origins {
         let Shape { positions, indices, .. } = self.merged();
-        let (mut positions, mut indices) = (positions.to_vec(), indices.to_vec());
-        for (_, corners) in self.instance_bounds().filter(|(instance, _)| *instance != 0) {
-            indices.push([0, 1, 1].map(|corner| positions.len() as u32 + corner));
-            positions.extend(corners);
-        }
-        // Packing refuses what lies beyond, and names it.
-        let limit = Triangles::MAX_COORDINATE;
-        positions.as_flattened_mut().iter_mut().for_each(|x| *x = limit.min(x.max(-limit)));
-        Origins::new(&positions, &indices, given.map(DVec3::from))
+        let kept = self.instance_bounds().filter(|(instance, _)| *instance != 0);
+        let aabbs: Vec<_> = kept.map(|(_, aabb)| aabb).collect();
+        let anchor = affine(&self.assembly.instances[1].transform).translation;
+        Origins::with_instances((positions, indices), &aabbs, anchor, given.map(DVec3::from))
     }
 }
 

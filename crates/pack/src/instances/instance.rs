@@ -65,3 +65,17 @@ pub(crate) fn affine<T: Float>(rows: &Transform<T>) -> DAffine3 {
     let [x, y, z, w] = [0, 1, 2, 3].map(|column| DVec3::from(rows.map(|row| row[column].into())));
     DAffine3::from_cols(x, y, z, w)
 }
+
+/// The transform as a scene stores it: from vertices about `mesh_origin` to a world about `origin`.
+pub(crate) fn localized<T: Float>(
+    rows: &Transform<T>,
+    mesh_origin: DVec3,
+    origin: DVec3,
+) -> Transform {
+    let mut rows = rows.map(|row| row.map(Into::into));
+    if mesh_origin != DVec3::ZERO || origin != DVec3::ZERO {
+        let translation = affine::<f64>(&rows).transform_point3(mesh_origin) - origin;
+        (0..3).for_each(|axis| rows[axis][3] = translation[axis]);
+    }
+    rows.map(|row| row.map(|x: f64| x as f32))
+}

@@ -10,7 +10,7 @@ mod support;
 mod top_level;
 
 pub use cutouts::{AlphaMask, Cutout, Cutouts, Wrap};
-pub(crate) use instance::{Float, affine};
+pub(crate) use instance::{Float, affine, localized};
 pub use instance::{Geometry, IDENTITY, Instance, Transform, world_vertex};
 
 use crate::bvh::{ADDRESS_LIMIT, Unit};
@@ -21,7 +21,7 @@ use crate::{Error, SceneOptions, Triangles};
 use glam::DVec3;
 use occlude_shaders::layout::{GRID, NODE_UNITS};
 use rayon::prelude::*;
-use top_level::Shape;
+use top_level::Outline;
 
 /// What a scene keeps in order to rebuild its top level.
 #[derive(Clone, Debug)]
@@ -40,7 +40,7 @@ struct Mesh {
     /// The AABB, about that origin, which the scene's origin should resolve.
     core: [DVec3; 2],
     /// `None` if nothing in it can block a ray.
-    shape: Option<Shape>,
+    shape: Option<Outline>,
 }
 
 impl Instanced {
@@ -60,7 +60,7 @@ impl Instanced {
         fits(size)?;
 
         let pack = |mesh: &Geometry| {
-            PackedMesh::new(mesh.triangles, SceneOptions::default(), Shape::new).ok()
+            PackedMesh::new(mesh.triangles, SceneOptions::default(), Outline::new).ok()
         };
         let packed: Option<Vec<_>> = meshes.par_iter().map(pack).collect();
         let mut units = vec![[0; 4]; size];
@@ -100,7 +100,7 @@ impl Instanced {
         top_level::size(self.instances.len()) * size_of::<Unit>()
     }
 
-    /// The origins of a mesh that has a triangle across each instance's AABB.
+    /// The origins for these instances.
     pub fn origins<T: Float>(&self, instances: &[Instance<T>], given: Option<DVec3>) -> Origins {
         let corners = |instance: &Instance<T>| {
             let Mesh { origin, core: [min, max], shape, .. } = &self.meshes[instance.mesh as usize];
@@ -113,9 +113,8 @@ impl Instanced {
                 .then(|| [centre - half, centre + half].map(Into::into))
         };
         let corners: Vec<[[f64; 3]; 2]> = instances.par_iter().filter_map(corners).collect();
-        let indices: Vec<_> =
-            (0..corners.len() as u32).map(|at| [2 * at, 2 * at + 1, 2 * at + 1]).collect();
-        Origins::new(corners.as_flattened(), &indices, given)
+        let anchor = instances.first().map_or(DVec3::ZERO, |it| affine(&it.transform).translation);
+        Origins::with_instances((&[], &[]), &corners, anchor, given)
     }
 
     /// Writes the top level for these transforms, and returns its AABB. An error changes nothing.
@@ -127,12 +126,7 @@ impl Instanced {
     ) -> Result<Option<[[f32; 3]; 2]>, Error> {
         let localize = |(index, instance): (usize, &Instance)| {
             let mesh_origin = self.meshes[instance.mesh as usize].origin;
-            let mut rows = transform(index).map(|row| row.map(Into::into));
-            if mesh_origin != DVec3::ZERO || origin != DVec3::ZERO {
-                let translation = affine::<f64>(&rows).transform_point3(mesh_origin) - origin;
-                (0..3).for_each(|axis| rows[axis][3] = translation[axis]);
-            }
-            Instance { transform: rows.map(|row| row.map(|x: f64| x as f32)), ..*instance }
+            Instance { transform: localized(&transform(index), mesh_origin, origin), ..*instance }
         };
         let placed: Vec<_> = self.instances.par_iter().enumerate().map(localize).collect();
         let is_bad = |it: &Instance| !top_level::is_in_range(it, &self.meshes[it.mesh as usize]);

@@ -7,16 +7,15 @@ use crate::Triangles;
 use crate::bvh::{self, Child, Encoded, Leaves, Reference, Unit};
 use crate::scene::VerticesOf;
 use glam::{DAffine3, DVec3};
-use occlude_shaders::layout::{INSTANCE_UNITS, NODE_UNITS, ROOT, TAG_INSTANCED};
+use occlude_shaders::layout::{INSTANCE_UNITS, NODE_UNITS, ROOT, TAG_INSTANCED, TRANSFORM_UNITS};
 use rayon::prelude::*;
 
 /// The iterations that entering and leaving an instance add.
 const SWITCH_ITERATIONS: u32 = 2;
-const TRANSFORM_UNITS: usize = 3;
 
 /// What the top level needs to know of a mesh.
 #[derive(Clone, Debug)]
-pub(super) struct Shape {
+pub(super) struct Outline {
     support: Support,
     /// The largest magnitude on each axis.
     extent: DVec3,
@@ -26,7 +25,7 @@ pub(super) struct Shape {
     cost: f32,
 }
 
-impl Shape {
+impl Outline {
     pub fn new(root: &[Child], vertices_of: VerticesOf) -> Option<Self> {
         root.first()?;
         let support = Support::new(root, vertices_of);
@@ -87,7 +86,7 @@ fn transforms_address(instances: usize) -> usize {
 
 /// The units that [`write()`] fills.
 pub(super) fn size(instances: usize) -> usize {
-    transforms_address(instances) + TRANSFORM_UNITS * instances
+    transforms_address(instances) + TRANSFORM_UNITS as usize * instances
 }
 
 /// Overwrites the start of `units`, and returns the AABB of the instances.
@@ -121,12 +120,15 @@ pub(super) fn write(
             leaf(index, instance, mesh_of(instance))
         });
     });
-    transforms.par_chunks_mut(TRANSFORM_UNITS).zip(instances).for_each(|(rows, instance)| {
-        rows.copy_from_slice(bytemuck::cast_slice(&instance.transform));
-    });
+    transforms.par_chunks_mut(TRANSFORM_UNITS as usize).zip(instances).for_each(
+        |(rows, instance)| {
+            rows.copy_from_slice(bytemuck::cast_slice(&instance.transform));
+        },
+    );
 
     let within = references.iter().map(|it| mesh_of(&instances[it.primitive as usize]).iterations);
-    let iterations = within.fold(node_count, |sum, it| sum.saturating_add(it + SWITCH_ITERATIONS));
+    let iterations =
+        within.fold(node_count + 1, |sum, it| sum.saturating_add(it + SWITCH_ITERATIONS));
     units[0] = [TAG_INSTANCED, iterations, largest.to_bits(), address as u32];
     let bounds = bvh::bounds_of(&root);
     (!root.is_empty()).then(|| [bounds.min.into(), bounds.max.into()])

@@ -28,7 +28,7 @@ pub fn validate_instanced(
     let transforms = top.transforms.ok_or(WrongKind)?;
     let mut leaves = vec![None; instances.len()];
     let (mut decoded, mut known_texels) = (foldhash::HashMap::default(), Default::default());
-    let mut needed = top.nodes as u64;
+    let mut needed = top.nodes as u64 + 1;
     for kind in decode::leaves(&top.root) {
         let Kind::Instance(leaf) = kind else { continue };
         let slot = leaves.get_mut(leaf.instance as usize).filter(|slot| slot.is_none());
@@ -46,7 +46,11 @@ pub fn validate_instanced(
     }
     let check = |index: usize| {
         let instance = &instances[index];
-        let rows = units.read("transform", i64::from(transforms) + 3 * index as i64)?;
+        let rows = units.read(
+            "transform",
+            i64::from(transforms)
+                + i64::from(occlude_shaders::layout::TRANSFORM_UNITS) * index as i64,
+        )?;
         let is_stored = rows == instance.transform.map(|row| row.map(f32::to_bits));
         let geometry = meshes.get(instance.mesh as usize).filter(|_| is_stored);
         let triangles = geometry.ok_or(WrongInstance(index))?.triangles;

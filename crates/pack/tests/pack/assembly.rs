@@ -51,3 +51,33 @@ fn a_faulty_assembly_is_refused() {
     let error = refusal(|it| it.instances.push(Instance::new(0, [[f64::NAN; 4]; 3])));
     assert_eq!(error, Error::TransformNotFinite { instance: 1 });
 }
+
+/// The world vertices of each instance's first triangle. A mask keeps an instance from being merged.
+fn first_triangles(positions: &[[f64; 3]], instances: Vec<Instance<f64>>) -> Vec<[[f32; 3]; 3]> {
+    let assembly = Assembly { instances, ..Shape::new(positions, &[[0, 1, 2]]).into() };
+    let flat = assembly.flatten().unwrap();
+    let packed = flat.pack(Default::default(), None).unwrap();
+    let placed = 0..packed.scene().instances().len() as u32;
+    placed.map(|instance| packed.triangle(&flat, instance, 0)).collect()
+}
+
+#[test]
+fn a_merged_instance_meets_a_kept_one_at_their_seam() {
+    let scale = f64::from(0.1f32);
+    let tile =
+        Instance::new(0, [[scale, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]]);
+    let positions = [[0.0; 3], [9.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+    let triangles = first_triangles(&positions, vec![tile, tile.with_mask(1)]);
+    assert_eq!(triangles[0], triangles[1]);
+}
+
+#[test]
+fn tiles_on_a_map_keep_their_seams_whatever_the_shape_of_their_aabb() {
+    let at = |x: f64| [[1.0, 0.0, 0.0, 5e5 + x], [0.0, 1.0, 0.0, 5e6], [0.0, 0.0, 1.0, 0.0]];
+    let tiles = (0..300).map(|x| Instance::new(0, at(x.into())).with_mask(1));
+    let positions = [[0.0; 3], [1.0, 0.0, 0.0], [-0.37, 1.0, 0.0]];
+    let instances = [Instance::new(0, at(-1.0))].into_iter().chain(tiles).collect();
+    for pair in first_triangles(&positions, instances).windows(2) {
+        assert_eq!(pair[0][1], pair[1][0]);
+    }
+}

@@ -1,6 +1,7 @@
 //! Queries from device buffers to device buffers.
 
 use crate::slats::Slats;
+use occlude_trace::backend::Command;
 use occlude_vk::pack::{Hit, Ray, Storage};
 use occlude_vk::query::{Closest, Occluded};
 use occlude_vk::testing::with_device;
@@ -87,7 +88,14 @@ fn safe_code_can_neither_spoil_a_scene_nor_overrun_a_buffer() {
         let tracer = Tracer::new(device, &Slats::new(1).scene(Storage::Exact)).unwrap();
         let (scene, list) = (tracer.buffer(), &mut CommandList::new());
         let [rays, odd, word] = [64, 33, 4].map(|bytes| device.buffer(bytes).unwrap());
+        let mut upload = CommandList::new();
+        // SAFETY: the result is never queried.
+        unsafe { Tracer::record_upload(device, &Slats::new(1).scene(Storage::Exact), &mut upload) }
+            .unwrap();
+        let [Command::Copy { from, to }] = upload.commands() else { panic!("{upload:?}") };
         for (refused, why) in [
+            (device.write(from, &[0u32]), "scene"),
+            (device.write(to, &[0u32]), "scene"),
             (device.write(&scene.slice(16..32).unwrap(), &[0u32]), "scene"),
             (list.fill(scene, 0), "scene"),
             (tracer.record::<Occluded>(list, &rays, scene), "scene"),

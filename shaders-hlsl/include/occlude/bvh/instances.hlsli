@@ -15,7 +15,7 @@ float4 occlude_transform(float4 row, float4 x, float4 y, float4 z, uint zero) {
 
 // The address of the rows of an instance's object-to-world matrix.
 uint occlude_transform_address(uint scene, uint instance) {
-    return scene + occlude_load(scene).w + 3u * instance;
+    return scene + occlude_load(scene).w + OCCLUDE_TRANSFORM_UNITS * instance;
 }
 
 // Takes the slab test to the object space of the instance whose leaf is at `leaf`. Time stays the world's.

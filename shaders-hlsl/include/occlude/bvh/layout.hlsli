@@ -72,6 +72,8 @@
 #define OCCLUDE_RECORD_UNITS 3u
 /// The size of an instance's leaf.
 #define OCCLUDE_INSTANCE_UNITS 4u
+/// The size of an instance's object-to-world matrix.
+#define OCCLUDE_TRANSFORM_UNITS 3u
 /// The shift that turns an interval into its half-size. It leaves both about 8 bits, which gives the tightest boxes.
 #define OCCLUDE_BOX_SHIFT 16u
 /// The shift that makes room for four slots under a link.

@@ -43,7 +43,7 @@ struct OccludeTraversal {
     // Sibling nodes yet to visit: their link, above a bit for each slot. More wait on the stack.
     uint siblings;
     uint stack_top; // The first free entry.
-    // The leaves that each of an iteration's two nodes found.
+    // Room for the leaves of two nodes, which wait there to be tested.
     OccludeLeaves earlier, later;
 
     uint instance;

@@ -194,7 +194,8 @@ void occlude_iterate(inout OccludeTraversal traversal, const uint policy) {
 // Heads for the first instance in a loop of its own, which needs no margins. The lanes of a wave
 // then enter their instances together. A lane that finds none soon does not keep the rest waiting.
 void occlude_descend_top_level(inout OccludeTraversal traversal, const uint policy) {
-    [loop] for (uint nodes = 0u; nodes < 12u && occlude_any_slot(traversal.siblings) && traversal.later.waiting == 0u; nodes++) {
+    const uint most_nodes = 12u;
+    [loop] for (uint nodes = 0u; nodes < most_nodes && occlude_any_slot(traversal.siblings) && traversal.later.waiting == 0u; nodes++) {
         OccludeLeaves leaves = occlude_visit_node(traversal, policy, false);
         traversal.later = leaves;
     }
@@ -248,7 +249,7 @@ OccludeTraversal occlude_begin(uint base, OccludeRay ray, uint mask, const uint 
     if (!occlude_traceable(ray) || mask == 0u) {
         occlude_stop(traversal);
     }
-    if (traversal.instanced) {
+    if (traversal.instanced && traversal.iterations_left != 0u) {
         occlude_descend_top_level(traversal, policy);
     }
     return traversal;
