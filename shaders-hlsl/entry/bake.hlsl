@@ -33,7 +33,7 @@ struct Launch {
 #define UNFINISHED 0x80000000u
 
 // The sums of this group's probes, so that each goes to memory once.
-groupshared uint group_sums[2u * OCCLUDE_TREE_GROUP];
+groupshared uint group_sums[2u * OCCLUDE_TRACE_GROUP];
 
 #define ADD(words, at, term) {                                                  \
     uint before = 0u;                                                           \
@@ -102,7 +102,7 @@ uint2 trace(uint probe, uint index) {
     return uint2(0u, answer == OCCLUDE_UNFINISHED ? UNFINISHED : 0u);
 }
 
-[numthreads(OCCLUDE_TREE_GROUP, 1, 1)]
+[numthreads(OCCLUDE_TRACE_GROUP, 1, 1)]
 void main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
     uint own = 2u * lane;
     group_sums[own] = group_sums[own + 1u] = 0u;

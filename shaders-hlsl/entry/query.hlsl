@@ -64,7 +64,7 @@ Answer query(OccludeRay ray) {
 [[vk::binding(1)]] StructuredBuffer<float4> rays;
 [[vk::binding(2)]] RWStructuredBuffer<Answer> answers;
 
-[numthreads(OCCLUDE_TREE_GROUP, 1, 1)]
+[numthreads(OCCLUDE_TRACE_GROUP, 1, 1)]
 void main(uint3 thread : SV_DispatchThreadID) {
     // Threads past the end repeat the last ray, so that waves stay whole.
     uint index = min(thread.x, launch.ray_count - 1u);

@@ -24,7 +24,7 @@ struct Launch {
 };
 [[vk::push_constant]] ConstantBuffer<Launch> launch;
 
-[numthreads(OCCLUDE_TREE_GROUP, 1, 1)]
+[numthreads(OCCLUDE_TRACE_GROUP, 1, 1)]
 void main(uint3 thread : SV_DispatchThreadID) {
     if (thread.x < launch.ray_count) {
         OccludeRay ray = rays[thread.x];

@@ -13,7 +13,7 @@ struct Launch {
 };
 [[vk::push_constant]] ConstantBuffer<Launch> launch;
 
-[numthreads(OCCLUDE_TREE_GROUP, 1, 1)]
+[numthreads(OCCLUDE_TRACE_GROUP, 1, 1)]
 void main(uint3 thread : SV_DispatchThreadID) {
     uint index = thread.x;
     if (index < launch.ray_count) {

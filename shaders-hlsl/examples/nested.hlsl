@@ -3,7 +3,7 @@
 
 [[vk::binding(0)]] StructuredBuffer<uint4> scene;
 #define OCCLUDE_LOAD(i) scene[i]
-#define OCCLUDE_STACK_SIZE (2u * OCCLUDE_TREE_DEPTH)
+#define OCCLUDE_STACK_SIZE (2u * OCCLUDE_BVH_DEPTH)
 #include "occlude/scene.hlsli"
 
 [[vk::binding(1)]] StructuredBuffer<OccludeRay> rays;
@@ -15,7 +15,7 @@ struct Launch {
 };
 [[vk::push_constant]] ConstantBuffer<Launch> launch;
 
-[numthreads(OCCLUDE_TREE_GROUP, 1, 1)]
+[numthreads(OCCLUDE_TRACE_GROUP, 1, 1)]
 void main(uint3 thread : SV_DispatchThreadID) {
     if (thread.x < launch.ray_count) {
         OccludeRay opposite = rays[thread.x];

@@ -11,7 +11,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 use occlude_pack::Ray;
 use occlude_pack::assembly::{Flattened, Packed};
-use occlude_shaders::{ProgramId, layout::TREE_GROUP};
+use occlude_shaders::{ProgramId, layout::TRACE_GROUP};
 use occlude_trace::{Buffer, CommandList, Device, Tracer};
 use std::borrow::Cow;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -164,7 +164,7 @@ impl<'a> Frame<'a> {
             // SAFETY: these are the program's bindings. The rays lie within the probes and the
             // directions, `outward` covers the flat mesh, and the traversal is bounded.
             unsafe {
-                list.dispatch(program, &buffers, &launch, launch.ray_count.div_ceil(TREE_GROUP))
+                list.dispatch(program, &buffers, &launch, launch.ray_count.div_ceil(TRACE_GROUP))
             };
             Ok(())
         };

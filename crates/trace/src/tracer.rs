@@ -15,7 +15,7 @@ use crate::stream::{self, Fill, Record};
 use occlude_pack::{Hit, Ray, Scene, SceneOptions, Storage};
 use occlude_shaders::{
     ProgramId,
-    layout::{ALL_INSTANCES, TREE_GROUP},
+    layout::{ALL_INSTANCES, TRACE_GROUP},
 };
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -231,14 +231,14 @@ impl Tracer {
         })?;
         require(count <= room, || format!("there are {count} rays, but room for {room} answers"))?;
         answers.check_writable(&[rays])?;
-        for range in self.device.limits().dispatches(count, TREE_GROUP) {
+        for range in self.device.limits().dispatches(count, TRACE_GROUP) {
             let count = (range.end - range.start) as u32;
             let rays = rays.slice_of::<Ray>(range.clone())?;
             let buffers = [&self.buffer, &rays, &answers.slice_of::<A::Raw>(range)?];
             let launch = [count, self.mask];
             // SAFETY: the scene was packed by this release, the slices hold this many rays and
             // answers, and the kernel takes any bits as a ray.
-            unsafe { list.dispatch(program, &buffers, &launch, count.div_ceil(TREE_GROUP)) };
+            unsafe { list.dispatch(program, &buffers, &launch, count.div_ceil(TRACE_GROUP)) };
         }
         Ok(())
     }
@@ -247,7 +247,7 @@ impl Tracer {
     /// submission lasts long. `record` adds one batch's commands, and `progress` follows each.
     ///
     /// A batch starts at a multiple of 64, holds at most 2^26 rays, and fits one dispatch in
-    /// workgroups of [`TREE_GROUP`].
+    /// workgroups of [`TRACE_GROUP`].
     pub fn run_batches(
         &self,
         rays: u64,
@@ -257,7 +257,7 @@ impl Tracer {
         self.device.with_batch_size(self.number, |size| {
             let mut done = 0;
             while done < rays {
-                let count = self.device.limits().dispatch_rays(TREE_GROUP, size.get());
+                let count = self.device.limits().dispatch_rays(TRACE_GROUP, size.get());
                 let (count, mut list) = (count.min(rays - done), CommandList::new());
                 record(&mut list, done..done + count)?;
                 let (submission, start) = (self.device.submit(list)?, Instant::now());

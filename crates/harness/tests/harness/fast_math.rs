@@ -6,7 +6,7 @@
 use bytemuck::Pod;
 use occlude_pack::flat::{Launch, Packets, Rays};
 use occlude_pack::{Hit, Ray};
-use occlude_shaders::layout::{ALL_INSTANCES, BLOCKED, TREE_GROUP, UNFINISHED};
+use occlude_shaders::layout::{ALL_INSTANCES, BLOCKED, TRACE_GROUP, UNFINISHED};
 use std::path::Path;
 
 /// Runs `program` on a buffer and the rays, or returns `None` where it has not been built.
@@ -70,7 +70,7 @@ unsafe fn call<T: Pod>(
         answers.as_mut_ptr().expose_provenance(),
     ];
     let globals = [buffers.map(|address| [address, usize::MAX]).as_flattened(), constants].concat();
-    let groups = [[0; 3], [(rays.len() as u32).div_ceil(TREE_GROUP), 1, 1]];
+    let groups = [[0; 3], [(rays.len() as u32).div_ceil(TRACE_GROUP), 1, 1]];
     // SAFETY: whoever runs the tests names the folder, and the caller vouches for the buffers.
     unsafe {
         let library = libloading::Library::new(Path::new(&folder).join(format!("{program}.so")));

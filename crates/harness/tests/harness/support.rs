@@ -9,7 +9,7 @@ use occlude_harness::{Bench, LeakRays, Model, Oracle, Verdict};
 use occlude_mesh::Mesh;
 use occlude_pack::flat::{Kernel, Packets};
 use occlude_pack::{Hit, Indices, Positions, Ray, Scene, SceneOptions, Storage, Triangles};
-use occlude_shaders::layout::{ALL_INSTANCES, TREE_GROUP};
+use occlude_shaders::layout::{ALL_INSTANCES, TRACE_GROUP};
 use occlude_shaders::{ProgramId, SpirvSet};
 use occlude_vk::{Binding, Device, DeviceOptions, FlatJob, Job, Pipeline, Shader, Tracer};
 use rayon::prelude::*;
@@ -106,7 +106,7 @@ pub unsafe fn dispatch<T: bytemuck::Pod>(
     let shader = Shader { spirv, bindings: &[Binding::Storage; 3], constants: &[], push_bytes: 8 };
     let (input, count) = (device.upload(input).unwrap(), rays.len() as u32);
     let answers = device.upload(&vec![T::zeroed(); rays.len()]).unwrap();
-    let (rays, groups) = (device.upload(rays).unwrap(), [count.div_ceil(TREE_GROUP), 1, 1]);
+    let (rays, groups) = (device.upload(rays).unwrap(), [count.div_ceil(TRACE_GROUP), 1, 1]);
     // SAFETY: as in `with_options`, and the caller's promise.
     unsafe {
         let pipeline = Pipeline::new(device, &shader).unwrap();

@@ -9,7 +9,7 @@ use glam::Vec3;
 use occlude_harness::Model;
 use occlude_pack::{Hit, Ray, Scene, SceneOptions, Storage};
 use occlude_shaders::ProgramId;
-use occlude_shaders::layout::{BLOCKED, TREE_GROUP, UNFINISHED};
+use occlude_shaders::layout::{BLOCKED, TRACE_GROUP, UNFINISHED};
 use occlude_vk::{Error, Job};
 
 /// Needles make long traversals with few hits, so a subtree that is lost changes an answer.
@@ -137,7 +137,7 @@ fn a_traversal_that_outlasts_a_loop_limit_gives_the_answer_or_an_error() {
         let cuts_loops = plain.answers().map(|work| assert!(work[0].steps > 65_535)).is_err();
         assert!(!cuts_loops || device.info().limits.loop_iterations < u32::MAX);
         // With every lane busy nothing is stolen, and with few the others take over.
-        for busy_every in [1, 3, TREE_GROUP as usize] {
+        for busy_every in [1, 3, TRACE_GROUP as usize] {
             let lane =
                 |index: usize| if index.is_multiple_of(busy_every) { long(index) } else { idle };
             let (rays, blocked): (Vec<Ray>, Vec<bool>) = (0..8).map(lane).unzip();

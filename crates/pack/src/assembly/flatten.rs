@@ -4,7 +4,7 @@ use super::{Assembly, Shape, in_place, is_mirrored, placed_vertex, wound};
 use crate::instances::affine;
 use crate::{Cutout, Error, Hit, Indices, Instance, Positions, Transform, Triangles};
 use glam::DMat3;
-use occlude_shaders::layout::MAP_TRIANGLE_MASK;
+use occlude_shaders::layout::PRIMITIVE_ID_MASK;
 
 /// Flattening may add this many triangles, or as many as the meshes hold if that is more. They
 /// pack to about 40 MB, well within the 128 MiB that every Vulkan device can bind.
@@ -83,7 +83,7 @@ impl<'a> Assembly<'a> {
             }
             number += shape.indices.len() as u64;
         }
-        if triangles > MAP_TRIANGLE_MASK as usize || u32::try_from(vertices).is_err() {
+        if triangles > PRIMITIVE_ID_MASK as usize || u32::try_from(vertices).is_err() {
             return Err(Error::SceneTooLarge { triangles });
         }
         let unplaced = if kept.len() > 1 { self.unplaced(&merged)? } else { Vec::new() };

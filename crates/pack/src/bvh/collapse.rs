@@ -6,7 +6,7 @@ use super::Reference;
 use super::binned_sah::{Content, Node};
 use arrayvec::ArrayVec;
 use obvhs::aabb::Aabb;
-use occlude_shaders::layout::{COMPACT_LEAF_QUADS, TREE_DEPTH};
+use occlude_shaders::layout::{BVH_DEPTH, COMPACT_LEAF_QUADS};
 use rayon::prelude::*;
 
 const MAX_LEAF_SIZE: usize = COMPACT_LEAF_QUADS as usize;
@@ -96,7 +96,7 @@ impl Collapser<'_> {
         }
         // A balanced BVH4 needs ceil(log4 n) levels. If only that many remain
         // before the stack limit, split evenly.
-        if depth + count.next_power_of_two().ilog2().div_ceil(2) >= TREE_DEPTH {
+        if depth + count.next_power_of_two().ilog2().div_ceil(2) >= BVH_DEPTH {
             let mut references = Vec::new();
             self.visit_references(index, &mut |reference| references.push(reference));
             return self.balanced(&references);

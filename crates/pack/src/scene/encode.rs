@@ -36,7 +36,7 @@ impl Source<'_> {
             };
             let reversed = if place(2) == (place(1) + 1) % 3 { 0 } else { ENTRY_REVERSED };
             let twin = if self.twins.get(index as usize) == Some(&true) { ENTRY_TWIN } else { 0 };
-            index | place(1) << MAP_TRIANGLE_BITS | reversed | twin
+            index | place(1) << PRIMITIVE_ID_BITS | reversed | twin
         };
         [entry(quad.triangles[0], [a, b, c]), entry(quad.triangles[1], [d, b, c])]
     }

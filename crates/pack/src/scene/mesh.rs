@@ -29,7 +29,7 @@ impl PackedMesh {
         inspect: impl FnOnce(&[Child], VerticesOf) -> T,
     ) -> Result<(Self, T), Error> {
         let too_large = Error::SceneTooLarge { triangles: triangles.len() };
-        if triangles.len() > layout::MAP_TRIANGLE_MASK as usize {
+        if triangles.len() > layout::PRIMITIVE_ID_MASK as usize {
             return Err(too_large);
         }
         let grid = (options.storage == Storage::Compact).then(|| Grid::fit(triangles, [16; 3]));

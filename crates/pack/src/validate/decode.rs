@@ -195,7 +195,7 @@ impl Decoder<'_> {
         if !self.visited.insert(address) {
             return Err(SharedNode(address));
         }
-        if depth > TREE_DEPTH {
+        if depth > BVH_DEPTH {
             return Err(TooDeep(address));
         }
         (self.bvh.nodes, self.bvh.depth) = (self.bvh.nodes + 1, self.bvh.depth.max(depth));
@@ -264,7 +264,7 @@ impl Decoder<'_> {
             let [unit] = self.units.read("primitive ID", i64::from(self.id_table) + entry / 4)?;
             ids = from_fn(|second| unit[(entry % 4) as usize + second]);
             if ids.iter().any(|id| id & ENTRY_CELL == ENTRY_CELL) {
-                let corners = self.units.read("cell", (ids[0] & MAP_TRIANGLE_MASK).into())?;
+                let corners = self.units.read("cell", (ids[0] & PRIMITIVE_ID_MASK).into())?;
                 cell = corners.map(|[x, y, z, _]| wide([x, y, z].map(f32::from_bits)));
                 if ids[0] != ids[1] || !cell.iter().all(|corner| corner.is_finite()) {
                     return Err(WrongPrimitiveId(address));

@@ -1,6 +1,6 @@
 //! What can be wrong with a scene's bytes.
 
-use occlude_shaders::layout::TREE_DEPTH;
+use occlude_shaders::layout::BVH_DEPTH;
 
 /// The first fault found in a scene's bytes. Addresses count units of 16 bytes, and triangles
 /// count from 0 in the mesh's order.
@@ -34,7 +34,7 @@ pub enum ValidationError {
     #[error("the node at address {0} is reached twice")]
     SharedNode(i64),
     /// The node at this address would overflow the traversal's stack.
-    #[error("the node at address {0} lies deeper than the stack's {TREE_DEPTH} levels")]
+    #[error("the node at address {0} lies deeper than the stack's {BVH_DEPTH} levels")]
     TooDeep(i64),
     /// An AABB of the node at this address would overflow the slab test.
     #[error("an AABB of the node at address {0} is not finite, or far outside the scene")]

@@ -5,7 +5,7 @@ use super::decode::{self, Bvh, Kind, Quad};
 use super::{cells, coverage};
 use crate::Triangles;
 use crate::triangles::{Triangle, can_block};
-use occlude_shaders::layout::{ENTRY_REVERSED, ENTRY_TWIN, MAP_TRIANGLE_BITS, MAP_TRIANGLE_MASK};
+use occlude_shaders::layout::{ENTRY_REVERSED, ENTRY_TWIN, PRIMITIVE_ID_BITS, PRIMITIVE_ID_MASK};
 use rayon::prelude::*;
 
 /// A leaf that holds a triangle, and which of its two that is.
@@ -87,7 +87,7 @@ fn is_closed(mesh: &Triangles, is_chosen: impl Fn(usize) -> bool) -> bool {
 
 /// The index in a primitive ID, if the mesh's triangle there is `stored` in the ID's vertex order.
 fn named_by(id: u32, stored: Triangle, mesh: &Triangles) -> Option<usize> {
-    let (index, order) = ((id & MAP_TRIANGLE_MASK) as usize, (id >> MAP_TRIANGLE_BITS) as usize);
+    let (index, order) = ((id & PRIMITIVE_ID_MASK) as usize, (id >> PRIMITIVE_ID_BITS) as usize);
     let second = order & 3;
     let third = (second + if id & ENTRY_REVERSED == 0 { 1 } else { 2 }) % 3;
     let is_valid = index < mesh.len() && second < 3;

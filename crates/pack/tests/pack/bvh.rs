@@ -3,7 +3,7 @@
 use crate::meshes::*;
 use glam::Vec3;
 use occlude_pack::{BvhStats, Scene, SceneOptions, Storage, Triangles, validate};
-use occlude_shaders::layout::TREE_DEPTH;
+use occlude_shaders::layout::BVH_DEPTH;
 
 /// Packs and validates, with and without the primitive ID table.
 #[track_caller]
@@ -48,7 +48,7 @@ fn every_triangle_is_reached_inside_its_aabbs() {
 
 #[test]
 fn a_bvh_that_would_be_deeper_stops_at_the_size_of_the_stack() {
-    assert_eq!(validated(&soup(2000, -60..=60), Storage::Exact).depth, TREE_DEPTH);
+    assert_eq!(validated(&soup(2000, -60..=60), Storage::Exact).depth, BVH_DEPTH);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use glam::Vec3;
 use occlude_pack::{Indices, Positions, Scene, SceneOptions, Storage, Triangles};
-use occlude_shaders::layout::{ENTRY_CELL, MAP_TRIANGLE_MASK};
+use occlude_shaders::layout::{ENTRY_CELL, PRIMITIVE_ID_MASK};
 
 pub type Triangle = [[f32; 3]; 3];
 
@@ -67,7 +67,7 @@ pub fn first_cell(units: &[[u32; 4]]) -> usize {
     for (at, unit) in units.iter().enumerate().skip(units[0][3] as usize) {
         for entry in unit.iter().filter(|&entry| entry & ENTRY_CELL == ENTRY_CELL) {
             if at < first {
-                first = first.min((entry & MAP_TRIANGLE_MASK) as usize);
+                first = first.min((entry & PRIMITIVE_ID_MASK) as usize);
             }
         }
     }

@@ -44,7 +44,7 @@ fn twins(scene: &Scene) -> Vec<bool> {
         units[table..cells].as_flattened().iter().chain(units[cells..].iter().map(|it| &it[3]));
     let mut twins = vec![false; scene.triangle_count()];
     for entry in entries.filter(|&entry| entry & ENTRY_TWIN != 0) {
-        twins[(entry & MAP_TRIANGLE_MASK) as usize] = true;
+        twins[(entry & PRIMITIVE_ID_MASK) as usize] = true;
     }
     twins
 }

@@ -58,8 +58,8 @@ fn a_chain_of_nodes_is_refused_once_it_outgrows_the_stack() {
             &checked(&[]),
         )
     };
-    assert_eq!(chain(TREE_DEPTH), Ok(()));
-    assert_eq!(chain(TREE_DEPTH + 1), Err(TooDeep((ROOT + NODE_UNITS * TREE_DEPTH).into())));
+    assert_eq!(chain(BVH_DEPTH), Ok(()));
+    assert_eq!(chain(BVH_DEPTH + 1), Err(TooDeep((ROOT + NODE_UNITS * BVH_DEPTH).into())));
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn a_damaged_leaf_is_named() {
     assert_eq!(exact(false, &|it| it[record][0] = f32::NAN.to_bits()), BadVertex(8));
     assert_eq!(exact(false, &|it| it[record][1] -= 1), ForeignTriangle(8));
     assert_eq!(exact(true, &|it| it[record][1] -= 1), WrongPrimitiveId(8));
-    for bits in [1, 1 << MAP_TRIANGLE_BITS, 5 << MAP_TRIANGLE_BITS] {
+    for bits in [1, 1 << PRIMITIVE_ID_BITS, 5 << PRIMITIVE_ID_BITS] {
         assert_eq!(exact(true, &|it| it.last_mut().unwrap()[0] ^= bits), WrongPrimitiveId(8));
     }
     let compact = |damage: &dyn Fn(&mut Units)| fault(Storage::Compact, true, damage);

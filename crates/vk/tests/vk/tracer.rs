@@ -4,7 +4,7 @@ use crate::resident::at_once;
 use crate::slats::Slats;
 use occlude_vk::pack::{Scene, SceneOptions, Storage};
 use occlude_vk::query::Occluded;
-use occlude_vk::shaders::layout::TREE_GROUP;
+use occlude_vk::shaders::layout::TRACE_GROUP;
 use occlude_vk::testing::{with_device, with_options};
 use occlude_vk::{Device, DeviceOptions, Error, Limits, Progress, Tracer};
 use std::ops::ControlFlow::{Break, Continue};
@@ -39,7 +39,7 @@ fn any_number_of_rays_is_answered_in_order_in_both_storages() {
 #[test]
 fn one_ray_more_than_the_least_dispatch_limit_is_answered() {
     let slats = Slats::new(3);
-    let (rays, blocked) = slats.rays(65_535 * TREE_GROUP as usize + 1);
+    let (rays, blocked) = slats.rays(65_535 * TRACE_GROUP as usize + 1);
     let limits = Limits { groups: [65_535; 3], ..Default::default() };
     with_options(DeviceOptions { limits, ..Default::default() }, |device| {
         let tracer = tracer(device, &slats);

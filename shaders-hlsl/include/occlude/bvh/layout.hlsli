@@ -85,21 +85,21 @@
 /// The bits that mark quads in compact storage.
 #define OCCLUDE_COMPACT_QUAD_BITS ((1u << (4u * OCCLUDE_COMPACT_LEAF_QUADS)) - 1u)
 /// The most nodes on a path from the root of one BVH, which bounds the stack.
-#define OCCLUDE_TREE_DEPTH 24u
+#define OCCLUDE_BVH_DEPTH 24u
 /// The slab test adds 2 to minus this of the largest coordinate to each component of the ray's span, so that its inverse is finite.
 #define OCCLUDE_STEP_RANGE 101u
 /// It adds at least 2 to minus this.
 #define OCCLUDE_LEAST_STEP 120u
 /// The bits of a primitive ID table's entry that hold the triangle's index.
-#define OCCLUDE_MAP_TRIANGLE_BITS 28u
+#define OCCLUDE_PRIMITIVE_ID_BITS 28u
 /// The mask of those bits.
-#define OCCLUDE_MAP_TRIANGLE_MASK ((1u << OCCLUDE_MAP_TRIANGLE_BITS) - 1u)
+#define OCCLUDE_PRIMITIVE_ID_MASK ((1u << OCCLUDE_PRIMITIVE_ID_BITS) - 1u)
 /// The bits of an entry that are both set where it points to a cell.
-#define OCCLUDE_ENTRY_CELL (3u << OCCLUDE_MAP_TRIANGLE_BITS)
+#define OCCLUDE_ENTRY_CELL (3u << OCCLUDE_PRIMITIVE_ID_BITS)
 /// The bit of an entry that is set where the caller's third vertex is stored before its second, not after.
-#define OCCLUDE_ENTRY_REVERSED (4u << OCCLUDE_MAP_TRIANGLE_BITS)
+#define OCCLUDE_ENTRY_REVERSED (4u << OCCLUDE_PRIMITIVE_ID_BITS)
 /// The bit of an entry that marks a face as a twin of another, which bounds no solid of its own.
-#define OCCLUDE_ENTRY_TWIN (8u << OCCLUDE_MAP_TRIANGLE_BITS)
+#define OCCLUDE_ENTRY_TWIN (8u << OCCLUDE_PRIMITIVE_ID_BITS)
 /// The bits of each of an instance's three margins.
 #define OCCLUDE_MARGIN_BITS 10u
 /// The shift that makes room for an alpha mask's size under its wrap mode.
@@ -124,6 +124,6 @@
 #define OCCLUDE_NO_TRIANGLE 0xffffffffu
 
 /// The threads in a group of the BVH's entry points, one for each ray.
-#define OCCLUDE_TREE_GROUP 64u
+#define OCCLUDE_TRACE_GROUP 64u
 
 #endif

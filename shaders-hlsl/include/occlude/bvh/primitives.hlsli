@@ -18,19 +18,19 @@ uint occlude_word(uint address, uint index) {
 OccludePrimitive occlude_primitive(uint mesh, uint id_entry) {
     OccludePrimitive primitive = {occlude_word(mesh + occlude_load(mesh).w, id_entry), 0u};
     [branch] if ((primitive.entry & OCCLUDE_ENTRY_CELL) == OCCLUDE_ENTRY_CELL) {
-        primitive.cell = mesh + (primitive.entry & OCCLUDE_MAP_TRIANGLE_MASK);
+        primitive.cell = mesh + (primitive.entry & OCCLUDE_PRIMITIVE_ID_MASK);
         primitive.entry = occlude_load(primitive.cell + id_entry % 2u).w;
     }
     return primitive;
 }
 
 uint occlude_triangle_index(OccludePrimitive primitive) {
-    return primitive.entry & OCCLUDE_MAP_TRIANGLE_MASK;
+    return primitive.entry & OCCLUDE_PRIMITIVE_ID_MASK;
 }
 
 // The weights of the caller's second and third vertex, from those of the stored three.
 float2 occlude_barycentrics(OccludePrimitive primitive, float3 weights) {
-    uint second = primitive.entry >> OCCLUDE_MAP_TRIANGLE_BITS & 3u;
+    uint second = primitive.entry >> OCCLUDE_PRIMITIVE_ID_BITS & 3u;
     float3 from_second = second == 0u ? weights : (second == 1u ? weights.yzx : weights.zxy);
     return (primitive.entry & OCCLUDE_ENTRY_REVERSED) != 0u ? from_second.xz : from_second.xy;
 }

@@ -8,14 +8,14 @@
 
 #include "hits.hlsli"
 
-// A traversal takes up to OCCLUDE_TREE_DEPTH entries for each level, and one that starts inside another as many more.
+// A traversal takes up to OCCLUDE_BVH_DEPTH entries for each level, and one that starts inside another as many more.
 #ifdef OCCLUDE_INSTANCES
 #define OCCLUDE_LEVELS 2u
 #else
 #define OCCLUDE_LEVELS 1u
 #endif
 #ifndef OCCLUDE_STACK_SIZE
-#define OCCLUDE_STACK_SIZE (OCCLUDE_LEVELS * OCCLUDE_TREE_DEPTH)
+#define OCCLUDE_STACK_SIZE (OCCLUDE_LEVELS * OCCLUDE_BVH_DEPTH)
 #endif
 
 // Each entry is a set of siblings. A traversal's lowest is the empty set, so that popping an
