@@ -6,8 +6,11 @@ use std::{env, fs};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+const BUILDER: &str = "entry/build/constants.hlsli";
+
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=include\ncargo::rerun-if-changed=spirv");
+    println!("cargo::rerun-if-changed={BUILDER}");
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let [mut spirv, mut includes, mut constants] = [const { String::new() }; 3];
     for file in files(&root.join("spirv"), "spv")? {
@@ -22,6 +25,7 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("spirv.rs"), format!("&[{spirv}]"))?;
     fs::write(out.join("includes.rs"), format!("&[{includes}]"))?;
+    fs::write(out.join("build.rs"), constants_of(&fs::read_to_string(root.join(BUILDER))?))?;
     Ok(fs::write(out.join("layout.rs"), constants)?)
 }
 

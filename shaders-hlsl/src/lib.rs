@@ -20,3 +20,8 @@ pub mod layout {
         count as f64 * (f32::EPSILON as f64 / 2.0)
     }
 }
+
+/// The constants of the GPU builder's kernels.
+pub mod build {
+    include!(concat!(env!("OUT_DIR"), "/build.rs"));
+}

@@ -50,6 +50,11 @@ impl CommandList {
         Ok(())
     }
 
+    /// Zeroes one or more aligned words of the builder's, which [`CommandList::fill`] would refuse.
+    pub(crate) fn clear(&mut self, buffer: &Buffer) {
+        self.0.push(Command::Fill { buffer: buffer.clone(), word: 0 });
+    }
+
     /// Runs `groups` workgroups of a compute program, with `buffers` as its storage bindings 0, 1,
     /// 2 and so on, and `constants` as its push constants.
     ///

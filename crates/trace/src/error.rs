@@ -45,6 +45,18 @@ pub enum Error {
         /// The first such ray.
         ray: usize,
     },
+    /// A triangle in a device buffer names a vertex that does not exist.
+    #[error("triangle {triangle} (counting from 0) has an index beyond the last vertex")]
+    BadIndex {
+        /// The first such triangle.
+        triangle: u32,
+    },
+    /// A vertex in a device buffer is not finite, or is too large.
+    #[error("vertex {vertex} (counting from 0) is not finite, or lies beyond 2^60")]
+    BadVertex {
+        /// The first such vertex that a triangle uses.
+        vertex: u32,
+    },
     /// The caller's progress callback asked to stop.
     #[error("cancelled")]
     Cancelled,

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | Get answers for a slice of rays | [`Tracer::occluded`] |
 //! | Trace rays that lie on the device | [`Tracer::record`] and [`Device::submit`] |
+//! | Build and refit a scene on the device | [`DynamicScene`] |
 //! | Run long work in short submissions | [`Tracer::run_batches`] |
 //! | Add a backend | [`backend::Backend`] |
 
@@ -13,6 +14,7 @@ mod answer;
 pub mod backend;
 mod batch;
 mod buffer;
+mod build;
 mod commands;
 mod device;
 mod error;
@@ -26,6 +28,7 @@ mod workers;
 pub use answer::{Answer, InstanceHit};
 pub use batch::{BatchSize, Progress};
 pub use buffer::Buffer;
+pub use build::{DynamicScene, MeshOptions, Update};
 pub use commands::CommandList;
 pub use device::{AsDevice, Device, Submission};
 pub use error::Error;

@@ -5,17 +5,19 @@
 use crate::answer::{Answer, InstanceHit};
 use crate::batch::Progress;
 use crate::buffer::Buffer;
+use crate::build::{Launch, Status};
 use crate::commands::CommandList;
 use crate::device::{AsDevice, Device, default_vec};
 use crate::error::{Error, require, within};
 use crate::limits::RAY_BYTES;
+use crate::query::sealed::Programs;
 use crate::query::{Closest, ClosestInstance, Contains, Count, Occluded, Query, Visible};
 use crate::staging::host_bytes;
 use crate::stream::{self, Fill, Record};
 use occlude_pack::{Hit, Ray, Scene, SceneOptions, Storage};
 use occlude_shaders::{
     ProgramId,
-    layout::{ALL_INSTANCES, TRACE_GROUP},
+    layout::{ALL_INSTANCES, TAG_INSTANCED, TREE_GROUP},
 };
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -32,6 +34,9 @@ pub struct Tracer {
     mask: u32,
     /// Tells the device whether its learned batch size is this scene's.
     number: u64,
+    /// What the builder reports, for a scene that was built on the device.
+    status: Option<Status>,
+    twins_unknown: bool,
 }
 
 impl Tracer {
@@ -64,14 +69,32 @@ impl Tracer {
         scene: &Scene,
         fill: impl FnOnce(&Buffer) -> Result<(), Error>,
     ) -> Result<Self, Error> {
-        static SCENES: AtomicU64 = AtomicU64::new(0);
         let size = scene.bytes().len() as u64;
         within("bytes in the packed scene", size, device.limits().buffer_bytes())?;
         let buffer = device.buffer(size)?;
         fill(&buffer)?;
-        let (buffer, number) = (buffer.read_only(), SCENES.fetch_add(1, Relaxed));
-        let (options, instanced) = (scene.options(), scene.is_instanced());
-        Ok(Self { device: device.clone(), buffer, options, instanced, mask: ALL_INSTANCES, number })
+        Ok(Self::over(device, buffer, scene.options(), scene.is_instanced()))
+    }
+
+    /// The tracer of a scene that the builder writes to `buffer`.
+    pub(crate) fn built(device: &Device, buffer: &Buffer, status: Status, launch: Launch) -> Self {
+        let instanced = launch.tag == TAG_INSTANCED;
+        let tracer = Self::over(device, buffer.clone(), SceneOptions::default(), instanced);
+        Self { status: Some(status), twins_unknown: launch.twins_unknown != 0, ..tracer }
+    }
+
+    fn over(device: &Device, buffer: Buffer, options: SceneOptions, instanced: bool) -> Self {
+        static SCENES: AtomicU64 = AtomicU64::new(0);
+        Self {
+            device: device.clone(),
+            buffer: buffer.read_only(),
+            options,
+            instanced,
+            mask: ALL_INSTANCES,
+            number: SCENES.fetch_add(1, Relaxed),
+            status: None,
+            twins_unknown: false,
+        }
     }
 
     /// The device that holds the scene.
@@ -179,9 +202,14 @@ impl Tracer {
         // Fails alike for any number of rays, none included.
         self.program::<Q>()?;
         let record: Record = &|list, rays, answers| self.record::<Q>(list, rays, answers);
-        self.device.with_batch_size(self.number, |size| {
+        let result = self.device.with_batch_size(self.number, |size| {
             stream::trace(&self.device, record, size, fill, answers, progress)
-        })
+        });
+        // A build from bad input leaves every ray unfinished, and knows why.
+        if let (Err(Error::Unfinished { .. }), Some(status)) = (&result, &self.status) {
+            status.read(&self.device)?;
+        }
+        result
     }
 
     /// Adds a query to `list`. It reads all the [`Ray`]s of one buffer, and writes an
@@ -200,6 +228,11 @@ impl Tracer {
     pub fn program<Q: Query>(&self) -> Result<ProgramId, Error> {
         require(self.options.triangle_map || !Q::NEEDS_PRIMITIVE_IDS, || {
             "closest hits, counts and inside tests need a scene packed with `triangle_map`".into()
+        })?;
+        require(!self.twins_unknown || Q::PROGRAMS != Contains::PROGRAMS, || {
+            "the device's builder does not look for faces that are written twice, so inside tests \
+             need `distinct_faces`, or a scene that was packed on the CPU"
+                .into()
         })?;
         let [exact, compact, instanced] = Q::PROGRAMS;
         Ok(match self.options.storage {

@@ -49,8 +49,8 @@ pub use executable::Executable;
 pub use flat::{FlatJob, FlatRays, Job};
 pub use lent::{GpuScene, Staging, Trace};
 pub use occlude_trace::{
-    Answer, Buffer, CommandList, DeviceKind, Error, InstanceHit, Limits, Progress, Submission,
-    Tracer, query,
+    Answer, Buffer, CommandList, DeviceKind, DynamicScene, Error, InstanceHit, Limits, MeshOptions, Progress, Submission,
+    Tracer, Update, query,
 };
 pub use physical::{DeviceInfo, devices};
 pub use pipeline::{Binding, Bound, Pipeline, Shader};
@@ -72,6 +72,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 #[doc = include_str!("../../../docs/embedding-device.md")]
 #[doc = include_str!("../../../docs/embedding-shader.md")]
 #[doc = include_str!("../../../docs/instances.md")]
+#[doc = include_str!("../../../docs/moving-scenes.md")]
 struct TheManualCompiles;
 
 /// Nothing that this crate guards is left half-changed by a panic, so poison means nothing.

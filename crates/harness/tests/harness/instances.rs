@@ -36,7 +36,7 @@ fn flattened(mesh: &Model, instances: &[Instance]) -> Model {
 
 /// Rays at the flattened scene's vertices and edges, where a narrow AABB would lose a hit. Some
 /// run along an axis of the world or of the triangle, and some start far away.
-fn aimed_rays(flat: &Model, count: usize, size: f32) -> Vec<Ray> {
+pub fn aimed_rays(flat: &Model, count: usize, size: f32) -> Vec<Ray> {
     let triangles = Vec::from_iter(flat.triangles().unwrap().iter());
     seeded(count, |rng| {
         let [a, b, c] = triangles[rng.usize(..triangles.len())].map(Vec3::from);

@@ -146,7 +146,7 @@ pub fn assert_within_bound(who: &str, oracle: &Oracle, rays: &[Ray], answers: &[
 }
 
 #[track_caller]
-fn assert_none_wrong<A: Copy + Send + Sync + std::fmt::Debug>(
+pub fn assert_none_wrong<A: Copy + Send + Sync + std::fmt::Debug>(
     who: &str,
     rays: &[Ray],
     answers: &[A],

@@ -24,6 +24,7 @@
 // The primitive ID table has an entry for each triangle of each quad, indexed by the record's
 // address over three. Its low bits are the caller's triangle index. The next two say which stored
 // vertex is the caller's second. Then come ENTRY_REVERSED and ENTRY_TWIN.
+// The last word of unit 2 is not 0 if the builder did not look for twins, which `contains` needs.
 //
 // A pre-split quad has several references, and each owns a cell. The cells of one quad partition
 // all of space. Such a reference's entries hold ENTRY_CELL and the address of two units: the cell's

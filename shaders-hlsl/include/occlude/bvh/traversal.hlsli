@@ -226,6 +226,9 @@ OccludeTraversal occlude_begin(uint base, OccludeRay ray, uint mask, const uint 
     traversal.mask = mask;
     bool known = header.x == (traversal.instanced ? OCCLUDE_TAG_INSTANCED : (traversal.compact ? OCCLUDE_TAG_COMPACT : OCCLUDE_TAG_EXACT));
     traversal.iterations_left = known && (!occlude_needs_ids(policy) || header.w != 0u) ? header.y : 0u;
+    if ((policy & OCCLUDE_AS_SOLID) != 0u && occlude_load(base + OCCLUDE_GRID + 1u).w != 0u) {
+        traversal.iterations_left = 0u;
+    }
 
     // The largest coordinate is a magnitude, so its sign bit is clear.
     uint zero = header.z >> 31;

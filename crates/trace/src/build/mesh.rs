@@ -1,0 +1,129 @@
+//! A mesh's triangles, as what the device builds over.
+
+use super::Primitives;
+use super::hierarchy::{Hierarchy, checked_count, max_nodes, max_units, scratch};
+use super::kernels::{Kernels, Launch};
+use crate::error::{require, within};
+use crate::{Buffer, Device, Error};
+use occlude_shaders::ProgramId::*;
+use occlude_shaders::build::GROUP;
+use occlude_shaders::layout::{LINK_SHIFT, NODE_UNITS, RECORD_UNITS, TAG_EXACT};
+
+const POSITION_BYTES: u64 = size_of::<[f32; 3]>() as u64;
+const TRIANGLE_BYTES: u64 = size_of::<[u32; 3]>() as u64;
+
+/// How to read a mesh in device buffers. Fields may be added, so end a literal with `..Default::default()`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MeshOptions {
+    /// Bytes from one position to the next: a multiple of 4, and by default 12.
+    pub stride: u32,
+    /// Your promise that no face is written twice, as in a mesh with a face for each side.
+    /// The device does not look for such twins, so without it `contains` is an error.
+    pub distinct_faces: bool,
+}
+
+impl Default for MeshOptions {
+    fn default() -> Self {
+        Self { stride: POSITION_BYTES as u32, distinct_faces: false }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Mesh {
+    indices: Option<Buffer>,
+    stride: u64,
+    vertex_count: u64,
+    /// Each reference's four vertex indices.
+    quads: Buffer,
+    /// Each reference's two entries of the primitive ID table.
+    quad_ids: Buffer,
+}
+
+impl Mesh {
+    pub fn new(
+        device: &Device,
+        vertices: &Buffer,
+        indices: Option<&Buffer>,
+        MeshOptions { stride, distinct_faces }: MeshOptions,
+    ) -> Result<(Self, Hierarchy, Launch), Error> {
+        require(u64::from(stride) >= POSITION_BYTES && stride.is_multiple_of(4), || {
+            format!("a vertex stride of {stride} bytes is under 12, or no multiple of 4")
+        })?;
+        within("bytes of vertices", vertices.size(), device.limits().storage_bytes)?;
+        let vertex_count = positions_in(vertices, stride.into());
+        let index_bytes = indices.map_or(4 * vertex_count, Buffer::size);
+        require(index_bytes.is_multiple_of(TRIANGLE_BYTES), || match indices {
+            Some(_) => format!("{index_bytes} bytes are not three 32-bit indices for each triangle"),
+            None => format!("{vertex_count} vertices without indices do not make whole triangles"),
+        })?;
+        let triangles = checked_count(device, "triangles", index_bytes / TRIANGLE_BYTES)?;
+
+        // Each workgroup aligns its share, and the table has half a unit for each record that fits.
+        let bvh_units = max_units(triangles) + NODE_UNITS * triangles.div_ceil(GROUP);
+        within("units of 16 bytes in a BVH", bvh_units.into(), u32::MAX >> LINK_SHIFT)?;
+        let units = bvh_units + bvh_units.div_ceil(2 * RECORD_UNITS);
+        let hierarchy = Hierarchy::new(device, triangles, scratch(device, units, 16)?)?;
+        let launch = Launch {
+            primitives: triangles,
+            tag: TAG_EXACT,
+            iterations: 1 + max_nodes(triangles) + 2 * triangles,
+            twins_unknown: (!distinct_faces).into(),
+            vertex_count: vertex_count as u32,
+            vertex_stride: stride / 4,
+            is_indexed: indices.is_some().into(),
+            ..Launch::default()
+        };
+        let mesh = Self {
+            indices: indices.cloned(),
+            stride: stride.into(),
+            vertex_count,
+            quads: scratch(device, triangles, 16)?,
+            quad_ids: scratch(device, triangles, 8)?,
+        };
+        Ok((mesh, hierarchy, launch))
+    }
+}
+
+/// The last vertex needs nothing after its position.
+fn positions_in(vertices: &Buffer, stride: u64) -> u64 {
+    (vertices.size() + stride - POSITION_BYTES) / stride
+}
+
+impl Primitives for Mesh {
+    fn check(&self, vertices: &Buffer) -> Result<(), Error> {
+        let (given, wanted) = (positions_in(vertices, self.stride), self.vertex_count);
+        require(given == wanted, || format!("there are {given} vertices, but the mesh has {wanted}"))
+    }
+
+    fn bad_position(&self) -> fn(u32) -> Error {
+        |vertex| Error::BadVertex { vertex }
+    }
+
+    fn references(&self, kernels: &mut Kernels, hierarchy: &Hierarchy, vertices: &Buffer) {
+        let Self { quads, quad_ids, .. } = self;
+        let Hierarchy { turns: [offers, spare], aabbs, .. } = hierarchy;
+        let indices = self.indices.as_ref().unwrap_or(vertices);
+        kernels.list.clear(offers);
+        // SAFETY: the scratch buffers have room for each triangle, and the kernels check each index.
+        unsafe {
+            if self.indices.is_some() {
+                kernels.list.clear(spare);
+                kernels.run(BuildEdges, &[vertices, indices, offers, spare]);
+                kernels.run(BuildMatch, &[vertices, indices, offers, spare]);
+                kernels.run(BuildMatch, &[vertices, indices, spare, offers]);
+            }
+            kernels.run(BuildQuads, &[vertices, indices, offers, aabbs, quads, quad_ids]);
+        }
+    }
+
+    fn leaves(&self, kernels: &mut Kernels, hierarchy: &Hierarchy, vertices: &Buffer) {
+        let Hierarchy { leaves, aabbs, scene, .. } = hierarchy;
+        // SAFETY: a build has checked the quads' indices against this many vertices.
+        unsafe {
+            if kernels.launch.is_build != 0 {
+                kernels.run(BuildPrimitiveIds, &[&self.quad_ids, leaves, scene]);
+            }
+            kernels.run(BuildQuadLeaves, &[vertices, &self.quads, leaves, aabbs, scene]);
+        }
+    }
+}
