@@ -74,6 +74,8 @@ programs! {
     BuildCollapse = ("build-collapse", Compute, "entry/build/collapse.hlsl", []),
     BuildPrimitiveIds = ("build-primitive-ids", Compute, "entry/build/primitive_ids.hlsl", []),
     BuildQuadLeaves = ("build-quad-leaves", Compute, "entry/build/quad_leaves.hlsl", []),
+    BuildInstanceReferences = ("build-instance-references", Compute, "entry/build/instances.hlsl", []),
+    BuildInstanceLeaves = ("build-instance-leaves", Compute, "entry/build/instances.hlsl", ["LEAVES"]),
     BuildRanges = ("build-ranges", Compute, "entry/build/ranges.hlsl", []),
     BuildEncode = ("build-encode", Compute, "entry/build/encode.hlsl", []),
     Bake = ("bake", Compute, "entry/bake.hlsl", [TRUST_PRECISE, EXACT]),

@@ -113,6 +113,15 @@ impl Device {
         Ok(buffer)
     }
 
+    /// A buffer that holds `data` once `list` has run. The list holds the staging memory.
+    pub(crate) fn record_upload<T: Pod>(&self, list: &mut CommandList, data: &[T]) -> Result<Buffer, Error> {
+        let bytes = size_of_val(data) as u64;
+        let (mut staging, buffer) = (self.host_buffer(bytes)?, self.buffer(bytes)?);
+        // SAFETY: the buffer is new.
+        unsafe { host_bytes(&mut staging) }.copy_from_slice(bytemuck::cast_slice(data));
+        list.copy(&staging, &buffer).map(|()| buffer)
+    }
+
     /// Copies `data` to the start of `buffer`, and waits until it is there.
     pub fn write<T: Pod>(&self, buffer: &Buffer, data: &[T]) -> Result<(), Error> {
         let (data, step): (&[u8], _) = (bytemuck::cast_slice(data), self.staging_step());

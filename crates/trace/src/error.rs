@@ -57,6 +57,12 @@ pub enum Error {
         /// The first such vertex that a triangle uses.
         vertex: u32,
     },
+    /// A transform in a device buffer is not finite, or is too large.
+    #[error("transform {instance} (counting from 0) is not finite, or reaches beyond 2^60")]
+    BadTransform {
+        /// The first such instance.
+        instance: u32,
+    },
     /// The caller's progress callback asked to stop.
     #[error("cancelled")]
     Cancelled,

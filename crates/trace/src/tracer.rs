@@ -12,7 +12,6 @@ use crate::error::{Error, require, within};
 use crate::limits::RAY_BYTES;
 use crate::query::sealed::Programs;
 use crate::query::{Closest, ClosestInstance, Contains, Count, Occluded, Query, Visible};
-use crate::staging::host_bytes;
 use crate::stream::{self, Fill, Record};
 use occlude_pack::{Hit, Ray, Scene, SceneOptions, Storage};
 use occlude_shaders::{
@@ -43,7 +42,7 @@ impl Tracer {
     /// Uploads a scene.
     pub fn new(device: &impl AsDevice, scene: &Scene) -> Result<Self, Error> {
         let device = device.as_device();
-        Self::filled_by(device, scene, |buffer| device.write(buffer, scene.bytes()))
+        Self::uploaded_by(device, scene, |bytes| device.upload(bytes))
     }
 
     /// Adds the upload of a scene to `list`, which then holds the staging memory.
@@ -56,24 +55,17 @@ impl Tracer {
         list: &mut CommandList,
     ) -> Result<Self, Error> {
         let device = device.as_device();
-        Self::filled_by(device, scene, |buffer| {
-            let mut staging = device.host_buffer(buffer.size())?;
-            // SAFETY: the buffer is new.
-            unsafe { host_bytes(&mut staging) }.copy_from_slice(scene.bytes());
-            list.copy(&staging, buffer)
-        })
+        Self::uploaded_by(device, scene, |bytes| device.record_upload(list, bytes))
     }
 
-    fn filled_by(
+    fn uploaded_by(
         device: &Device,
         scene: &Scene,
-        fill: impl FnOnce(&Buffer) -> Result<(), Error>,
+        upload: impl FnOnce(&[u8]) -> Result<Buffer, Error>,
     ) -> Result<Self, Error> {
         let size = scene.bytes().len() as u64;
         within("bytes in the packed scene", size, device.limits().buffer_bytes())?;
-        let buffer = device.buffer(size)?;
-        fill(&buffer)?;
-        Ok(Self::over(device, buffer, scene.options(), scene.is_instanced()))
+        Ok(Self::over(device, upload(scene.bytes())?, scene.options(), scene.is_instanced()))
     }
 
     /// The tracer of a scene that the builder writes to `buffer`.

@@ -17,6 +17,25 @@
 /// The steps of 1 in the fixed-point logarithm of an area.
 #define OCCLUDE_LOG_STEPS 64u
 
+// A shape is what the top level needs to know of a mesh, as words that the packer writes.
+
+/// The mesh's address.
+#define OCCLUDE_SHAPE_ADDRESS 0u
+/// The expected number of nodes and quads that a ray tests in an instance.
+#define OCCLUDE_SHAPE_COST 1u
+/// Three words: the largest magnitude on each axis.
+#define OCCLUDE_SHAPE_EXTENT 2u
+/// Three words: the area that blocks rays across each axis, over the product of the other two extents.
+#define OCCLUDE_SHAPE_BLOCKING 5u
+/// Upper bounds on the support function: by axis, sign, and the next two components of a direction whose largest is 1 or -1.
+#define OCCLUDE_SHAPE_SUPPORT 8u
+/// The cells from the centre of a face of that cube map to its edge. With 4, a sphere grows by at most 1.6%, and a box not at all.
+#define OCCLUDE_SUPPORT_CELLS 4u
+/// The samples across a face.
+#define OCCLUDE_SUPPORT_SIDE (2u * OCCLUDE_SUPPORT_CELLS + 1u)
+/// All the words.
+#define OCCLUDE_SHAPE_WORDS (OCCLUDE_SHAPE_SUPPORT + 6u * OCCLUDE_SUPPORT_SIDE * OCCLUDE_SUPPORT_SIDE)
+
 // The state is an array of words, which start as zero and are only added to or raised.
 
 /// Six words: the leaves' AABB, as `raise_bounds` keeps it.

@@ -13,21 +13,21 @@ use occlude_shaders::ProgramId;
 use occlude_shaders::layout::{BLOCKED, UNFINISHED};
 use occlude_vk::{Device, Tracer};
 
-fn rows(matrix: Mat3, translation: Vec3) -> Transform {
+pub fn rows(matrix: Mat3, translation: Vec3) -> Transform {
     [0, 1, 2].map(|row| matrix.row(row).extend(translation[row]).into())
 }
 
-fn random_turn(rng: &mut Rng) -> Mat3 {
+pub fn random_turn(rng: &mut Rng) -> Mat3 {
     Mat3::from_quat(Quat::from_axis_angle(random_vector(rng).normalize(), 7.0 * rng.f32()))
 }
 
-fn instanced(mesh: &Model, instances: &[Instance]) -> Scene {
+pub fn instanced(mesh: &Model, instances: &[Instance]) -> Scene {
     let triangles = mesh.triangles().unwrap();
     Scene::instanced(&[Geometry::from(&triangles)], instances, Default::default()).unwrap()
 }
 
 /// Instance after instance, so that triangle `t` of instance `i` has the number `i * n + t`.
-fn flattened(mesh: &Model, instances: &[Instance]) -> Model {
+pub fn flattened(mesh: &Model, instances: &[Instance]) -> Model {
     let triangles = mesh.triangles().unwrap();
     soup(instances.iter().flat_map(|it| {
         triangles.iter().map(|triangle| triangle.map(|v| world_vertex(&it.transform, v).into()))
@@ -129,7 +129,7 @@ fn any_affine_transform_answers_as_the_flattened_scene() {
     });
 }
 
-fn crowd() -> (Model, Vec<Instance>, Vec<Ray>) {
+pub fn crowd() -> (Model, Vec<Instance>, Vec<Ray>) {
     let instance = |rng: &mut Rng| {
         Instance::new(0, rows(random_turn(rng), 6.0 * random_vector(rng))).with_mask(rng.u32(..4))
     };

@@ -18,5 +18,6 @@ mod rays;
 mod report;
 mod suite;
 mod support;
+mod top_level;
 mod traversal;
 mod visible;

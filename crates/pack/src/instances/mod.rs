@@ -12,6 +12,7 @@ mod top_level;
 pub use cutouts::{AlphaMask, Cutout, Cutouts, Wrap};
 pub(crate) use instance::{Float, affine, localized};
 pub use instance::{Geometry, IDENTITY, Instance, Transform, world_vertex};
+pub use top_level::TopLevel;
 
 use crate::bvh::{ADDRESS_LIMIT, Unit};
 use crate::origin::Origins;
@@ -93,6 +94,10 @@ impl Instanced {
 
     pub fn instances(&self) -> &[Instance] {
         &self.instances
+    }
+
+    pub fn top_level(&self) -> TopLevel {
+        TopLevel::new(&self.instances, &self.meshes)
     }
 
     /// How many of the scene's first bytes depend on the transforms.

@@ -8,16 +8,15 @@ use crate::rounding::wide;
 use crate::scene::VerticesOf;
 use arrayvec::ArrayVec;
 use glam::DVec3;
+use occlude_shaders::build::{SUPPORT_CELLS, SUPPORT_SIDE};
 use rayon::prelude::*;
 
-/// The cells from a face's centre to its edge. With 4, a sphere grows by at most 1.6%, and a box not at all.
-const CELLS: usize = 4;
-/// The samples across a face.
-const SIDE: usize = 2 * CELLS + 1;
+const CELLS: usize = SUPPORT_CELLS as usize;
+const SIDE: usize = SUPPORT_SIDE as usize;
 
 /// By axis, sign, and the next two components of a direction whose largest is 1 or -1.
 #[derive(Clone, Debug)]
-pub(super) struct Support(Vec<f64>);
+pub(super) struct Support(pub Vec<f64>);
 
 impl Support {
     pub fn new(root: &[Child], vertices_of: VerticesOf) -> Self {

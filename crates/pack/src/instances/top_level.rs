@@ -3,10 +3,11 @@
 use super::inverse::Errors;
 use super::support::Support;
 use super::{Instance, Mesh, affine};
-use crate::Triangles;
 use crate::bvh::{self, Child, Encoded, Leaves, Reference, Unit};
 use crate::scene::VerticesOf;
+use crate::{Triangles, rounding};
 use glam::{DAffine3, DVec3};
+use occlude_shaders::build::*;
 use occlude_shaders::layout::{INSTANCE_UNITS, NODE_UNITS, ROOT, TAG_INSTANCED, TRANSFORM_UNITS};
 use rayon::prelude::*;
 
@@ -36,6 +37,23 @@ impl Outline {
         Some(Self { support, extent, blocking_areas: faces * f64::from(opacity), cost })
     }
 
+    /// Fills in the words that the GPU's builder reads, all but the address.
+    fn write(&self, words: &mut [u32]) {
+        let Self { support, extent: size, blocking_areas, cost } = self;
+        let faces = DVec3::new(size.y * size.z, size.z * size.x, size.x * size.y);
+        let blocking = blocking_areas / faces.max(DVec3::splat(f64::MIN_POSITIVE));
+        for (at, values) in [
+            (SHAPE_COST, &[f64::from(cost + SWITCH_ITERATIONS as f32)][..]),
+            (SHAPE_EXTENT, &size.to_array()),
+            (SHAPE_BLOCKING, &blocking.to_array()),
+            (SHAPE_SUPPORT, &support.0),
+        ] {
+            for (word, &value) in words[at as usize..].iter_mut().zip(values) {
+                *word = rounding::up(value).to_bits();
+            }
+        }
+    }
+
     /// `None` for an instance that is scaled to a point.
     fn reference(&self, transform: &DAffine3, instance: usize) -> Option<Reference> {
         let matrix = transform.matrix3;
@@ -54,6 +72,40 @@ impl Outline {
             primitive: instance as u32,
         })
     }
+}
+
+/// What a builder on the GPU needs in order to write an instanced scene's top level anew.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TopLevel {
+    /// Each mesh's shape, as [`occlude_shaders::build`] lays it out.
+    pub shapes: Vec<u32>,
+    /// The address of the transforms. The top level may fill all before it.
+    pub transforms_address: u32,
+    /// The most iterations that a traversal spends in instances.
+    pub instance_iterations: u32,
+}
+
+impl TopLevel {
+    pub(super) fn new(instances: &[Instance], meshes: &[Mesh]) -> Self {
+        let mut shapes = vec![0; meshes.len() * SHAPE_WORDS as usize];
+        for (words, mesh) in shapes.chunks_mut(SHAPE_WORDS as usize).zip(meshes) {
+            words[SHAPE_ADDRESS as usize] = mesh.address;
+            words[SHAPE_COST as usize] = 1f32.to_bits();
+            mesh.shape.iter().for_each(|shape| shape.write(words));
+        }
+        Self {
+            shapes,
+            transforms_address: transforms_address(instances.len()) as u32,
+            instance_iterations: iterations(0, instances.iter(), meshes),
+        }
+    }
+}
+
+/// The bound on a traversal's iterations in these instances, and in so many nodes above them.
+fn iterations<'a>(nodes: u32, instances: impl Iterator<Item = &'a Instance>, meshes: &[Mesh]) -> u32 {
+    let within = instances.map(|it| meshes[it.mesh as usize].iterations + SWITCH_ITERATIONS);
+    within.fold(nodes, u32::saturating_add)
 }
 
 /// An AABB around the transformed vertices, before they round.
@@ -126,9 +178,8 @@ pub(super) fn write(
         },
     );
 
-    let within = references.iter().map(|it| mesh_of(&instances[it.primitive as usize]).iterations);
-    let iterations =
-        within.fold(node_count + 1, |sum, it| sum.saturating_add(it + SWITCH_ITERATIONS));
+    let present = references.iter().map(|it| &instances[it.primitive as usize]);
+    let iterations = iterations(node_count, present, meshes);
     units[0] = [TAG_INSTANCED, iterations, largest.to_bits(), address as u32];
     let bounds = bvh::bounds_of(&root);
     (!root.is_empty()).then(|| [bounds.min.into(), bounds.max.into()])

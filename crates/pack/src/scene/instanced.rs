@@ -3,7 +3,7 @@
 use super::{Scene, SceneOptions, Storage};
 use crate::instances::{self, Instanced};
 use crate::origin::Origins;
-use crate::{Cutouts, Error, Geometry, IDENTITY, Instance, Transform, Triangles};
+use crate::{Cutouts, Error, Geometry, IDENTITY, Instance, TopLevel, Transform, Triangles};
 use glam::DVec3;
 use std::ops::Range;
 
@@ -82,6 +82,11 @@ impl Scene {
     /// The instances as stored: from each mesh's [`Triangles::vertices`] to the space of the scene's rays.
     pub fn instances(&self) -> &[Instance] {
         self.instanced.as_ref().map_or(&[], Instanced::instances)
+    }
+
+    /// What the GPU's builder needs in order to move the instances, if there are any.
+    pub fn top_level(&self) -> Option<TopLevel> {
+        self.instanced.as_ref().map(Instanced::top_level)
     }
 
     /// Gives each instance a new transform and rebuilds the top level. An error changes nothing.

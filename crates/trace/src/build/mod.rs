@@ -1,11 +1,12 @@
 //! Builds and refits BVHs on the device. The kernels are in `entry/build/`.
 //!
-//! [`mesh`] makes references and writes leaves, [`hierarchy`] does all that lies between and after,
-//! and [`status`] reads what the kernels report.
+//! [`mesh`] and [`instances`] make references and write leaves, [`hierarchy`] does all that lies
+//! between and after, and [`status`] reads what the kernels report.
 
 #![allow(unsafe_code, reason = "a scene is sound only once it has been built")]
 
 mod hierarchy;
+mod instances;
 mod kernels;
 mod mesh;
 mod status;
@@ -16,8 +17,10 @@ pub(crate) use status::Status;
 
 use crate::{AsDevice, Buffer, CommandList, Device, Error, Tracer};
 use hierarchy::Hierarchy;
+use instances::Instances;
 use kernels::Kernels;
 use mesh::Mesh;
+use occlude_pack::Scene;
 use std::fmt::Debug;
 
 /// What the BVH is built over. `positions` is the caller's buffer that changes from frame to frame.
@@ -34,6 +37,7 @@ trait Primitives: Debug + Send + Sync {
 
 /// A scene whose BVH is built and refitted on the device, from a device buffer.
 ///
+/// Its *positions* are a mesh's vertices, or the instances' transforms.
 /// It keeps all the memory that it needs, so nothing is allocated from frame to frame.
 #[derive(Debug)]
 pub struct DynamicScene {
@@ -82,6 +86,31 @@ impl DynamicScene {
         let device = device.as_device();
         let scene = Self::unbuilt(device, Mesh::new(device, vertices, indices, options)?);
         scene.record_build(list, vertices).map(|()| scene)
+    }
+
+    /// Uploads an instanced scene, builds its top level anew, and waits for it.
+    ///
+    /// Its positions are a [`Transform`](occlude_pack::Transform) for each instance, in the terms
+    /// of [`Scene::instances`]. The meshes and the masks stay as they were packed.
+    pub fn instances(device: &impl AsDevice, scene: &Scene) -> Result<Self, Error> {
+        // SAFETY: the list runs before anyone else has the scene.
+        Self::built_by(|list| unsafe { Self::record_instances(device, scene, list) })
+    }
+
+    /// Adds that upload and build to `list`, which then holds the staging memory.
+    ///
+    /// # Safety
+    /// The list runs before any other work on the result does, and its buffers are not written.
+    pub unsafe fn record_instances(
+        device: &impl AsDevice,
+        scene: &Scene,
+        list: &mut CommandList,
+    ) -> Result<Self, Error> {
+        let device = device.as_device();
+        let transforms = Vec::from_iter(scene.instances().iter().map(|it| it.transform));
+        let transforms = device.record_upload(list, &transforms)?;
+        let scene = Self::unbuilt(device, Instances::new(device, scene, list)?);
+        scene.record_build(list, &transforms).map(|()| scene)
     }
 
     fn unbuilt(
