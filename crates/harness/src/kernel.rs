@@ -13,6 +13,8 @@ pub enum Kernel {
     Bvh(Storage, Query),
     /// The BVH's include, called from a plain shader with one ray to a thread.
     Include,
+    /// The any-hit traversal of a BVH that was made on the device.
+    OnDevice { refitted: bool },
     Driver(Query),
 }
 
@@ -27,12 +29,15 @@ pub enum Query {
 impl Kernel {
     pub const TREE: Self = Self::Bvh(Storage::Exact, Query::Occlusion);
     pub const COMPACT: Self = Self::Bvh(Storage::Compact, Query::Occlusion);
+    pub const BUILT: Self = Self::OnDevice { refitted: false };
 
     /// Everything but the flat kernels.
-    pub const SUITE: [Self; 10] = [
+    pub const SUITE: [Self; 12] = [
         Self::TREE,
         Self::COMPACT,
         Self::Include,
+        Self::BUILT,
+        Self::OnDevice { refitted: true },
         Self::Driver(Query::Occlusion),
         Self::Bvh(Storage::Exact, Query::Closest),
         Self::Bvh(Storage::Compact, Query::Closest),
@@ -48,6 +53,8 @@ impl Kernel {
             Self::Bvh(Storage::Exact, _) => "tree",
             Self::Bvh(Storage::Compact, _) => "tree-compact",
             Self::Include => "tree-include",
+            Self::OnDevice { refitted: false } => "tree-built",
+            Self::OnDevice { refitted: true } => "tree-refitted",
             Self::Driver(_) => "driver",
         };
         let suffix = match self.query() {
@@ -62,7 +69,7 @@ impl Kernel {
     pub fn query(&self) -> Query {
         match self {
             Self::Bvh(_, query) | Self::Driver(query) => *query,
-            Self::Flat(_) | Self::Include => Query::Occlusion,
+            Self::Flat(_) | Self::Include | Self::OnDevice { .. } => Query::Occlusion,
         }
     }
 
@@ -71,7 +78,7 @@ impl Kernel {
     }
 
     pub fn is_bvh(&self) -> bool {
-        matches!(self, Self::Bvh(..) | Self::Include)
+        matches!(self, Self::Bvh(..) | Self::Include | Self::OnDevice { .. })
     }
 
     pub fn takes_instances(&self) -> bool {
@@ -82,7 +89,7 @@ impl Kernel {
     pub fn promises_the_bound(&self) -> bool {
         match self {
             Self::Flat(kernel) => kernel.test == "watertight",
-            Self::Bvh(..) | Self::Include => true,
+            Self::Bvh(..) | Self::Include | Self::OnDevice { .. } => true,
             Self::Driver(_) => false,
         }
     }
@@ -99,6 +106,7 @@ impl Kernel {
             Self::Flat(kernel) => Self::Flat(FlatKernel { test: String::new(), ..*kernel }),
             Self::Bvh(storage, _) => Self::Bvh(*storage, Query::Occlusion),
             Self::Include => Self::TREE,
+            Self::OnDevice { .. } => self.clone(),
             Self::Driver(_) => Self::Driver(Query::Occlusion),
         }
     }

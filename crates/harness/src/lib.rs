@@ -12,6 +12,7 @@
 #![warn(missing_debug_implementations)]
 
 mod bench;
+mod builds;
 mod check;
 mod counters;
 mod error;
@@ -37,7 +38,7 @@ pub use model::Model;
 pub use oracle::{Oracle, Verdict};
 pub use rays::{LeakRays, RaySet};
 pub use report::{
-    Claim, DeviceSummary, Errors, HostTrip, LeakCount, Loss, Measurement, Outcome, ParityCount,
+    BuildTime, Claim, DeviceSummary, Errors, HostTrip, LeakCount, Loss, Measurement, Outcome, ParityCount,
     Picture, Report, Skipped, Work, markdown,
 };
 pub use suite::{Rays, SuiteOptions};

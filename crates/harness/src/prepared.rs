@@ -109,9 +109,20 @@ impl Bench<'_> {
             build,
             loss,
         };
+        let beyond_mesh = |bytes: u64| {
+            let mesh = model.is_instanced().then(|| Scene::pack(triangles, Default::default()));
+            mesh.map(|mesh| mesh.map(|it| bytes.saturating_sub(it.bytes().len() as u64))).transpose()
+        };
         let storage = match kernel {
             Kernel::Bvh(storage, _) => *storage,
             Kernel::Include => Storage::Exact,
+            Kernel::OnDevice { refitted } => {
+                let tracer = self.built_on_device(model, *refitted)?;
+                let bytes = tracer.buffer().size();
+                let instance_bytes = beyond_mesh(bytes)?;
+                let packed = Packed { instance_bytes, ..of(Form::Bvh(tracer), bytes, None, None) };
+                return Ok((packed, vertices.collect()));
+            }
             Kernel::Flat(kernel) => {
                 let packets = Packets::pack(triangles, kernel.layout)?;
                 let (bytes, dropped) = (packets.bytes().len() as u64, packets.dropped() as u64);
@@ -136,11 +147,10 @@ impl Bench<'_> {
         let (options, start) = (SceneOptions { storage, triangle_map: true }, Instant::now());
         let scene = model.pack(options)?;
         let (bytes, build) = (scene.bytes().len() as u64, Some(start.elapsed()));
-        let mesh = model.is_instanced().then(|| Scene::pack(triangles, options)).transpose()?;
         let loss = (storage == Storage::Compact).then(|| snapping(scene.quantization()));
         let packed = Packed {
             any_hit_bytes: scene.occlusion_size() as u64,
-            instance_bytes: mesh.map(|mesh| bytes.saturating_sub(mesh.bytes().len() as u64)),
+            instance_bytes: beyond_mesh(bytes)?,
             ..of(Form::Bvh(Tracer::new(self.device, &scene)?), bytes, build, loss)
         };
         Ok((packed, vertices.map(|vertex| scene.stored(vertex)).collect()))

@@ -109,6 +109,11 @@ impl Bench<'_> {
             for set in &mut checked {
                 report.results.extend(set.time(schedule)?.into_iter().map(|(_, result)| result));
             }
+            if kernels.contains(&Kernel::BUILT) {
+                let attempt = self.time_builds(model, schedule);
+                let builds = report.unless_skipped(&Kernel::BUILT.name(), &model.name, attempt)?;
+                report.builds.extend(builds.into_iter().flatten());
+            }
             for (set_number, set) in sets.iter().enumerate() {
                 let mut sizes = BTreeSet::from_iter((set_number == 0).then_some(set.rays.len()));
                 if scene_number == 0 {

@@ -6,11 +6,13 @@
 #![allow(unsafe_code, reason = "this crate calls Vulkan")]
 #![warn(missing_debug_implementations)]
 
+mod build;
 mod context;
 mod pipeline;
 mod rays;
 mod structure;
 
+pub use build::PeerBuild;
 pub use rays::PeerRays;
 
 use context::Context;
@@ -21,7 +23,7 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
-use structure::Structure;
+use structure::{Input, Structure};
 
 /// The most rays in a row of each launch shape that is tried.
 const WIDTHS: [u32; 2] = [u32::MAX, 8];
@@ -57,9 +59,9 @@ impl Peer {
         instances: &[Instance],
     ) -> Result<Self, Error> {
         let context = Arc::new(Context::new(device)?);
-        let meshes = meshes.iter().map(|mesh| Structure::of_triangles(&context, mesh));
+        let meshes = meshes.iter().map(|mesh| Input::of_triangles(&context, mesh)?.build());
         let meshes = meshes.collect::<Result<Arc<[_]>, _>>()?;
-        let top = Arc::new(Structure::of_instances(&context, &meshes, instances)?);
+        let top = Arc::new(Input::of_instances(&context, &meshes, instances)?.build()?);
         Ok(Self { top, meshes, pipelines: Arc::default(), context })
     }
 

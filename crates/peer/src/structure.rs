@@ -9,7 +9,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 type Level = vk::AccelerationStructureTypeKHR;
-type Preference = vk::BuildAccelerationStructureFlagsKHR;
+type BuildInfo<'a> = vk::AccelerationStructureBuildGeometryInfoKHR<'a>;
+pub(crate) type Mode = vk::BuildAccelerationStructureModeKHR;
+pub(crate) type Preference = vk::BuildAccelerationStructureFlagsKHR;
 const INPUT: vk::BufferUsageFlags =
     vk::BufferUsageFlags::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR;
 
@@ -30,8 +32,20 @@ impl Drop for Structure {
     }
 }
 
-impl Structure {
-    /// The bottom level, which holds the triangles.
+/// Valid primitives on the device, for one level.
+pub(crate) struct Input {
+    level: Level,
+    geometry: vk::AccelerationStructureGeometryKHR<'static>,
+    count: u32,
+    context: Arc<Context>,
+    _buffers: Vec<Buffer>,
+}
+
+// SAFETY: the geometry holds device addresses, and no pointer but null ones.
+unsafe impl Send for Input {}
+
+impl Input {
+    /// For a bottom level, which holds the triangles.
     pub fn of_triangles(context: &Arc<Context>, mesh: &Triangles<'_>) -> Result<Self, Error> {
         let (size, limit) = (mesh.len() as u64, context.max_triangles.min(u32::MAX.into()));
         if size > limit {
@@ -49,14 +63,14 @@ impl Structure {
         let geometry = vk::AccelerationStructureGeometryKHR::default()
             .geometry_type(vk::GeometryTypeKHR::TRIANGLES)
             .geometry(vk::AccelerationStructureGeometryDataKHR { triangles });
-        // SAFETY: `Triangles` has checked each index, and the buffers outlive the call.
-        unsafe { Self::build(context, Level::BOTTOM_LEVEL, geometry, size as u32) }
+        let (context, _buffers) = (context.clone(), vec![vertices.buffer, indices.buffer]);
+        Ok(Self { level: Level::BOTTOM_LEVEL, geometry, count: size as u32, context, _buffers })
     }
 
-    /// A top level over these bottom levels, which it must not outlive.
+    /// For a top level over these bottom levels, which it must not outlive.
     pub fn of_instances(
         context: &Arc<Context>,
-        meshes: &[Self],
+        meshes: &[Structure],
         instances: &[Instance],
     ) -> Result<Self, Error> {
         // A record has 24 bits for the caller's index.
@@ -64,7 +78,7 @@ impl Structure {
         if size > limit {
             return Err(Error::TooLarge { what: "instances for its ray tracing", size, limit });
         }
-        let addresses: Vec<_> = meshes.iter().map(Self::address).collect();
+        let addresses: Vec<_> = meshes.iter().map(Structure::address).collect();
         let record = |(index, instance): (usize, &Instance)| {
             let address = addresses.get(instance.mesh as usize).ok_or_else(|| {
                 Error::InvalidArgument(format!("instance {index} names a mesh that is not there"))
@@ -85,10 +99,70 @@ impl Structure {
         let geometry = vk::AccelerationStructureGeometryKHR::default()
             .geometry_type(vk::GeometryTypeKHR::INSTANCES)
             .geometry(vk::AccelerationStructureGeometryDataKHR { instances });
-        // SAFETY: the buffer holds this many checked instances, and outlives the call.
-        unsafe { Self::build(context, Level::TOP_LEVEL, geometry, records.len() as u32) }
+        let (count, _buffers) = (records.len() as u32, vec![uploaded.buffer]);
+        Ok(Self { level: Level::TOP_LEVEL, geometry, count, context: context.clone(), _buffers })
     }
 
+    /// The structure that is fastest to trace.
+    pub fn build(self) -> Result<Structure, Error> {
+        let mut builder = Builder::new(self, Preference::ALLOW_COMPACTION)?;
+        builder.structure.build_time = builder.run(Mode::BUILD)?;
+        builder.structure.compacted(builder.input.level)
+    }
+}
+
+/// A structure with the memory to build it again and again.
+pub(crate) struct Builder {
+    structure: Structure,
+    input: Input,
+    flags: Preference,
+    scratch_address: vk::DeviceAddress,
+    _scratch: Buffer,
+}
+
+impl Builder {
+    /// It prefers fast tracing, and `allows` no more than it must.
+    pub fn new(input: Input, allows: Preference) -> Result<Self, Error> {
+        let (context, flags) = (&input.context, Preference::PREFER_FAST_TRACE | allows);
+        let geometries = [input.geometry.flags(vk::GeometryFlagsKHR::OPAQUE)];
+        let info = BuildInfo::default().ty(input.level).flags(flags).geometries(&geometries);
+        let mut sizes = vk::AccelerationStructureBuildSizesInfoKHR::default();
+        let (api, on_device) = (&context.structures, vk::AccelerationStructureBuildTypeKHR::DEVICE);
+        // SAFETY: there is one count for the one geometry.
+        unsafe {
+            api.get_acceleration_structure_build_sizes(on_device, &info, &[input.count], &mut sizes)
+        };
+        let structure = Structure::empty(context, input.level, sizes.acceleration_structure_size)?;
+        let bytes = sizes.build_scratch_size.max(sizes.update_scratch_size);
+        let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
+        let scratch = context.buffer(usage, bytes, context.scratch_alignment)?;
+        Ok(Self { structure, input, flags, scratch_address: scratch.address, _scratch: scratch.buffer })
+    }
+
+    /// The device's time for it. An update must have been allowed, and must follow a build.
+    pub fn run(&self, mode: Mode) -> Result<Duration, Error> {
+        let Input { level, geometry, count, context, .. } = &self.input;
+        let geometries = [geometry.flags(vk::GeometryFlagsKHR::OPAQUE)];
+        let source = if mode == Mode::UPDATE { self.structure.raw } else { Default::default() };
+        let info = BuildInfo::default()
+            .ty(*level)
+            .flags(self.flags)
+            .mode(mode)
+            .geometries(&geometries)
+            .src_acceleration_structure(source)
+            .dst_acceleration_structure(self.structure.raw)
+            .scratch_data(vk::DeviceOrHostAddressKHR { device_address: self.scratch_address });
+        let range = [vk::AccelerationStructureBuildRangeInfoKHR::default().primitive_count(*count)];
+        context.device.time(|commands| {
+            let (api, next) = (&context.structures, commands.next_raw());
+            // SAFETY: the input is valid, and the structure and the scratch have the sizes that the driver asked for.
+            unsafe { api.cmd_build_acceleration_structures(next, &[info], &[&range]) };
+            Ok(())
+        })
+    }
+}
+
+impl Structure {
     fn address(&self) -> vk::DeviceAddress {
         let info = vk::AccelerationStructureDeviceAddressInfoKHR::default()
             .acceleration_structure(self.raw);
@@ -108,44 +182,6 @@ impl Structure {
             .map_err(failed("vkCreateAccelerationStructureKHR"))?;
         let context = context.clone();
         Ok(Self { raw, bytes, build_time: Duration::ZERO, context, _buffer: buffer })
-    }
-
-    /// # Safety
-    /// `geometry` suits `level`, and points to `count` valid primitives.
-    unsafe fn build(
-        context: &Arc<Context>,
-        level: Level,
-        geometry: vk::AccelerationStructureGeometryKHR<'_>,
-        count: u32,
-    ) -> Result<Self, Error> {
-        let api = &context.structures;
-        let geometries = [geometry.flags(vk::GeometryFlagsKHR::OPAQUE)];
-        let info = vk::AccelerationStructureBuildGeometryInfoKHR::default()
-            .ty(level)
-            .flags(Preference::PREFER_FAST_TRACE | Preference::ALLOW_COMPACTION)
-            .mode(vk::BuildAccelerationStructureModeKHR::BUILD)
-            .geometries(&geometries);
-        let mut sizes = vk::AccelerationStructureBuildSizesInfoKHR::default();
-        let on_device = vk::AccelerationStructureBuildTypeKHR::DEVICE;
-        // SAFETY: there is one count for the one geometry.
-        unsafe {
-            api.get_acceleration_structure_build_sizes(on_device, &info, &[count], &mut sizes)
-        };
-        let mut built = Self::empty(context, level, sizes.acceleration_structure_size)?;
-        let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
-        let scratch = context.buffer(usage, sizes.build_scratch_size, context.scratch_alignment)?;
-        let info = info
-            .dst_acceleration_structure(built.raw)
-            .scratch_data(vk::DeviceOrHostAddressKHR { device_address: scratch.address });
-        let range = [vk::AccelerationStructureBuildRangeInfoKHR::default().primitive_count(count)];
-        built.build_time = context.device.time(|commands| {
-            // SAFETY: the structure and the scratch have the sizes that the driver asked for.
-            unsafe {
-                api.cmd_build_acceleration_structures(commands.next_raw(), &[info], &[&range])
-            };
-            Ok(())
-        })?;
-        built.compacted(level)
     }
 
     fn compacted(self, level: Level) -> Result<Self, Error> {

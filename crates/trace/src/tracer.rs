@@ -16,7 +16,7 @@ use crate::stream::{self, Fill, Record};
 use occlude_pack::{Hit, Ray, Scene, SceneOptions, Storage};
 use occlude_shaders::{
     ProgramId,
-    layout::{ALL_INSTANCES, TAG_INSTANCED, TREE_GROUP},
+    layout::{ALL_INSTANCES, TAG_INSTANCED, TRACE_GROUP},
 };
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};

@@ -59,7 +59,7 @@ bool find_split(uint leaf, inout Subtree tree, out Subtree built) {
         bool starts = tree.slots == 1u;
         if (starts) {
             // A balanced BVH4 needs ceil(log4 n) levels. If only that many remain before the stack limit, split evenly.
-            bool is_deep = depth + firstbithigh(tree.count - 1u) / 2u + 1u >= OCCLUDE_TREE_DEPTH;
+            bool is_deep = depth + firstbithigh(tree.count - 1u) / 2u + 1u >= OCCLUDE_BVH_DEPTH;
             tree.node = is_deep ? BALANCED : tree.node;
             tree.slots = min(tree.count, 4u);
             ++depth;

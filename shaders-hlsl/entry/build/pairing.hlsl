@@ -140,7 +140,7 @@ void main(uint3 thread : SV_DispatchThreadID) {
 uint id_entry(uint index, uint3 corners, uint3 stored) {
     uint second = corners.y == stored.x ? 0u : (corners.y == stored.y ? 1u : 2u);
     bool reversed = starting_at(stored, second).y != corners.z;
-    return index | second << OCCLUDE_MAP_TRIANGLE_BITS | (reversed ? OCCLUDE_ENTRY_REVERSED : 0u);
+    return index | second << OCCLUDE_PRIMITIVE_ID_BITS | (reversed ? OCCLUDE_ENTRY_REVERSED : 0u);
 }
 
 Reference quad_reference(uint4 quad) {

@@ -13,7 +13,7 @@ mod suite;
 pub use claims::{Claim, Outcome};
 pub use picture::Picture;
 pub use records::{
-    DeviceSummary, Errors, HostTrip, LeakCount, Loss, Measurement, ParityCount, Skipped, Work,
+    BuildTime, DeviceSummary, Errors, HostTrip, LeakCount, Loss, Measurement, ParityCount, Skipped, Work,
 };
 
 use crate::Error;
@@ -37,6 +37,9 @@ pub struct Report {
     /// The same for the kernels that count crossings.
     #[serde(default)]
     pub parity: Vec<ParityCount>,
+    /// Builds and refits on the device.
+    #[serde(default)]
+    pub builds: Vec<BuildTime>,
     /// Traces from host memory to host memory.
     #[serde(default)]
     pub host: Vec<HostTrip>,

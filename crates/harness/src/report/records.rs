@@ -107,6 +107,21 @@ pub struct ParityCount {
     pub even: u64,
 }
 
+/// One builder on one scene, by the device's clock.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BuildTime {
+    /// `occlude` or `driver`.
+    pub builder: String,
+    /// The scene's name.
+    pub scene: String,
+    /// The mesh's triangles, or the instances under a top level.
+    pub primitives: u64,
+    /// The time for a build.
+    pub build: Timing,
+    /// The time for a refit.
+    pub refit: Timing,
+}
+
 /// The default tracer from a slice of rays to a vector of answers, by the host's clock.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HostTrip {

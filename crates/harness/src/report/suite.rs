@@ -1,7 +1,7 @@
 //! The suite's tables.
 
 use super::markdown::{count, figure, optional, spread, table};
-use super::{HostTrip, Measurement, Report, Work, distinct, named};
+use super::{BuildTime, HostTrip, Measurement, Report, Work, distinct, named};
 use crate::RaySet;
 use crate::kernel::{Kernel, VARIANT_MARK};
 use std::fmt::{self, Formatter};
@@ -16,6 +16,7 @@ pub fn write(f: &mut Formatter, report: &Report) -> fmt::Result {
         write_scenes(f, report, false)?;
         write_scenes(f, report, true)?;
     }
+    write_builds(f, &report.builds)?;
     write_host(f, &report.host)?;
     write_counters(f, &report.counters)
 }
@@ -140,6 +141,19 @@ fn write_scenes(f: &mut Formatter, report: &Report, instanced: bool) -> fmt::Res
         "kernel,scene,{unit}s,bytes/{unit},build ms,checked,false hits,false misses,beyond bound"
     );
     table(f, header.split(','), rows)
+}
+
+fn write_builds(f: &mut Formatter, builds: &[BuildTime]) -> fmt::Result {
+    if builds.is_empty() {
+        return Ok(());
+    }
+    writeln!(f, "## Builds and refits on the device\n")?;
+    let row = |it: &BuildTime| {
+        let [build, refit] = [it.build, it.refit].map(|timing| figure(timing.median_ms));
+        vec![it.scene.clone(), count(it.primitives), it.builder.clone(), build, refit]
+    };
+    let header = ["scene", "triangles or instances", "builder", "build ms", "refit ms"];
+    table(f, header, builds.iter().map(row))
 }
 
 fn write_host(f: &mut Formatter, trips: &[HostTrip]) -> fmt::Result {

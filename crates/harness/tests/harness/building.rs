@@ -9,7 +9,7 @@ use glam::Vec3;
 use occlude_harness::{Model, Oracle};
 use occlude_pack::{BvhStats, Ray, Storage, validate};
 use occlude_shaders::ProgramId;
-use occlude_shaders::layout::{TREE_DEPTH, UNFINISHED};
+use occlude_shaders::layout::{BVH_DEPTH, UNFINISHED};
 use occlude_trace::backend::Command;
 use occlude_vk::query::Occluded;
 use occlude_vk::{Buffer, CommandList, Device, DynamicScene, Error, MeshOptions, Update};
@@ -104,7 +104,7 @@ fn the_bytes_are_valid_at_any_count_and_scale() {
         let nothing = build(device, &soup([]));
         assert_eq!(nothing.tracer().occluded(&[ray(Vec3::ZERO, Vec3::X)]), Ok(vec![false]));
         let nested = scattered(2000, -60..=60);
-        assert_eq!(validated(&build(device, &nested), &nested).depth, TREE_DEPTH);
+        assert_eq!(validated(&build(device, &nested), &nested).depth, BVH_DEPTH);
     });
 }
 

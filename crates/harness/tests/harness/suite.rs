@@ -17,7 +17,9 @@ fn every_kernel_of_the_suite_is_timed_and_checked_on_every_set() {
                 device.info().ray_tracing,
             )
         });
-    assert_eq!(report.results.len(), 5 * if has_peer { 10 } else { 8 });
+    assert_eq!(report.results.len(), 5 * if has_peer { 12 } else { 10 });
+    let builders = Vec::from_iter(report.builds.iter().map(|it| (&*it.builder, it.primitives)));
+    assert_eq!(builders, [("occlude", 1024), ("driver", 1024)][..1 + usize::from(has_peer)]);
     for result in report.results.iter().filter(|result| result.kernel.starts_with("tree")) {
         assert!(result.errors.checked >= 1000 && result.errors.beyond_bound == 0, "{result:?}");
     }
@@ -40,7 +42,7 @@ fn the_tree_leaks_nothing_in_either_storage() {
     let models = [Model::blob(24, 5), Model::torus().far().unwrap(), case("t_junction.obj")];
     let report =
         with_device(|device| quick_bench(device, &["tree*"]).leaks(&models, 40_000).unwrap());
-    assert_eq!([report.leaks.len(), report.parity.len()], [6 * models.len(), 2 * models.len()]);
+    assert_eq!([report.leaks.len(), report.parity.len()], [8 * models.len(), 2 * models.len()]);
     assert!(report.leaks.iter().all(|leaks| leaks.leaked == 0), "{report}");
     assert!(report.parity.iter().all(|parity| parity.even == 0), "{report}");
 }
@@ -61,7 +63,8 @@ fn an_instanced_scene_is_timed_and_checked_with_every_kernel_that_takes_it() {
     with_options(DeviceOptions { ray_tracing: true, ..Default::default() }, |device| {
         let bench = quick_bench(device, &["*"]);
         let report = bench.suite(&field, &SuiteOptions::default()).unwrap();
-        assert_eq!(report.results.len(), 3 * if device.info().ray_tracing { 7 } else { 5 });
+        assert_eq!(report.results.len(), 3 * if device.info().ray_tracing { 9 } else { 7 });
+        assert_eq!(report.builds[0].primitives, 400);
         assert!(!report.has_fault(), "{report}");
         for result in report.results {
             assert_eq!((result.instances, result.triangles), (Some(400), 400 * 256));
