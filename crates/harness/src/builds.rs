@@ -21,7 +21,11 @@ impl Bench<'_> {
     }
 
     /// Times the build and the refit of a mesh, or of an instanced scene's top level.
-    pub(crate) fn time_builds(&self, model: &Model, schedule: Schedule) -> Result<Vec<BuildTime>, Error> {
+    pub(crate) fn time_builds(
+        &self,
+        model: &Model,
+        schedule: Schedule,
+    ) -> Result<Vec<BuildTime>, Error> {
         let (device, (scene, positions)) = (self.device, self.dynamic(model)?);
         let (mut builders, mut jobs) = (vec!["occlude"], vec![]);
         for record in [DynamicScene::record_build, DynamicScene::record_refit] {
@@ -38,7 +42,8 @@ impl Bench<'_> {
             }
         }
         let timings = schedule.measure(&mut jobs)?;
-        let primitives = if model.is_instanced() { model.instances.len() } else { model.indices.len() };
+        let primitives =
+            if model.is_instanced() { model.instances.len() } else { model.indices.len() };
         let entry = |(builder, &[build, refit]): (&str, &[Timing; 2])| BuildTime {
             builder: builder.into(),
             scene: model.name.clone(),
@@ -79,11 +84,16 @@ fn timed<'a>(
 fn bent(model: &Model) -> Model {
     let mut bent = model.clone();
     let mut places: Vec<[&mut f32; 3]> = match model.is_instanced() {
-        true => bent.instances.iter_mut().map(|it| it.transform.each_mut().map(|row| &mut row[3])).collect(),
+        true => bent
+            .instances
+            .iter_mut()
+            .map(|it| it.transform.each_mut().map(|row| &mut row[3]))
+            .collect(),
         false => bent.vertices.iter_mut().map(|it| it.each_mut()).collect(),
     };
     let point = |place: &[&mut f32; 3]| Vec3::from(place.each_ref().map(|it| **it));
-    let [min, max] = [Vec3::min, Vec3::max].map(|pick| places.iter().map(point).reduce(pick).unwrap_or_default());
+    let [min, max] = [Vec3::min, Vec3::max]
+        .map(|pick| places.iter().map(point).reduce(pick).unwrap_or_default());
     let spread = (max - min).max_element().max(f32::MIN_POSITIVE);
     for place in &mut places {
         let phase = (point(place) - min) / spread * 3.0;

@@ -14,7 +14,9 @@ pub enum Kernel {
     /// The BVH's include, called from a plain shader with one ray to a thread.
     Include,
     /// The any-hit traversal of a BVH that was made on the device.
-    OnDevice { refitted: bool },
+    OnDevice {
+        refitted: bool,
+    },
     Driver(Query),
 }
 

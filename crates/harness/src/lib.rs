@@ -38,8 +38,8 @@ pub use model::Model;
 pub use oracle::{Oracle, Verdict};
 pub use rays::{LeakRays, RaySet};
 pub use report::{
-    BuildTime, Claim, DeviceSummary, Errors, HostTrip, LeakCount, Loss, Measurement, Outcome, ParityCount,
-    Picture, Report, Skipped, Work, markdown,
+    BuildTime, Claim, DeviceSummary, Errors, HostTrip, LeakCount, Loss, Measurement, Outcome,
+    ParityCount, Picture, Report, Skipped, Work, markdown,
 };
 pub use suite::{Rays, SuiteOptions};
 pub use timing::Timing;

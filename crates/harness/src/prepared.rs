@@ -111,7 +111,8 @@ impl Bench<'_> {
         };
         let beyond_mesh = |bytes: u64| {
             let mesh = model.is_instanced().then(|| Scene::pack(triangles, Default::default()));
-            mesh.map(|mesh| mesh.map(|it| bytes.saturating_sub(it.bytes().len() as u64))).transpose()
+            mesh.map(|mesh| mesh.map(|it| bytes.saturating_sub(it.bytes().len() as u64)))
+                .transpose()
         };
         let storage = match kernel {
             Kernel::Bvh(storage, _) => *storage,

@@ -26,7 +26,8 @@ mod validate;
 pub use error::Error;
 pub use grid::Quantization;
 pub use instances::{
-    AlphaMask, Cutout, Cutouts, Geometry, IDENTITY, Instance, TopLevel, Transform, Wrap, world_vertex,
+    AlphaMask, Cutout, Cutouts, Geometry, IDENTITY, Instance, TopLevel, Transform, Wrap,
+    world_vertex,
 };
 pub use occlude_shaders::INCLUDES;
 pub use ray::{Hit, Ray};

@@ -136,7 +136,13 @@ impl Builder {
         let bytes = sizes.build_scratch_size.max(sizes.update_scratch_size);
         let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
         let scratch = context.buffer(usage, bytes, context.scratch_alignment)?;
-        Ok(Self { structure, input, flags, scratch_address: scratch.address, _scratch: scratch.buffer })
+        Ok(Self {
+            structure,
+            input,
+            flags,
+            scratch_address: scratch.address,
+            _scratch: scratch.buffer,
+        })
     }
 
     /// The device's time for it. An update must have been allowed, and must follow a build.

@@ -114,7 +114,11 @@ impl Device {
     }
 
     /// A buffer that holds `data` once `list` has run. The list holds the staging memory.
-    pub(crate) fn record_upload<T: Pod>(&self, list: &mut CommandList, data: &[T]) -> Result<Buffer, Error> {
+    pub(crate) fn record_upload<T: Pod>(
+        &self,
+        list: &mut CommandList,
+        data: &[T],
+    ) -> Result<Buffer, Error> {
         let bytes = size_of_val(data) as u64;
         let (mut staging, buffer) = (self.host_buffer(bytes)?, self.buffer(bytes)?);
         // SAFETY: the buffer is new.

@@ -13,7 +13,8 @@ mod suite;
 pub use claims::{Claim, Outcome};
 pub use picture::Picture;
 pub use records::{
-    BuildTime, DeviceSummary, Errors, HostTrip, LeakCount, Loss, Measurement, ParityCount, Skipped, Work,
+    BuildTime, DeviceSummary, Errors, HostTrip, LeakCount, Loss, Measurement, ParityCount, Skipped,
+    Work,
 };
 
 use crate::Error;

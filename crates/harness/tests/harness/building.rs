@@ -184,9 +184,11 @@ fn an_update_rebuilds_only_what_a_refit_would_spoil() {
             let [blob, bent, tangled] = [&blob, &bent, &tangled]
                 .map(|it| if has_ground { with_triangle(it.clone(), ground) } else { it.clone() });
             let scene = build(device, &blob);
-            for (model, expected) in
-                [(&bent, Update::Refitted), (&tangled, Update::Rebuilt), (&tangled, Update::Refitted)]
-            {
+            for (model, expected) in [
+                (&bent, Update::Refitted),
+                (&tangled, Update::Rebuilt),
+                (&tangled, Update::Refitted),
+            ] {
                 assert_eq!(scene.update(&device.upload(&model.vertices).unwrap()), Ok(expected));
                 validated(&scene, model);
             }
@@ -260,7 +262,8 @@ fn inside_tests_need_the_promise_of_distinct_faces() {
         assert_eq!(words, [UNFINISHED]);
 
         let options = MeshOptions { distinct_faces: true, ..Default::default() };
-        let inside = try_build(device, &torus, options).unwrap().tracer().contains(&points).unwrap();
+        let inside =
+            try_build(device, &torus, options).unwrap().tracer().contains(&points).unwrap();
         let oracle = Oracle::new(&torus.triangles().unwrap());
         assert!(points.iter().map(|&it| oracle.contains(it)).eq(inside.iter().copied()));
         assert!(share(&inside) > 0.1);

@@ -32,7 +32,10 @@ fn any_transform_of_any_mesh_is_valid_after_a_build_and_a_refit() {
         let [x, y, z, distance] = [(); 4].map(|()| sizes[rng.usize(..sizes.len())]);
         let [before, after] =
             [(); 2].map(|()| if rng.bool() { random_turn(rng) } else { Mat3::IDENTITY });
-        rows(after * Mat3::from_diagonal(Vec3::new(x, y, z)) * before, random_vector(rng) * distance)
+        rows(
+            after * Mat3::from_diagonal(Vec3::new(x, y, z)) * before,
+            random_vector(rng) * distance,
+        )
     };
     let mut rng = Rng::with_seed(1);
     with_device(|device| {
@@ -91,7 +94,8 @@ fn a_flattened_instance_is_culled_within_its_plane_and_across_it() {
             refit(&scene, &[rows(random_turn(&mut Rng::with_seed(1)) * flatten, Vec3::ONE)]);
             let leaf = &device.download::<[f32; 4]>(scene.tracer().buffer()).unwrap()[8..12];
             for (axis, extent) in [0.0, 0.0, 1.0].into_iter().enumerate() {
-                let margin = f32::from_bits((leaf[3][3].to_bits() >> (20 - 10 * axis) & 1023) << 21);
+                let margin =
+                    f32::from_bits((leaf[3][3].to_bits() >> (20 - 10 * axis) & 1023) << 21);
                 let row = Vec3::new(leaf[0][axis], leaf[1][axis], leaf[2][axis]);
                 // The world's distance by which a ray is widened, and across the plane the mesh's slab.
                 assert!((extent + margin) / row.length() < 1e-4, "axis {axis} at {thickness}");
@@ -121,13 +125,17 @@ fn a_bad_transform_is_named_and_answers_nothing_until_it_is_mended() {
         for (bad, column) in [(f32::NAN, 0), (f32::INFINITY, 3), (1e18, 0), (2e18, 3)] {
             let mut broken = transforms(&instances);
             (broken[7][1][column], broken[150][0][column]) = (bad, bad);
-            let (broken, error) = (device.upload(&broken).unwrap(), Error::BadTransform { instance: 7 });
+            let (broken, error) =
+                (device.upload(&broken).unwrap(), Error::BadTransform { instance: 7 });
             assert_eq!(scene.update(&broken), Err(error.clone()));
             assert_eq!(scene.rebuild(&broken), Err(error.clone()));
             assert_eq!(scene.tracer().occluded(&rays[..9]), Err(error));
             assert!(scene.update(&good).is_ok() && scene.tracer().occluded(&rays[..9]).is_ok());
         }
-        assert!(matches!(scene.update(&good.slice(0..48).unwrap()), Err(Error::InvalidArgument(_))));
+        assert!(matches!(
+            scene.update(&good.slice(0..48).unwrap()),
+            Err(Error::InvalidArgument(_))
+        ));
         let plain = DynamicScene::instances(device, &mesh.pack(Default::default()).unwrap());
         assert!(matches!(plain, Err(Error::InvalidArgument(_))));
     });

@@ -103,9 +103,13 @@ impl TopLevel {
 }
 
 /// The bound on a traversal's iterations in these instances, and in so many nodes above them.
-fn iterations<'a>(nodes: u32, instances: impl Iterator<Item = &'a Instance>, meshes: &[Mesh]) -> u32 {
+fn iterations<'a>(
+    nodes: u32,
+    instances: impl Iterator<Item = &'a Instance>,
+    meshes: &[Mesh],
+) -> u32 {
     let within = instances.map(|it| meshes[it.mesh as usize].iterations + SWITCH_ITERATIONS);
-    within.fold(nodes, u32::saturating_add)
+    within.fold(1 + nodes, u32::saturating_add)
 }
 
 /// An AABB around the transformed vertices, before they round.

@@ -53,7 +53,9 @@ impl Mesh {
         let vertex_count = positions_in(vertices, stride.into());
         let index_bytes = indices.map_or(4 * vertex_count, Buffer::size);
         require(index_bytes.is_multiple_of(TRIANGLE_BYTES), || match indices {
-            Some(_) => format!("{index_bytes} bytes are not three 32-bit indices for each triangle"),
+            Some(_) => {
+                format!("{index_bytes} bytes are not three 32-bit indices for each triangle")
+            }
             None => format!("{vertex_count} vertices without indices do not make whole triangles"),
         })?;
         let triangles = checked_count(device, "triangles", index_bytes / TRIANGLE_BYTES)?;
@@ -92,7 +94,9 @@ fn positions_in(vertices: &Buffer, stride: u64) -> u64 {
 impl Primitives for Mesh {
     fn check(&self, vertices: &Buffer) -> Result<(), Error> {
         let (given, wanted) = (positions_in(vertices, self.stride), self.vertex_count);
-        require(given == wanted, || format!("there are {given} vertices, but the mesh has {wanted}"))
+        require(given == wanted, || {
+            format!("there are {given} vertices, but the mesh has {wanted}")
+        })
     }
 
     fn bad_position(&self) -> fn(u32) -> Error {

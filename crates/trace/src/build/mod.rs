@@ -69,7 +69,9 @@ impl DynamicScene {
         options: MeshOptions,
     ) -> Result<Self, Error> {
         // SAFETY: the list runs before anyone else has the scene.
-        Self::built_by(|list| unsafe { Self::record_mesh(device, vertices, indices, options, list) })
+        Self::built_by(|list| unsafe {
+            Self::record_mesh(device, vertices, indices, options, list)
+        })
     }
 
     /// Adds that build to `list` and submits nothing, as a lent device needs.
@@ -122,7 +124,9 @@ impl DynamicScene {
         Self { tracer, primitives: Box::new(primitives), hierarchy, launch, status }
     }
 
-    fn built_by(record: impl FnOnce(&mut CommandList) -> Result<Self, Error>) -> Result<Self, Error> {
+    fn built_by(
+        record: impl FnOnce(&mut CommandList) -> Result<Self, Error>,
+    ) -> Result<Self, Error> {
         let mut list = CommandList::new();
         let scene = record(&mut list)?;
         scene.tracer.device().execute(list)?;
