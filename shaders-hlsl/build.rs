@@ -1,4 +1,4 @@
-//! Turns the folders beside this file into Rust: the SPIR-V, the includes and their constants.
+//! Turns the folders beside this file into Rust: the programs, the includes and their constants.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -9,30 +9,38 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 const BUILDER: &str = "entry/build/constants.hlsli";
 
 fn main() -> Result<()> {
-    println!("cargo::rerun-if-changed=include\ncargo::rerun-if-changed=spirv");
+    println!("cargo::rerun-if-changed=include");
     println!("cargo::rerun-if-changed={BUILDER}");
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
-    let [mut spirv, mut includes, mut constants] = [const { String::new() }; 3];
-    for file in files(&root.join("spirv"), "spv")? {
-        let name = file.file_stem().unwrap_or_default();
-        writeln!(spirv, "({name:?}, include_bytes!({file:?})),")?;
-    }
+    let [mut includes, mut constants] = [const { String::new() }; 2];
     for file in files(&root.join("include"), "hlsli")? {
         let path = file.strip_prefix(root.join("include"))?.to_string_lossy().replace('\\', "/");
         writeln!(includes, "({path:?}, include_str!({file:?})),")?;
         constants += &constants_of(&fs::read_to_string(file)?);
     }
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    fs::write(out.join("spirv.rs"), format!("&[{spirv}]"))?;
+    fs::write(out.join("spirv.rs"), programs(&root.join("spirv"), "spv")?)?;
+    fs::write(out.join("ptx.rs"), programs(&root.join("ptx"), "gz")?)?;
     fs::write(out.join("includes.rs"), format!("&[{includes}]"))?;
     fs::write(out.join("build.rs"), constants_of(&fs::read_to_string(root.join(BUILDER))?))?;
     Ok(fs::write(out.join("layout.rs"), constants)?)
 }
 
+/// Each compiled program's name and bytes.
+fn programs(folder: &Path, extension: &str) -> Result<String> {
+    println!("cargo::rerun-if-changed={}", folder.display());
+    let mut rows = String::new();
+    for file in files(folder, extension)? {
+        let name = file.file_prefix().unwrap_or_default();
+        writeln!(rows, "({name:?}, include_bytes!({file:?})),")?;
+    }
+    Ok(format!("&[{rows}]"))
+}
+
 /// The files at any depth, sorted.
 fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
-    // xtask must still build where the SPIR-V was deleted, to make it again.
+    // xtask must still build where the programs were deleted, to make them again.
     for entry in fs::read_dir(folder).into_iter().flatten() {
         let path = entry?.path();
         if path.is_dir() {

@@ -1,7 +1,8 @@
-//! The HLSL of occlude, its kernel table and its compiled SPIR-V.
+//! The HLSL of occlude, its kernel table and its compiled SPIR-V and PTX.
 
 mod kernel;
 mod program;
+pub mod ptx;
 mod spirv;
 
 pub use kernel::{Fetch, Kernel, Lanes, Layout, Precision, Record, Texel};

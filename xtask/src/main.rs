@@ -7,11 +7,14 @@ mod isa_count;
 mod packaging;
 mod portability;
 mod process;
+mod ptx;
 mod setup;
 mod shaders;
+mod slang;
 mod sources;
 mod spirv;
 mod test;
+mod wheel;
 
 use clap::Parser;
 use std::process::ExitCode;

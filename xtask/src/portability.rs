@@ -4,7 +4,7 @@ mod fast_math;
 mod tools;
 
 use crate::process::{self, cargo, root};
-use crate::{setup, shaders, sources};
+use crate::{ptx, setup, shaders, sources};
 use anyhow::Result;
 use occlude_shaders::Program;
 use std::process::Command;
@@ -13,8 +13,9 @@ use tools::{Tools, WINDOWS};
 /// From Debian's `chromium-common`.
 const SWIFTSHADER: &str = "/usr/lib/chromium/vk_swiftshader_icd.json";
 
-/// Check the SPIR-V with a current validator, the kernels on SwiftShader, on a Mesa that fuses
-/// multiply-adds and under fast math, and the build for Windows. It needs Debian and micromamba
+/// Check the SPIR-V with a current validator, the PTX with ptxas, the kernels on SwiftShader, on a
+/// Mesa that fuses multiply-adds and under fast math, and the build for Windows. It needs Debian
+/// and micromamba
 #[derive(clap::Args)]
 pub struct Args {
     /// Install missing system packages first
@@ -34,6 +35,9 @@ pub fn run(args: Args) -> Result<()> {
         process::run(validate.args(["--target-env", vulkan]).arg(shaders::committed(&program)))?;
     }
 
+    eprintln!("\nAssembling every PTX module");
+    ptx::assemble()?;
+
     eprintln!("\nTesting on SwiftShader");
     process::run(kernel_tests().env("VK_ICD_FILENAMES", SWIFTSHADER))?;
 
@@ -42,7 +46,7 @@ pub fn run(args: Args) -> Result<()> {
     tests.env("VK_ICD_FILENAMES", tools.lavapipe());
     // Under Debian's layer, which predates maximal reconvergence, work stealing would be off.
     tests.envs(tools.validation_layer());
-    tests.env("OCCLUDE_FAST_MATH", fast_math::build(&tools)?);
+    tests.env("OCCLUDE_FAST_MATH", fast_math::build()?);
     process::run(tests.args(["--", "--include-ignored"]))?;
 
     eprintln!("\nChecking the build for Windows");

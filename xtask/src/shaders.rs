@@ -1,20 +1,21 @@
-//! `cargo xtask shaders`: keeps the committed SPIR-V in step with its sources.
+//! `cargo xtask shaders`: keeps the committed SPIR-V and PTX in step with their sources.
 
 use crate::compiler::{Compiler, CompilerArgs};
 use crate::custom::CustomTest;
+use crate::ptx;
 use crate::sources::{self, Sources};
 use anyhow::{Context, Result, ensure};
 use occlude_shaders::{Program, SpirvSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// Compile the shaders whose committed SPIR-V is stale
+/// Compile the shaders whose committed SPIR-V or PTX is stale
 #[derive(clap::Args)]
 pub struct Args {
     /// Only fail if any is stale. This needs no compiler
     #[arg(long, conflicts_with_all = ["compiler", "out"])]
     check: bool,
-    /// Write a folder for `occlude bench --kernels`, and leave the committed SPIR-V alone
+    /// Write a folder for `occlude bench --kernels`, and leave the committed files alone
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Add the kernels of your own triangle test to that folder
@@ -52,23 +53,25 @@ fn stale(compiler: Option<Compiler>) -> Result<Vec<Program>> {
     Ok(stale)
 }
 
-/// Committed SPIR-V that no program makes any more.
+/// Committed files that no program makes any more.
 fn orphans() -> Result<Vec<PathBuf>> {
-    let wanted: Vec<_> = Program::all().iter().map(committed).collect();
-    let files = fs::read_dir(sources::folder().join("spirv"))
-        .into_iter()
-        .flatten()
-        .map(|file| Ok(file?.path()));
-    let mut files = files.collect::<Result<Vec<_>>>()?;
-    files.retain(|file| file.extension().is_some_and(|e| e == "spv") && !wanted.contains(file));
+    let mut wanted: Vec<_> = Program::all().iter().map(committed).collect();
+    wanted.extend(ptx::programs().iter().map(ptx::committed));
+    let folders =
+        ["spirv", "ptx"].into_iter().flat_map(|it| fs::read_dir(sources::folder().join(it)));
+    let mut files = folders.flatten().map(|file| Ok(file?.path())).collect::<Result<Vec<_>>>()?;
+    files.retain(|it| {
+        it.extension().is_some_and(|e| e == "spv" || e == "gz") && !wanted.contains(it)
+    });
     Ok(files)
 }
 
 pub fn check() -> Result<()> {
     let mut files: Vec<_> = stale(None)?.iter().map(committed).collect();
+    files.extend(ptx::stale()?.iter().map(ptx::committed));
     files.extend(orphans()?);
     files.iter().for_each(|file| eprintln!("stale: {}", file.display()));
-    ensure!(files.is_empty(), "the committed SPIR-V is stale: run `cargo xtask shaders`");
+    ensure!(files.is_empty(), "the committed shaders are stale: run `cargo xtask shaders`");
     Ok(())
 }
 
@@ -80,6 +83,15 @@ fn update(compiler: Compiler) -> Result<()> {
     }
     orphans()?.iter().try_for_each(fs::remove_file)?;
     eprintln!("Compiled {} stale programs of {}.", stale.len(), Program::all().len());
+    let stale = ptx::stale()?;
+    if !stale.is_empty() {
+        eprintln!(
+            "Compiling {} stale programs of {} for CUDA.",
+            stale.len(),
+            ptx::programs().len()
+        );
+        ptx::update(&stale)?;
+    }
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-//! A program's source files, and the stamp by which SPIR-V says which sources made it.
+//! A program's source files, and the stamp by which a compiled file says which sources made it.
 
 use crate::process::root;
 use anyhow::{Context, Result};
@@ -51,10 +51,10 @@ impl Sources {
         Ok(Self(hasher.finish()))
     }
 
-    /// Whether these sources made `spirv`, with the named compiler or, given "", with any.
-    pub fn made(&self, spirv: &[u8], compiler: &str) -> bool {
+    /// Whether these sources made `file`, with the named compiler or, given "", with any.
+    pub fn made(&self, file: &[u8], compiler: &str) -> bool {
         let stamp = self.stamp(compiler);
-        spirv.windows(stamp.len()).any(|window| window == stamp.as_bytes())
+        file.windows(stamp.len()).any(|window| window == stamp.as_bytes())
     }
 
     pub fn stamp(&self, compiler: &str) -> String {

@@ -36,6 +36,12 @@ pub enum Error {
     /// The device was reset or removed. Drop everything made from it, and open it again.
     #[error("the device was lost, as after a driver reset; try again")]
     DeviceLost,
+    /// The process was forked after a driver had started, and no driver survives that.
+    #[error(
+        "the GPU cannot be used in a process that was forked after its driver had started; \
+         spawn the process instead"
+    )]
+    Forked,
     /// A kernel gave no answer for a ray, as when a software driver cuts a long traversal short.
     #[error(
         "the driver stopped before it had answered ray {ray} (counting from 0); software drivers \

@@ -1,9 +1,8 @@
 //! The includes as shared libraries, from a compiler that takes every liberty with rounding.
 //! Software drivers take few, and so hide the leaks that a translator such as wgpu causes.
 
-use super::tools::Tools;
 use crate::process::{root, run};
-use crate::sources;
+use crate::slang::Slang;
 use anyhow::{Context, Result};
 use occlude_shaders::Program;
 use rayon::prelude::*;
@@ -27,27 +26,22 @@ const LIBRARIES: [(&str, &str, Option<&str>); 10] = [
 ];
 
 /// Builds the libraries, and returns their folder.
-pub fn build(tools: &Tools) -> Result<PathBuf> {
-    let folder = root().join("target/fast-math");
+pub fn build() -> Result<PathBuf> {
+    let (slang, folder) = (Slang::install()?, root().join("target/fast-math"));
     fs::create_dir_all(&folder)?;
     LIBRARIES.into_par_iter().try_for_each(|(name, program, define)| {
         let found = Program::all().into_iter().find(|it| it.name == program);
         let mut program = found.with_context(|| format!("there is no program {program}"))?;
         program.defines.retain(|define| define != Program::TRUST_PRECISE);
         program.defines.extend(define.map(Into::into));
-        compile(tools, &program, &folder.join(name))
+        compile(&slang, &program, &folder.join(name))
     })?;
     Ok(folder)
 }
 
-fn compile(tools: &Tools, program: &Program, stem: &Path) -> Result<()> {
-    let [hlsl, cpp, object, library] = ["hlsl", "cpp", "o", "so"].map(|it| stem.with_extension(it));
-    fs::write(&hlsl, sources::main_file(program)?)?;
-    let mut slang = Command::new(tools.slangc());
-    slang.arg(hlsl).arg("-I").arg(sources::folder().join("include")).arg("-o").arg(&cpp);
-    slang.args(program.defines.iter().map(|define| format!("-D{define}")));
-    // The warning says that `main` becomes `main_0`.
-    run(slang.args("-Dprecise= -entry main -stage compute -target cpp -Wno-40100".split(' ')))?;
+fn compile(slang: &Slang, program: &Program, stem: &Path) -> Result<()> {
+    let [cpp, object, library] = ["cpp", "o", "so"].map(|it| stem.with_extension(it));
+    fs::write(&cpp, slang.translate(program, "-target cpp")?.code)?;
     let options = "-c -w -fPIC -O3 -march=native -ffp-contract=fast -ffast-math -o".split(' ');
     // Calls that stayed calls would round their arguments and results.
     let inline = ["-fno-semantic-interposition", "-finline-limit=100000"];

@@ -10,8 +10,6 @@ pub const WINDOWS: &str = "x86_64-pc-windows-msvc";
 
 const FROM_CONDA_FORGE: [&str; 3] =
     ["spirv-tools=2026.4", "mesa-lavapipe=26.2.3", "vulkan-validation-layers=1.4.328"];
-/// Slang's makers ship `slangc` in this wheel.
-const SLANG: &str = "slangtorch==1.3.22";
 
 pub struct Tools(PathBuf);
 
@@ -23,7 +21,7 @@ impl Tools {
         let rustc = stdout(Command::new("rustc").arg("--version"))?;
         let version = rustc.split(' ').nth(1).context("rustc gave no version")?;
         let windows = format!("rust-std-{WINDOWS}={version}");
-        let wanted = format!("{FROM_CONDA_FORGE:?} {windows} {SLANG}");
+        let wanted = format!("{FROM_CONDA_FORGE:?} {windows}");
         let receipt = tools.0.join("installed.txt");
         if fs::read_to_string(&receipt).is_ok_and(|installed| installed == wanted) {
             return Ok(tools);
@@ -31,11 +29,6 @@ impl Tools {
         let mut conda = Command::new("micromamba");
         conda.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]);
         run(conda.arg(tools.0.join("conda")).args(FROM_CONDA_FORGE).arg(windows))?;
-        let mut pip = Command::new("python3");
-        pip.args(["-m", "pip", "install", "--quiet", "--no-deps", "--upgrade", SLANG, "--target"]);
-        pip.env("PIP_ROOT_USER_ACTION", "ignore").env("PIP_DISABLE_PIP_VERSION_CHECK", "1");
-        run(pip.arg(tools.0.join("pip")))?;
-        run(Command::new("chmod").arg("+x").arg(tools.slangc()))?;
         fs::write(receipt, wanted)?;
         Ok(tools)
     }
@@ -56,9 +49,5 @@ impl Tools {
 
     pub fn windows_sysroot(&self) -> PathBuf {
         self.0.join("conda")
-    }
-
-    pub fn slangc(&self) -> PathBuf {
-        self.0.join("pip/slangtorch/bin/slangc")
     }
 }
