@@ -53,7 +53,20 @@ fn blocked(words: Vec<u32>) -> Vec<bool> {
     words.into_iter().map(|word| word == BLOCKED).collect()
 }
 
-/// Slang passes globals as one struct: an address and a length for each buffer, then `constants`.
+/// Slang passes globals as one struct, in the order of their declarations: an address and a length
+/// for each buffer, and a word for each constant.
+fn globals(cpp: &Path, buffers: &[usize], constants: &[usize]) -> Vec<usize> {
+    let source = std::fs::read_to_string(cpp).unwrap();
+    let (_, from_struct) = source.split_once("struct GlobalParams_0").unwrap();
+    let fields = from_struct.split_once('}').unwrap().0.lines().filter(|it| it.ends_with(';'));
+    let (mut buffers, mut constants) = (buffers.iter(), constants.iter());
+    let words = fields.flat_map(|field| match field.contains("Buffer<") {
+        true => vec![*buffers.next().unwrap(), usize::MAX],
+        false => vec![*constants.next().unwrap()],
+    });
+    words.collect()
+}
+
 unsafe fn call<T: Pod>(
     program: &str,
     input: &[u8],
@@ -61,7 +74,7 @@ unsafe fn call<T: Pod>(
     constants: &[usize],
 ) -> Option<Vec<T>> {
     type Main = unsafe extern "C" fn(&[[u32; 3]; 2], *const (), *const usize);
-    let folder = std::env::var_os("OCCLUDE_FAST_MATH")?;
+    let stem = Path::new(&std::env::var_os("OCCLUDE_FAST_MATH")?).join(program);
     let input: Vec<u32> = bytemuck::pod_collect_to_vec(input);
     let mut answers = vec![T::zeroed(); rays.len()];
     let buffers = [
@@ -69,12 +82,11 @@ unsafe fn call<T: Pod>(
         rays.as_ptr().expose_provenance(),
         answers.as_mut_ptr().expose_provenance(),
     ];
-    let globals = [buffers.map(|address| [address, usize::MAX]).as_flattened(), constants].concat();
+    let globals = globals(&stem.with_extension("cpp"), &buffers, constants);
     let groups = [[0; 3], [(rays.len() as u32).div_ceil(TRACE_GROUP), 1, 1]];
     // SAFETY: whoever runs the tests names the folder, and the caller vouches for the buffers.
     unsafe {
-        let library = libloading::Library::new(Path::new(&folder).join(format!("{program}.so")));
-        let library = library.unwrap();
+        let library = libloading::Library::new(stem.with_extension("so")).unwrap();
         library.get::<Main>(b"main_0").unwrap()(&groups, std::ptr::null(), globals.as_ptr());
     }
     Some(answers)

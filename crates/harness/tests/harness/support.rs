@@ -179,10 +179,11 @@ pub fn check_tree(
     let judge = |who: &str, blocked: &[bool], hits: &[Option<Hit>]| {
         assert_within_bound(who, &oracle, rays, blocked);
         assert_none_wrong(who, rays, hits, |ray, hit| oracle.judge_closest(ray, hit));
-        let differs = blocked.iter().zip(hits).position(|(&blocked, hit)| blocked != hit.is_some());
-        assert_eq!(differs.map(|number| rays[number]), None, "the queries of {who} disagree");
     };
     judge(&who, &blocked, &hits);
+    let differs = blocked.iter().zip(&hits).position(|(&blocked, hit)| blocked != hit.is_some());
+    assert_eq!(differs.map(|number| rays[number]), None, "the queries of {who} disagree");
+    // Here they may differ within the bound: g++ approximates a division in one and not the other.
     if let Some((blocked, hits)) = fast_math::queries(packed(model, storage).bytes(), rays) {
         judge(&format!("{who} under fast math"), &blocked, &hits);
     }
