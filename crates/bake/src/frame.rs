@@ -12,7 +12,7 @@ use glam::DVec3;
 use occlude_pack::Ray;
 use occlude_pack::assembly::{Flattened, Packed};
 use occlude_shaders::{ProgramId, layout::TRACE_GROUP};
-use occlude_trace::{Buffer, CommandList, Device, Tracer};
+use occlude_trace::{AdaptiveTracer, Buffer, CommandList, Device, Tracer};
 use std::borrow::Cow;
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -20,9 +20,8 @@ use std::ops::ControlFlow::{self, Break, Continue};
 /// apart for `f32` needs more than one.
 #[derive(Debug)]
 pub struct Frame<'a> {
-    pub packed: Cow<'a, Packed>,
     pub geometry: &'a Flattened<'a>,
-    pub tracer: Tracer,
+    tracer: AdaptiveTracer<'a>,
 }
 
 /// What the kernel adds up for each probe.
@@ -33,6 +32,13 @@ pub enum Query<'a> {
     /// The weights of those that first meet the inside of a solid. The buffer has each triangle's
     /// outward normal as three signed bytes and a spare one, or zero if it bounds no solid.
     Inside(&'a Directions, &'a Buffer),
+}
+
+impl<'a> Query<'a> {
+    fn directions(self) -> &'a Directions {
+        let (Self::Open(directions, _) | Self::Inside(directions, _)) = self;
+        directions
+    }
 }
 
 /// The push constants of `bake.hlsl`.
@@ -60,17 +66,21 @@ impl<'a> Frame<'a> {
         packed: Cow<'a, Packed>,
         geometry: &'a Flattened<'a>,
     ) -> Result<Self, Error> {
-        Ok(Self { tracer: Tracer::new(device, packed.scene())?, packed, geometry })
+        Ok(Self { tracer: AdaptiveTracer::new(device, packed)?, geometry })
+    }
+
+    pub fn packed(&self) -> &Packed {
+        self.tracer.packed()
     }
 
     pub fn origin(&self) -> DVec3 {
-        self.packed.scene().origin().into()
+        self.packed().origin().into()
     }
 
     /// A triangle as the kernels see it.
     pub fn triangle(&self, face: impl Into<FaceId>) -> Triangle {
         let FaceId { instance, triangle } = face.into();
-        self.packed.triangle(self.geometry, instance, triangle).map(wide)
+        self.packed().triangle(self.geometry, instance, triangle).map(wide)
     }
 
     /// Of the flat mesh.
@@ -78,8 +88,13 @@ impl<'a> Frame<'a> {
         self.geometry.merged().indices.len() as u32
     }
 
+    pub fn occluded(&self, rays: &[Ray]) -> Result<Vec<bool>, Error> {
+        Ok(self.tracer.for_rays(rays.len() as u64)?.occluded(rays)?)
+    }
+
     pub fn closest(&self, rays: &[Ray]) -> Result<Vec<Option<Hit>>, Error> {
-        Ok(self.tracer.closest_instance(rays)?.into_iter().map(|hit| hit.map(Hit::from)).collect())
+        let hits = self.tracer.for_rays(rays.len() as u64)?.closest_instance(rays)?;
+        Ok(hits.into_iter().map(|hit| hit.map(Hit::from)).collect())
     }
 
     /// Each query's value for each probe. The meter counts probes, as the first query passes them.
@@ -89,19 +104,23 @@ impl<'a> Frame<'a> {
         queries: [Query; N],
         meter: &mut Meter,
     ) -> Result<Vec<[f64; N]>, Error> {
-        let device = self.tracer.device();
+        let each: u64 = queries.iter().map(|query| query.directions().count() as u64).sum();
+        let tracer = self.tracer.for_rays(each.saturating_mul(probes.len() as u64))?;
+        let device = tracer.device();
         let fitting = device.limits().buffer_bytes() / size_of::<Probe>() as u64;
         let mut values = Vec::with_capacity(probes.len());
         for probes in probes.chunks(fitting.clamp(1, Self::PROBES) as usize) {
             let (first, uploaded) = (values.len(), device.upload(probes)?);
             values.resize(first + probes.len(), [0.0; N]);
             for (column, &query) in queries.iter().enumerate() {
-                let (Query::Open(directions, _) | Query::Inside(directions, _)) = query;
-                let mut counted = 0;
-                let sums = self.launch(&uploaded, probes.len() as u64, query, |finished| {
-                    let steps = finished - std::mem::replace(&mut counted, finished);
-                    meter.advance(if column == 0 { steps } else { 0 }).map_or(Break(()), Continue)
-                })?;
+                let (directions, mut counted) = (query.directions(), 0);
+                let sums =
+                    Self::launch(&tracer, &uploaded, probes.len() as u64, query, |finished| {
+                        let steps = finished - std::mem::replace(&mut counted, finished);
+                        meter
+                            .advance(if column == 0 { steps } else { 0 })
+                            .map_or(Break(()), Continue)
+                    })?;
                 for (probe, sum) in (first..values.len()).zip(sums) {
                     if sum & UNFINISHED != 0 {
                         let ray = probe * directions.count();
@@ -127,7 +146,7 @@ impl<'a> Frame<'a> {
 
     /// `finished` gets the number of probes that are done.
     fn launch(
-        &self,
+        tracer: &Tracer,
         probes: &Buffer,
         count: u64,
         query: Query,
@@ -142,10 +161,10 @@ impl<'a> Frame<'a> {
                 ([BakeInside, BakeInsideInstanced], directions, f64::INFINITY, Some(outward))
             }
         };
-        let program = programs[usize::from(self.tracer.is_instanced())];
-        let device = self.tracer.device();
+        let program = programs[usize::from(tracer.is_instanced())];
+        let device = tracer.device();
         let (records, sums) = (device.upload(&directions.records)?, device.buffer(8 * count)?);
-        let buffers = [self.tracer.buffer(), probes, &records, &sums];
+        let buffers = [tracer.buffer(), probes, &records, &sums];
         let buffers: Vec<_> = buffers.into_iter().chain(outward).collect();
         let each = directions.count() as u64;
         let record = |list: &mut CommandList, batch: std::ops::Range<u64>| {
@@ -168,7 +187,7 @@ impl<'a> Frame<'a> {
             };
             Ok(())
         };
-        self.tracer.run_batches(count * each, record, |rays| finished(rays.done / each))?;
+        tracer.run_batches(count * each, record, |rays| finished(rays.done / each))?;
         Ok(device.download(&sums)?)
     }
 }

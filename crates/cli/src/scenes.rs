@@ -3,7 +3,8 @@
 use anyhow::{Result, ensure};
 use occlude_pack::Ray;
 use occlude_pack::assembly::{Flattened, Packed};
-use occlude_vk::{Device, Error, Tracer};
+use occlude_vk::{AdaptiveTracer, Device, Error, Tracer};
+use std::borrow::Cow;
 use std::path::Path;
 
 /// The columns `ox oy oz dx dy dz tmin tmax`, in the mesh's own coordinates.
@@ -13,8 +14,8 @@ pub struct Scenes<'a> {
     device: &'a Device,
     mesh: &'a Flattened<'a>,
     main: &'a Packed,
-    /// Each with its origin, that of the main scene first.
-    tracers: Vec<([f64; 3], Tracer)>,
+    /// That of the main scene first.
+    tracers: Vec<AdaptiveTracer<'a>>,
     /// The file of the rays, and how many of them were traced so far: an error names both.
     path: &'a Path,
     traced: usize,
@@ -27,7 +28,7 @@ impl<'a> Scenes<'a> {
         main: &'a Packed,
         rays: &'a Path,
     ) -> Result<Self> {
-        let tracers = vec![(main.scene().origin(), Tracer::new(device, main.scene())?)];
+        let tracers = vec![AdaptiveTracer::new(device, Cow::Borrowed(main))?];
         Ok(Self { device, mesh, main, tracers, path: rays, traced: 0 })
     }
 
@@ -46,8 +47,9 @@ impl<'a> Scenes<'a> {
             groups[scene].1.push(index);
         }
         let mut answers = vec![A::default(); rows.len()];
-        for ((rays, indices), (_, tracer)) in groups.iter().zip(&self.tracers) {
-            let found = query(tracer, rays).map_err(|error| match error {
+        for ((rays, indices), tracer) in groups.iter().zip(&self.tracers) {
+            let tracer = tracer.for_rays(rays.len() as u64)?;
+            let found = query(&tracer, rays).map_err(|error| match error {
                 Error::Unfinished { ray } => Error::Unfinished { ray: self.traced + indices[ray] },
                 other => other,
             })?;
@@ -58,11 +60,11 @@ impl<'a> Scenes<'a> {
     }
 
     fn scene_about(&mut self, origin: [f64; 3]) -> Result<usize> {
-        if let Some(known) = self.tracers.iter().position(|(own, _)| *own == origin) {
+        if let Some(known) = self.tracers.iter().position(|it| it.packed().origin() == origin) {
             return Ok(known);
         }
-        let packed = self.mesh.pack(self.main.scene().options(), Some(origin))?;
-        self.tracers.push((origin, Tracer::new(self.device, packed.scene())?));
+        let packed = self.mesh.pack(self.main.options(), Some(origin))?;
+        self.tracers.push(AdaptiveTracer::new(self.device, Cow::Owned(packed))?);
         Ok(self.tracers.len() - 1)
     }
 

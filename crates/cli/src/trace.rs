@@ -62,9 +62,11 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
         let table = TableWriter::create(output, format, ["occluded"])?;
         rays.answer(|rays| scenes.trace(rays, Tracer::occluded), |&hit| hit, |hit| [hit], table)?
     };
-    input::note_if_empty(packed.scene().triangle_count(), &args.mesh);
+    if packed.deferred().is_none() {
+        input::note_if_empty(packed.scene()?.triangle_count(), &args.mesh);
+    }
     if args.compact {
-        note_compaction(packed.scene());
+        note_compaction(packed.scene()?);
     }
     note!("{blocked} of {total} rays are blocked. Wrote {}.", input::output_name(output));
     Ok(())

@@ -2,8 +2,10 @@
 
 use crate::Error;
 use crate::origin::Origins;
-use glam::{DVec3, Vec3};
+use crate::rounding::wide;
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use occlude_shaders::layout::MAX_COORDINATE_EXPONENT;
+use rayon::prelude::*;
 use std::borrow::Cow;
 
 pub(crate) type Triangle = [[f32; 3]; 3];
@@ -131,6 +133,11 @@ impl<'a> Triangles<'a> {
         self.indices.to_mut()[index] = [self.indices[index][0]; 3];
     }
 
+    pub(crate) fn to_static(&self) -> Triangles<'static> {
+        let (vertices, indices) = (self.vertices.to_vec().into(), self.indices.to_vec().into());
+        Triangles { vertices, indices, origins: self.origins.clone() }
+    }
+
     /// The same triangles with every vertex moved.
     pub(crate) fn moved(&self, to: impl Fn([f32; 3]) -> [f32; 3]) -> Triangles<'_> {
         let vertices = self.vertices.iter().map(|&vertex| to(vertex)).collect();
@@ -142,6 +149,21 @@ impl<'a> Triangles<'a> {
         let points = self.iter().flatten().map(|v| [Vec3::from(v); 2]);
         let whole = points.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
         Some(whole.map(Into::into))
+    }
+
+    /// How well the triangles fill their AABBs: their area over that of the AABBs, both as seen along
+    /// the three axes. It is at most 1/2, and near 0 for long diagonal triangles.
+    pub fn tightness(&self) -> f64 {
+        // A sum of fixed blocks does not depend on the number of threads.
+        const BLOCK: usize = 1 << 14;
+        let areas = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|index| wide(self.vertices[index as usize]));
+            let size = a.max(b).max(c) - a.min(b).min(c);
+            DVec2::new((b - a).cross(c - a).abs().element_sum() / 2.0, size.dot(size.yzx()))
+        };
+        let blocks = self.indices.par_chunks(BLOCK).map(|block| block.iter().map(areas).sum());
+        let sums: DVec2 = blocks.collect::<Vec<DVec2>>().iter().sum();
+        sums.x / sums.y.max(f64::MIN_POSITIVE)
     }
 
     /// The local origin, which was subtracted from every vertex. It is zero unless an `f64` mesh was recentred.

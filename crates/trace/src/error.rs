@@ -69,6 +69,9 @@ pub enum Error {
         /// The first such instance.
         instance: u32,
     },
+    /// A mesh whose BVH was deferred could not be packed.
+    #[error(transparent)]
+    Pack(#[from] occlude_pack::Error),
     /// The caller's progress callback asked to stop.
     #[error("cancelled")]
     Cancelled,

@@ -5,11 +5,13 @@
 //! | Get answers for a slice of rays | [`Tracer::occluded`] |
 //! | Trace rays that lie on the device | [`Tracer::record`] and [`Device::submit`] |
 //! | Build and refit a scene on the device | [`DynamicScene`] |
+//! | Get the builder that suits the work | [`AdaptiveTracer`] |
 //! | Run long work in short submissions | [`Tracer::run_batches`] |
 //! | Add a backend | [`backend::Backend`] |
 
 #![warn(missing_debug_implementations)]
 
+mod adaptive;
 mod answer;
 pub mod backend;
 mod batch;
@@ -25,6 +27,7 @@ mod stream;
 mod tracer;
 mod workers;
 
+pub use adaptive::AdaptiveTracer;
 pub use answer::{Answer, InstanceHit};
 pub use batch::{BatchSize, Progress};
 pub use buffer::Buffer;

@@ -49,8 +49,8 @@ pub use executable::Executable;
 pub use flat::{FlatJob, FlatRays, Job};
 pub use lent::{GpuScene, Staging, Trace};
 pub use occlude_trace::{
-    Answer, Buffer, CommandList, DeviceKind, DynamicScene, Error, InstanceHit, Limits, MeshOptions,
-    Progress, Submission, Tracer, Update, query,
+    AdaptiveTracer, Answer, Buffer, CommandList, DeviceKind, DynamicScene, Error, InstanceHit,
+    Limits, MeshOptions, Progress, Submission, Tracer, Update, query,
 };
 pub use physical::{DeviceInfo, devices};
 pub use pipeline::{Binding, Bound, Pipeline, Shader};

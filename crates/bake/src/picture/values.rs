@@ -56,7 +56,7 @@ impl Baker<'_> {
         // A point may lie a little behind its face.
         let sight =
             |point| Ray::between(local(camera.eye), local(position(point))).with_range(0.0, 0.998);
-        let hidden = frame.tracer.occluded(&points.iter().map(sight).collect::<Vec<_>>())?;
+        let hidden = frame.occluded(&points.iter().map(sight).collect::<Vec<_>>())?;
 
         let [width, height] = camera.size;
         let radius = (0.25 * (picture.len() as f64 / points.len() as f64).sqrt()).clamp(1.5, 7.0);

@@ -33,7 +33,7 @@ impl<'a> Instances<'a> {
         let placed = frame.geometry.instance_bounds().filter(|(instance, _)| *instance != 0);
         let leaf = |(instance, corners): (u32, [[f64; 3]; 2])| {
             let [min, max] = corners.map(|corner| DVec3::from(corner) - frame.origin());
-            let stored = frame.packed.scene().instances()[instance as usize].transform;
+            let stored = frame.packed().instances()[instance as usize].transform;
             let largest = min.abs().max(max.abs());
             let error = 4.0 * ULP * (largest + wide(stored.map(|row| row[3])).abs()).max_element();
             let margin = 2.0 * error + clearance(largest, DVec3::ONE, (max - min).max_element());

@@ -87,7 +87,7 @@ impl Baker<'_> {
         directions: &Directions,
     ) -> Result<Vec<(Placed, Placed)>, Error> {
         let surface = self.surface;
-        let size = bounds(surface.packed.scene().bounds().into_iter().flatten().map(wide));
+        let size = bounds(surface.packed.bounds().into_iter().flatten().map(wide));
         let size = size.map_or(0.0, |[min, max]| min.distance(max));
         let (own, context) = surface.positions().split_at(surface.own_vertices);
         let roundings =

@@ -9,7 +9,7 @@
 //! let positions = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
 //! let assembly = Assembly::from(Shape::new(&positions, &[[0, 1, 2]]));
 //! let packed = assembly.flatten()?.pack(Default::default(), None)?;
-//! assert!(!packed.scene().is_instanced());
+//! assert!(!packed.scene()?.is_instanced());
 //! # Ok::<(), occlude_pack::Error>(())
 //! ```
 

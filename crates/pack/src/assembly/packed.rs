@@ -5,18 +5,30 @@ use super::{Flattened, Opacity, Shape, is_mirrored, wound};
 use crate::instances::{affine, localized};
 use crate::origin::Origins;
 use crate::{
-    Cutout, Cutouts, Error, Geometry, Indices, Positions, Scene, SceneOptions, Storage, Triangles,
-    world_vertex,
+    Cutout, Cutouts, Error, Geometry, Indices, Instance, Positions, Scene, SceneOptions, Storage,
+    Triangles, world_vertex,
 };
 use glam::DVec3;
+use std::sync::OnceLock;
+
+/// Fewer triangles are packed in the time that it takes to open a device.
+const WORTH_DEFERRING: usize = 200_000;
 
 /// A [`Flattened`] assembly, rounded to `f32` about one origin and packed.
+///
+/// The BVH of a large plain mesh is [deferred](Packed::deferred), since a GPU may build it sooner.
 #[derive(Clone, Debug)]
 pub struct Packed {
-    scene: Scene,
+    contents: Contents,
     origins: Origins,
     /// Each shape's, as the scene stores them.
     vertices: Vec<Vec<[f32; 3]>>,
+}
+
+#[derive(Clone, Debug)]
+enum Contents {
+    Scene(Scene),
+    Deferred(Triangles<'static>, SceneOptions, OnceLock<Result<Scene, Error>>),
 }
 
 impl Flattened<'_> {
@@ -46,15 +58,22 @@ impl Flattened<'_> {
         });
         let meshes: Vec<_> = meshes.collect();
         let exact = SceneOptions { storage: Storage::Exact, ..options };
-        let scene = match meshes[..] {
-            [Geometry { triangles, cutouts: None }] => Scene::pack(triangles, options),
-            [Geometry { triangles, cutouts: Some(it) }] => {
-                Scene::with_cutouts(triangles, it, exact)
+        let contents = match meshes[..] {
+            [Geometry { triangles, cutouts: None }]
+                if options == exact && triangles.len() >= WORTH_DEFERRING =>
+            {
+                Contents::Deferred(triangles.to_static(), options, OnceLock::new())
             }
-            _ => Scene::instanced_f64(&meshes, instances, origin, exact),
-        }?;
+            [Geometry { triangles, cutouts: None }] => {
+                Contents::Scene(Scene::pack(triangles, options)?)
+            }
+            [Geometry { triangles, cutouts: Some(it) }] => {
+                Contents::Scene(Scene::with_cutouts(triangles, it, exact)?)
+            }
+            _ => Contents::Scene(Scene::instanced_f64(&meshes, instances, origin, exact)?),
+        };
         Ok(Packed {
-            scene,
+            contents,
             origins: origins.unwrap_or_else(|| meshes[0].triangles.origins.clone()),
             vertices: meshes.iter().map(|mesh| mesh.triangles.vertices().into()).collect(),
         })
@@ -95,9 +114,56 @@ impl Flattened<'_> {
 }
 
 impl Packed {
-    /// The scene to upload.
-    pub fn scene(&self) -> &Scene {
-        &self.scene
+    /// The scene to upload. The first call builds a BVH that was deferred, and only that can fail.
+    pub fn scene(&self) -> Result<&Scene, Error> {
+        match &self.contents {
+            Contents::Scene(scene) => Ok(scene),
+            Contents::Deferred(triangles, options, scene) => {
+                // Not `get_or_init`: while it packs, this thread may steal a job that also calls it.
+                let known = scene.get().ok_or_else(|| Scene::pack(triangles, *options));
+                known.unwrap_or_else(|new| scene.get_or_init(|| new)).as_ref().map_err(Clone::clone)
+            }
+        }
+    }
+
+    /// The mesh, if its BVH is still to be built.
+    pub fn deferred(&self) -> Option<&Triangles<'static>> {
+        match &self.contents {
+            Contents::Deferred(triangles, _, scene) if scene.get().is_none() => Some(triangles),
+            _ => None,
+        }
+    }
+
+    /// As [`Scene::options`].
+    pub fn options(&self) -> SceneOptions {
+        match &self.contents {
+            Contents::Scene(scene) => scene.options(),
+            Contents::Deferred(_, options, _) => *options,
+        }
+    }
+
+    /// As [`Scene::origin`].
+    pub fn origin(&self) -> [f64; 3] {
+        match &self.contents {
+            Contents::Scene(scene) => scene.origin(),
+            Contents::Deferred(triangles, ..) => triangles.origin(),
+        }
+    }
+
+    /// As [`Scene::bounds`].
+    pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
+        match &self.contents {
+            Contents::Scene(scene) => scene.bounds(),
+            Contents::Deferred(triangles, ..) => triangles.bounds(),
+        }
+    }
+
+    /// As [`Scene::instances`].
+    pub fn instances(&self) -> &[Instance] {
+        match &self.contents {
+            Contents::Scene(scene) => scene.instances(),
+            Contents::Deferred(..) => &[],
+        }
     }
 
     /// The origin that a ray from `point` needs. Use it in place of [`Scene::origin_for`].
@@ -113,7 +179,7 @@ impl Packed {
         if instance == 0 {
             return corners;
         }
-        let stored = &self.scene.instances()[instance as usize].transform;
+        let stored = &self.instances()[instance as usize].transform;
         wound(corners.map(|vertex| world_vertex(stored, vertex)), is_mirrored(&placed.transform))
     }
 }

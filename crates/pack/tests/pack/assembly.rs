@@ -33,7 +33,7 @@ fn an_instance_with_a_mask_is_never_merged() {
     let mut cards = card(Wrap::Repeat);
     cards.instances.push(cards.instances[0].with_mask(2));
     let packed = cards.flatten_all().unwrap().pack(Default::default(), None).unwrap();
-    let masks: Vec<_> = packed.scene().instances().iter().map(|it| it.mask).collect();
+    let masks: Vec<_> = packed.instances().iter().map(|it| it.mask).collect();
     assert_eq!(masks, [u32::MAX, 2]);
 }
 
@@ -57,7 +57,7 @@ fn first_triangles(positions: &[[f64; 3]], instances: Vec<Instance<f64>>) -> Vec
     let assembly = Assembly { instances, ..Shape::new(positions, &[[0, 1, 2]]).into() };
     let flat = assembly.flatten().unwrap();
     let packed = flat.pack(Default::default(), None).unwrap();
-    let placed = 0..packed.scene().instances().len() as u32;
+    let placed = 0..packed.instances().len() as u32;
     placed.map(|instance| packed.triangle(&flat, instance, 0)).collect()
 }
 
