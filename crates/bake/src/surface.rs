@@ -4,6 +4,7 @@ use crate::Error;
 use crate::geometry::{self, Triangle};
 use glam::{BVec3, DVec3};
 use occlude_pack::assembly::{Assembly, Flattened, Packed, Shape};
+use rayon::prelude::*;
 
 /// A packed mesh, with any context: geometry that blocks rays and gets no values.
 ///
@@ -114,14 +115,15 @@ impl<'a> Surface<'a> {
     }
 
     /// The corners of the mesh's own triangles, and of its instances' AABBs.
-    pub(crate) fn corners(&self) -> impl Iterator<Item = DVec3> {
+    pub(crate) fn corners(&self) -> impl ParallelIterator<Item = DVec3> {
         let boxes = self.owns_instances.then(|| self.geometry.instance_bounds());
         let boxes = boxes.into_iter().flatten().filter(|(instance, _)| *instance != 0);
         let boxes = boxes.flat_map(|(_, [min, max])| {
             let sides = (0..8).map(|corner| BVec3::from([1, 2, 4].map(|bit| corner & bit != 0)));
             sides.map(move |is_max| DVec3::select(is_max, max.into(), min.into()))
         });
-        (0..self.own_triangles as u32).flat_map(|at| self.triangle(at)).chain(boxes)
+        let own = (0..self.own_triangles as u32).into_par_iter();
+        own.flat_map_iter(|at| self.triangle(at)).chain(Vec::from_iter(boxes))
     }
 
     pub(crate) fn shading_normals(&self, triangle: u32) -> Option<[DVec3; 3]> {

@@ -3,12 +3,14 @@
 use crate::timing::{Schedule, Timed};
 use crate::{Bench, BuildTime, Error, Model, Timing};
 use glam::Vec3;
+use occlude_pack::{validate, validate_instanced};
 use occlude_peer::PeerBuild;
 use occlude_vk::{Buffer, CommandList, DynamicScene, Tracer};
 use std::time::Duration;
 
 impl Bench<'_> {
-    /// If `refitted`, the BVH is built for a bent pose, and then refitted to the model.
+    /// If `refitted`, the BVH is built for a bent pose, and then refitted to the model. Its
+    /// bytes are validated.
     pub(crate) fn built_on_device(&self, model: &Model, refitted: bool) -> Result<Tracer, Error> {
         let (scene, positions) = self.dynamic(model)?;
         if refitted {
@@ -17,6 +19,12 @@ impl Bench<'_> {
             scene.record_refit(&mut list, &positions)?;
             self.device.execute(list)?;
         }
+        let (bytes, mesh) = (self.device.download(scene.tracer().buffer())?, &model.triangles()?);
+        match model.is_instanced() {
+            true => validate_instanced(&bytes, &[mesh.into()], &model.instances),
+            false => validate(&bytes, mesh),
+        }
+        .map_err(|why| Error::InvalidBvh(model.name.clone(), why))?;
         Ok(scene.tracer().clone())
     }
 
@@ -27,7 +35,7 @@ impl Bench<'_> {
         schedule: Schedule,
     ) -> Result<Vec<BuildTime>, Error> {
         let (device, (scene, positions)) = (self.device, self.dynamic(model)?);
-        let (mut builders, mut jobs) = (vec!["occlude"], vec![]);
+        let (mut builders, mut jobs) = (vec![("occlude", scene.scratch_bytes())], vec![]);
         for record in [DynamicScene::record_build, DynamicScene::record_refit] {
             let mut list = CommandList::new();
             record(&scene, &mut list, &positions)?;
@@ -35,22 +43,24 @@ impl Bench<'_> {
             jobs.push(timed(move || device.time(|commands| commands.execute(&recording)))?);
         }
         if device.info().ray_tracing {
-            builders.push("driver");
             for refits in [false, true] {
                 let job = PeerBuild::new(device, &model.triangles()?, &model.instances, refits)?;
+                builders.extend((!refits).then(|| ("driver", job.scratch_bytes())));
                 jobs.push(timed(move || job.time())?);
             }
         }
         let timings = schedule.measure(&mut jobs)?;
         let primitives =
             if model.is_instanced() { model.instances.len() } else { model.indices.len() };
-        let entry = |(builder, &[build, refit]): (&str, &[Timing; 2])| BuildTime {
-            builder: builder.into(),
-            scene: model.name.clone(),
-            primitives: primitives as u64,
-            build,
-            refit,
-        };
+        let entry =
+            |((builder, scratch_bytes), &[build, refit]): ((&str, u64), &[Timing; 2])| BuildTime {
+                builder: builder.into(),
+                scene: model.name.clone(),
+                primitives: primitives as u64,
+                build,
+                refit,
+                scratch_bytes,
+            };
         Ok(builders.into_iter().zip(timings.as_chunks::<2>().0).map(entry).collect())
     }
 

@@ -10,6 +10,9 @@ pub enum Error {
     /// The device could not do the work.
     #[error(transparent)]
     Device(#[from] occlude_vk::Error),
+    /// The bytes that the device built for this scene fail validation.
+    #[error("the BVH that this device built for {0} is not valid; please report it: {1}")]
+    InvalidBvh(String, occlude_pack::ValidationError),
     /// A glob names no kernel of the benchmark that was asked for.
     #[error("no kernel matches {glob:?}; this command has names such as {examples}")]
     NoKernel {

@@ -44,6 +44,11 @@ impl PeerBuild {
         Ok(Self { builder, mode, _meshes: meshes })
     }
 
+    /// The scratch memory that the driver asked for.
+    pub fn scratch_bytes(&self) -> u64 {
+        self.builder.scratch.size()
+    }
+
     /// Runs it, and returns the device's time.
     pub fn time(&self) -> Result<Duration, Error> {
         self.builder.run(self.mode)

@@ -117,7 +117,7 @@ pub(crate) struct Builder {
     input: Input,
     flags: Preference,
     scratch_address: vk::DeviceAddress,
-    _scratch: Buffer,
+    pub scratch: Buffer,
 }
 
 impl Builder {
@@ -141,7 +141,7 @@ impl Builder {
             input,
             flags,
             scratch_address: scratch.address,
-            _scratch: scratch.buffer,
+            scratch: scratch.buffer,
         })
     }
 

@@ -72,12 +72,15 @@ impl Buffer {
     /// Refuses a scene's buffer, whose contents the traversal trusts, and overlap with `inputs`.
     pub(crate) fn check_writable(&self, inputs: &[&Self]) -> Result<(), Error> {
         require(!self.read_only, || "a scene's buffer cannot be written".into())?;
-        let overlaps = |other: &&Self| {
-            Arc::ptr_eq(&self.allocation, &other.allocation)
-                && self.offset < other.offset + other.size
-                && other.offset < self.offset + self.size
-        };
-        require(!inputs.iter().any(overlaps), || "an output overlaps its input".into())
+        require(!inputs.iter().any(|it| self.overlaps(it)), || {
+            "an output overlaps its input".into()
+        })
+    }
+
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.allocation, &other.allocation)
+            && self.offset < other.offset + other.size
+            && other.offset < self.offset + self.size
     }
 }
 

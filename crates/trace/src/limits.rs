@@ -39,6 +39,8 @@ impl fmt::Display for DeviceKind {
 pub struct Limits {
     /// Workgroups in one dispatch, along each axis.
     pub groups: [u32; 3],
+    /// Threads in one workgroup, along its first axis.
+    pub group_threads: u32,
     /// Bytes in one allocation.
     pub allocation_bytes: u64,
     /// Bytes in one storage buffer.
@@ -58,6 +60,7 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             groups: [u32::MAX; 3],
+            group_threads: u32::MAX,
             allocation_bytes: u64::MAX,
             storage_bytes: u32::MAX,
             uniform_bytes: u32::MAX,
@@ -73,6 +76,7 @@ impl Limits {
     pub fn min(self, other: Self) -> Self {
         Self {
             groups: [0, 1, 2].map(|axis| self.groups[axis].min(other.groups[axis])),
+            group_threads: self.group_threads.min(other.group_threads),
             allocation_bytes: self.allocation_bytes.min(other.allocation_bytes),
             storage_bytes: self.storage_bytes.min(other.storage_bytes),
             uniform_bytes: self.uniform_bytes.min(other.uniform_bytes),

@@ -9,11 +9,12 @@ use crate::queue::{InFlight, Queue};
 use crate::recording::Recording;
 use ash::vk;
 use occlude_shaders::{ProgramId, SpirvSet};
-use occlude_trace::backend::{Backend, Command, Fence, Memory};
+use occlude_trace::backend::{Backend, Command, Fence, Memory, within};
 use occlude_trace::{Buffer, CommandList, DeviceKind, Error, Limits};
-use std::collections::hash_map::{Entry, HashMap};
-use std::fmt;
+use std::collections::HashMap;
+use std::panic::resume_unwind;
 use std::sync::{Arc, Mutex};
+use std::{fmt, thread};
 
 /// What decides how programs are compiled.
 #[derive(Clone)]
@@ -46,23 +47,38 @@ impl Vulkan {
     }
 
     pub fn prepare(&self, list: CommandList) -> Result<Recording, Error> {
-        let mut bound = vec![];
-        for command in list.commands() {
-            if let Command::Dispatch { program, buffers, constants, .. } = command {
-                let pipeline = self.pipeline(*program, buffers.len(), constants.len() as u32)?;
-                bound.push(pipeline.bind(&Vec::from_iter(buffers))?);
+        let dispatches = list.commands().iter().filter_map(|command| match command {
+            Command::Dispatch { program, buffers, constants, .. } => {
+                Some((*program, buffers, constants))
             }
-        }
+            _ => None,
+        });
+        let mut pipelines = lock(&self.pipelines);
+        let missing = dispatches.clone().filter(|(id, ..)| !pipelines.contains_key(id));
+        let missing = HashMap::<_, _>::from_iter(
+            missing.map(|(id, buffers, constants)| (id, (buffers.len(), constants.len() as u32))),
+        );
+        // A build has a dozen programs, and a driver that has not seen them takes 30 ms for each.
+        thread::scope(|scope| {
+            let start = |(id, (buffers, push_bytes))| {
+                let compile = move || self.compile(id, buffers, push_bytes).map(|it| (id, it));
+                thread::Builder::new().spawn_scoped(scope, compile)
+            };
+            for thread in Vec::from_iter(missing.into_iter().map(start)) {
+                let thread = thread.map_err(|_| Error::OutOfMemory("the start of a thread"))?;
+                pipelines.extend([thread.join().unwrap_or_else(|panic| resume_unwind(panic))?]);
+            }
+            Ok::<_, Error>(())
+        })?;
+        let bound =
+            dispatches.map(|(id, buffers, _)| pipelines[&id].bind(&Vec::from_iter(buffers)));
+        let bound = bound.collect::<Result<_, _>>()?;
         Ok(Recording { context: self.context.clone(), list, bound })
     }
 
-    /// The other arguments are those of the program's first dispatch.
-    fn pipeline(&self, id: ProgramId, buffers: usize, push_bytes: u32) -> Result<Pipeline, Error> {
-        let mut pipelines = lock(&self.pipelines);
-        let room = match pipelines.entry(id) {
-            Entry::Occupied(compiled) => return Ok(compiled.get().clone()),
-            Entry::Vacant(room) => room,
-        };
+    fn compile(&self, id: ProgramId, buffers: usize, push_bytes: u32) -> Result<Pipeline, Error> {
+        let most = self.context.physical.limits.max_per_stage_descriptor_storage_buffers;
+        within("storage buffers in a shader", buffers as u64, most)?;
         let Settings { info, pipeline_robustness, programs } = &self.settings;
         let runnable = if info.work_stealing { Some(id) } else { id.without_work_stealing() };
         let spirv = runnable.and_then(|id| programs.get(id.name()));
@@ -82,7 +98,7 @@ impl Vulkan {
         }
         // SAFETY: the program suits the device, and whoever dispatches it vouches for its
         // interface.
-        Ok(room.insert(unsafe { Pipeline::create(&self.context, &shader, options) }?).clone())
+        unsafe { Pipeline::create(&self.context, &shader, options) }
     }
 }
 

@@ -194,9 +194,7 @@ fn with_shader<T>(
     from_camera: bool,
     use_it: impl FnOnce(&Shader<'_>) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    let limits = &device.context().physical.limits;
-    let widest =
-        limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]);
+    let widest = device.limits().group_threads;
     within("invocations in a workgroup", layout.group_side().pow(2).into(), widest)?;
     use_it(&Shader {
         spirv,

@@ -138,6 +138,8 @@ impl Physical {
             work_stealing: false,
             limits: Limits {
                 groups: limits.max_compute_work_group_count,
+                group_threads: (limits.max_compute_work_group_invocations)
+                    .min(limits.max_compute_work_group_size[0]),
                 allocation_bytes: memory.max_memory_allocation_size.min(buffers.max_buffer_size),
                 storage_bytes: limits.max_storage_buffer_range,
                 uniform_bytes: limits.max_uniform_buffer_range,

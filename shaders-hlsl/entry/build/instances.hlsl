@@ -100,6 +100,7 @@ void main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
 }
 #else
 [[vk::binding(4)]] RWStructuredBuffer<Reference> references;
+[[vk::binding(5)]] RWStructuredBuffer<uint> present;
 
 #include "references.hlsli"
 
@@ -122,8 +123,7 @@ void main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
     Reference reference = (Reference)0;
     if (thread.x < launch.primitives) {
         reference = instance_reference(thread.x);
-        references[thread.x] = reference;
     }
-    count_reference(lane, thread.x < launch.primitives, reference);
+    add_reference(thread.x, lane, thread.x < launch.primitives, reference);
 }
 #endif

@@ -1,9 +1,9 @@
 // Pairs triangles that share an edge into quads, the tightest AABBs first.
 //
 // Edges are matched by index and not by position, since a refit may part vertices that were equal.
-// EDGES finds each triangle's offers: one for each neighbour, which holds the same offer. Two
-// triangles pair if it is the best of both. Each pass of MATCH withdraws the offers of those that
-// have paired, and QUADS makes the references.
+// EDGES hashes them, and OFFERS gives a triangle an offer for each neighbour, which holds the same
+// offer. Two triangles pair if it is the best of both. Each pass of MATCH withdraws the offers of those
+// that have paired, and QUADS makes a reference in the place of each pair's first triangle.
 //
 // An offer is the pair's tightness, above the XOR of the two indices. Zero is no offer.
 
@@ -34,34 +34,66 @@ uint3 starting_at(uint3 corners, uint corner) {
     return corner == 0u ? corners : (corner == 1u ? corners.yzx : corners.zxy);
 }
 
-#ifdef EDGES
-// Four words for each triangle, in both.
+#if defined(EDGES) || defined(OFFERS)
+// Four words for each triangle, in all three. An edge is 4 times its triangle, plus 1, plus the opposite corner.
 [[vk::binding(3)]] RWStructuredBuffer<uint> offers;
 [[vk::binding(4)]] RWStructuredBuffer<uint> edge_table;
+[[vk::binding(5)]] RWStructuredBuffer<uint4> edge_slots;
 
-// The edge that came first with these ends, or 0. An edge is 4 times its triangle, plus 1, plus the opposite corner.
-uint find_twin(uint edge, uint2 ends, out uint opposite) {
+#define NO_SLOT 0xffffffffu
+
+// The edge's triangle, with the opposite corner first.
+uint3 triangle_at(uint edge) {
+    return starting_at(load_triangle(edge / 4u), edge % 4u - 1u);
+}
+#endif
+
+#ifdef EDGES
+// The table is at most three quarters full, so all but one edge in a hundred million find a slot.
+#define MOST_PROBES 64u
+
+// Returns the slot of all edges with these ends. It keeps the least of them, whichever came first.
+uint insert_edge(uint edge, uint2 ends) {
     uint size = 4u * launch.primitives, low = min(ends.x, ends.y), high = max(ends.x, ends.y);
-    // Probes start near the lower vertex's place, so a coherent mesh stays in the cache, and then spread.
-    uint home = uint(float(low) / float(launch.vertex_count) * float(size));
+    // Probes start near the vertices' place, so a coherent mesh stays in the cache, and then spread.
+    uint home = uint((float(low) + float(high)) / 2.0 / float(launch.vertex_count) * float(size));
     uint hash = low * 0x85ebca6bu + high;
-    opposite = 0u;
-    [loop] for (uint window_bits = 4u; window_bits < 24u; window_bits += 2u) {
-        hash = (hash ^ hash >> 15) * 0x9e3779b1u;
-        uint found;
-        InterlockedCompareExchange(edge_table[(home + (hash >> (32u - window_bits))) % size], 0u, edge, found);
+    [loop] for (uint probe = 0u; probe < MOST_PROBES; ++probe) {
+        hash = ((hash ^ hash >> 15) + probe) * 0x9e3779b1u;
+        uint window_bits = min(4u + 2u * probe, 30u), slot = (home + (hash >> (32u - window_bits))) % size, found;
+        InterlockedCompareExchange(edge_table[slot], 0u, edge, found);
         if (found == 0u) {
-            break;
+            return slot;
         }
-        uint3 other = starting_at(load_triangle(found / 4u), found % 4u - 1u);
+        uint3 other = triangle_at(found);
         if (min(other.y, other.z) == low && max(other.y, other.z) == high) {
-            opposite = other.x;
-            return found;
+            [branch] if (edge < found) {
+                InterlockedMin(edge_table[slot], edge);
+            }
+            return slot;
         }
     }
-    return 0u;
+    return NO_SLOT;
 }
 
+[numthreads(OCCLUDE_GROUP, 1, 1)]
+void main(uint3 thread : SV_DispatchThreadID) {
+    uint index = thread.x;
+    if (index >= launch.primitives) {
+        return;
+    }
+    uint3 corners = load_triangle(index);
+    uint4 slots = (uint4)NO_SLOT;
+    if (is_usable(index, corners)) {
+        [unroll] for (uint corner = 0u; corner < 3u; ++corner) {
+            slots[1u + corner] = insert_edge(4u * index + 1u + corner, starting_at(corners, corner).yz);
+        }
+    }
+    edge_slots[index] = slots;
+}
+#endif
+
+#ifdef OFFERS
 // From 1 to 127, or 0 where two AABBs are hit less often than one, as along a sharp crease.
 uint tightness(float3 a, float3 b, float3 c, float3 d) {
     const float worst = 1.25, best = 0.5;
@@ -79,22 +111,24 @@ void main(uint3 thread : SV_DispatchThreadID) {
         return;
     }
     uint3 corners = load_triangle(index);
-    if (!is_usable(index, corners)) {
-        return;
-    }
-    [loop] for (uint corner = 0u; corner < 3u; ++corner) {
-        uint3 own = starting_at(corners, corner);
-        uint edge = 4u * index + 1u + corner, opposite;
-        uint twin = find_twin(edge, own.yz, opposite);
-        if (twin != 0u) {
-            uint rank = tightness(load_vertex(own.x), load_vertex(own.y), load_vertex(own.z), load_vertex(opposite));
-            uint offer = rank == 0u ? 0u : rank << OCCLUDE_PRIMITIVE_BITS | (index ^ twin / 4u);
-            InterlockedMax(offers[edge], offer);
-            InterlockedMax(offers[twin], offer);
+    uint4 slots = edge_slots[index];
+    [unroll] for (uint corner = 0u; corner < 3u; ++corner) {
+        uint edge = 4u * index + 1u + corner, least = edge;
+        [branch] if (slots[1u + corner] != NO_SLOT) {
+            least = edge_table[slots[1u + corner]];
+        }
+        [branch] if (least != edge) {
+            uint3 own = starting_at(corners, corner);
+            uint rank = tightness(load_vertex(own.x), load_vertex(own.y), load_vertex(own.z), load_vertex(triangle_at(least).x));
+            uint offer = rank == 0u ? 0u : rank << OCCLUDE_PRIMITIVE_BITS | (index ^ least / 4u);
+            offers[edge] = offer;
+            InterlockedMax(offers[least], offer);
         }
     }
 }
-#else
+#endif
+
+#if defined(MATCH) || defined(QUADS)
 [[vk::binding(3)]] StructuredBuffer<uint4> offers;
 
 uint best_offer(uint index) {
@@ -133,6 +167,7 @@ void main(uint3 thread : SV_DispatchThreadID) {
 [[vk::binding(4)]] RWStructuredBuffer<Reference> references;
 [[vk::binding(5)]] RWStructuredBuffer<uint4> quads;
 [[vk::binding(6)]] RWStructuredBuffer<uint2> quad_ids;
+[[vk::binding(7)]] RWStructuredBuffer<uint> present;
 
 #include "references.hlsli"
 
@@ -163,23 +198,18 @@ void main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
         partner = partner_of(index);
         leads = is_usable(index, own) && index <= partner;
     }
-    uint4 quad = (uint4)0u;
-    uint2 ids = (uint2)0u;
     Reference reference = (Reference)0;
     if (leads) {
         uint3 other = load_triangle(partner);
+        uint4 quad;
         quad.xyz = starting_at(own, all(other != own.y) ? 1u : (all(other != own.z) ? 2u : 0u));
         // A lone triangle repeats vertex 2.
         quad.w = partner == index ? quad.z : other.x ^ other.y ^ other.z ^ quad.y ^ quad.z;
-        ids.x = id_entry(index, own, quad.xyz);
-        ids.y = partner == index ? ids.x : id_entry(partner, other, quad.wyz);
+        uint first_id = id_entry(index, own, quad.xyz);
         reference = quad_reference(quad);
+        quads[index] = quad;
+        quad_ids[index] = uint2(first_id, partner == index ? first_id : id_entry(partner, other, quad.wyz));
     }
-    uint at = count_reference(lane, leads, reference);
-    if (leads) {
-        references[at] = reference;
-        quads[at] = quad;
-        quad_ids[at] = ids;
-    }
+    add_reference(index, lane, leads, reference);
 }
 #endif

@@ -8,17 +8,16 @@
 #include "ballot.hlsli"
 #include "common.hlsli"
 
-// How far along the curve a cluster looks. Later passes have few clusters, which most rays visit.
-#ifndef FIRST_RADIUS
-#define FIRST_RADIUS 8u
-#endif
-#ifndef LATER_RADIUS
-#define LATER_RADIUS 8u
-#endif
-// Distances that differ only in these bits are ties, so that a graded mesh does not merge one pair at a time.
-#ifndef TIE_BITS
-#define TIE_BITS 16u
-#endif
+// How far along the curve a cluster looks.
+#define RADIUS 8u
+// The distance between two clusters is the area of their union, less this share of their own areas.
+// That favours neighbours of equal size, and gives a lower SAH cost than the area alone.
+#define OWN_AREA_SHARE 0.4
+// Distances that differ only in their low bits are ties, and of those the closest places merge.
+#define LEAST_TIE_BITS 16u
+// Where sizes are graded, as in a fan, a round merges few pairs. After one that merges under
+// one cluster in so many, more distances count as ties.
+#define STALL_RATIO 16u
 // A BVH2 has about twice the nodes on a ray's way.
 #define BINARY_NODE_COST 0.5
 #define IMPOSSIBLE 1e30
@@ -36,7 +35,8 @@ struct Cluster {
 [[vk::binding(4)]] RWStructuredBuffer<Cluster> survivors;
 [[vk::binding(5)]] RWStructuredBuffer<BinaryNode> nodes;
 
-groupshared float4 shared_lo[OCCLUDE_GROUP], shared_hi[OCCLUDE_GROUP], shared_sah[OCCLUDE_GROUP];
+groupshared float4 shared_lo[OCCLUDE_GROUP], shared_hi[OCCLUDE_GROUP];
+groupshared float shared_sah[3][OCCLUDE_GROUP], shared_area[OCCLUDE_GROUP];
 groupshared uint2 shared_node[OCCLUDE_GROUP];
 // The distance to the nearest neighbour, above the XOR of the two places. Both ends see the same word.
 groupshared uint nearest[OCCLUDE_GROUP];
@@ -44,7 +44,10 @@ groupshared uint nearest[OCCLUDE_GROUP];
 void store(uint at, Cluster cluster) {
     shared_lo[at] = float4(cluster.whole.lo, cluster.whole.opacity);
     shared_hi[at] = float4(cluster.whole.hi, cluster.whole.cost);
-    shared_sah[at] = float4(cluster.sah, 0.0);
+    [unroll] for (uint slots = 0u; slots < 3u; ++slots) {
+        shared_sah[slots][at] = cluster.sah[slots];
+    }
+    shared_area[at] = half_area(cluster.whole.hi - cluster.whole.lo);
     shared_node[at] = uint2(cluster.node.x, cluster.count);
     nearest[at] = ~0u;
 }
@@ -52,7 +55,8 @@ void store(uint at, Cluster cluster) {
 Cluster load(uint at) {
     float4 lo = shared_lo[at], hi = shared_hi[at];
     Reference whole = {lo.xyz, lo.w, hi.xyz, hi.w};
-    Cluster cluster = {whole, shared_sah[at].xyz, shared_node[at].y, shared_node[at].xxxx};
+    float3 sah = float3(shared_sah[0][at], shared_sah[1][at], shared_sah[2][at]);
+    Cluster cluster = {whole, sah, shared_node[at].y, shared_node[at].xxxx};
     return cluster;
 }
 
@@ -96,11 +100,13 @@ Cluster merge(Cluster left, Cluster right, uint index) {
     return both;
 }
 
-void find_nearest(uint lane, Reference own, uint end) {
+void find_nearest(uint lane, Reference own, uint end, uint tie_bits) {
+    float own_area = shared_area[lane];
     uint best = ~0u;
     [loop] for (uint other = lane + 1u; other < end; ++other) {
         float area = half_area(max(own.hi, shared_hi[other].xyz) - min(own.lo, shared_lo[other].xyz));
-        uint distance = (asuint(area) & OCCLUDE_MAGNITUDE_BITS) >> TIE_BITS << TIE_BITS | (lane ^ other);
+        area -= OWN_AREA_SHARE * (own_area + shared_area[other]);
+        uint distance = (asuint(area) & OCCLUDE_MAGNITUDE_BITS) >> tie_bits << tie_bits | (lane ^ other);
         best = min(best, distance);
         InterlockedMin(nearest[other], distance);
     }
@@ -122,7 +128,7 @@ void main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
         return;
     }
     uint count = min(total - first, OCCLUDE_GROUP), goal = total <= OCCLUDE_GROUP ? 1u : OCCLUDE_SURVIVORS;
-    uint radius = launch.pass_index == 0u ? FIRST_RADIUS : LATER_RADIUS;
+    uint tie_bits = LEAST_TIE_BITS;
     // Each merge makes one node and leaves one cluster fewer.
     uint next_node = leaves - total + group.x * (OCCLUDE_GROUP - OCCLUDE_SURVIVORS);
     if (lane < count) {
@@ -139,7 +145,7 @@ void main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
         Cluster own = load(lane);
         clear_ballot(lane);
         if (lane < count) {
-            find_nearest(lane, own.whole, min(count, lane + radius + 1u));
+            find_nearest(lane, own.whole, min(count, lane + RADIUS + 1u), tie_bits);
         }
         GroupMemoryBarrierWithGroupSync();
 
@@ -161,6 +167,7 @@ void main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
         if (lane < count && !(merges_here && other < lane)) {
             store(lane - min(gone_before, merges), own);
         }
+        tie_bits = STALL_RATIO * merges < count ? min(tie_bits + 2u, 31u) : max(tie_bits - 1u, LEAST_TIE_BITS);
         count -= merges;
         next_node += merges;
         GroupMemoryBarrierWithGroupSync();

@@ -3,7 +3,7 @@
 #include "mesh.hlsli"
 #include "range_tree.hlsli"
 
-[[vk::binding(2)]] StructuredBuffer<uint4> quads;
+[[vk::binding(2)]] StructuredBuffer<uint4> leaf_quads;
 [[vk::binding(3)]] StructuredBuffer<Leaf> leaves;
 [[vk::binding(4)]] RWStructuredBuffer<RangeEntry> ranges;
 [[vk::binding(5)]] RWStructuredBuffer<uint4> scene;
@@ -18,11 +18,11 @@ void main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
     }
     Aabb box = empty_aabb();
     if (thread.x < count) {
-        Leaf leaf = leaves[thread.x];
-        uint4 quad = quads[leaf.reference];
+        uint address = leaves[thread.x].address;
+        uint4 quad = leaf_quads[thread.x];
         float3 a = load_vertex(quad.x), b = load_vertex(quad.y), c = load_vertex(quad.z), d = load_vertex(quad.w);
         [unroll] for (uint axis = 0u; axis < 3u; ++axis) {
-            scene[leaf.address + axis] = asuint(float4(a[axis], b[axis], c[axis], d[axis]));
+            scene[address + axis] = asuint(float4(a[axis], b[axis], c[axis], d[axis]));
         }
         // Programs hide faces by moving their vertices to one point, which may lie anywhere.
         if (any(asuint(b) != asuint(c))) {

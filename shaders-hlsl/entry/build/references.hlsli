@@ -1,4 +1,7 @@
-// Counts and bounds the references, with one set of global atomics for each workgroup.
+// Stores, counts and bounds the references, with one set of global atomics for each workgroup.
+//
+// The includer declares `references` and `present`. A reference has its primitive's index, and `present` lists
+// those indices in any order. So nothing that shapes the hierarchy depends on the order in which workgroups run.
 #ifndef OCCLUDE_BUILD_REFERENCES_HLSLI
 #define OCCLUDE_BUILD_REFERENCES_HLSLI
 
@@ -8,8 +11,8 @@
 groupshared uint group_bounds[6];
 groupshared uint group_first;
 
-// All threads call it. Those that have a reference get a place for it.
-uint count_reference(uint lane, bool has_one, Reference reference) {
+// All threads call it.
+void add_reference(uint index, uint lane, bool has_one, Reference reference) {
     clear_ballot(lane);
     if (lane < 6u) {
         group_bounds[lane] = 0u;
@@ -30,7 +33,10 @@ uint count_reference(uint lane, bool has_one, Reference reference) {
         group_first = first;
     }
     GroupMemoryBarrierWithGroupSync();
-    return group_first + before;
+    if (has_one) {
+        references[index] = reference;
+        present[group_first + before] = index;
+    }
 }
 
 #endif

@@ -15,6 +15,7 @@ bool precedes(uint4 a, uint4 b) {
 
 #ifdef MORTON
 [[vk::binding(1)]] StructuredBuffer<Reference> references;
+[[vk::binding(3)]] StructuredBuffer<uint> present;
 groupshared uint4 keys[OCCLUDE_GROUP];
 #else
 [[vk::binding(1)]] StructuredBuffer<uint4> keys;
@@ -63,7 +64,7 @@ uint4 morton_key(uint index) {
     uint3 cell = uint3(clamp(from_corner, 0, (1 << 30) - 1));
     // A large reference goes to the start of a cell of its own size. It is then beside its equals,
     // where among the small ones at its centre it would merge with them and spoil their AABBs.
-    uint size_bits = firstbithigh(uint(largest_of(reference.hi - reference.lo) * scale * 1.0) | 1u);
+    uint size_bits = firstbithigh(uint(largest_of(reference.hi - reference.lo) * scale) | 1u);
     cell = cell >> size_bits << size_bits;
     return uint4(interleaved(cell >> 20), interleaved(cell >> 10), interleaved(cell), index);
 }
@@ -75,7 +76,7 @@ void main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
         return;
     }
     uint count = min(total - first, OCCLUDE_GROUP), place = lane;
-    uint4 key = morton_key(first + min(lane, count - 1u));
+    uint4 key = morton_key(present[first + min(lane, count - 1u)]);
     [loop] for (uint run = 1u; run < count; run *= OCCLUDE_MERGE_WAYS) {
         keys[place] = key;
         GroupMemoryBarrierWithGroupSync();

@@ -1,9 +1,10 @@
 //! Where a picture is taken from.
 
 use crate::error::require;
-use crate::geometry::{bounds, unit};
+use crate::geometry::unit;
 use crate::{Error, Surface};
 use glam::{DQuat, DVec2, DVec3};
+use rayon::prelude::*;
 
 /// How to take a picture, in the mesh's own coordinates. What is `None` follows from the mesh.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,9 +69,10 @@ impl Camera {
         const ROUNDS: usize = 4;
         let mut camera = Self::facing(view, surface, forward)?;
         for _ in (0..ROUNDS).filter(|_| view.eye.or(view.target).is_none()) {
-            let places = surface.corners().filter_map(|at| Some(camera.place(at)?.extend(0.0)));
-            let Some([min, max]) = bounds(places) else { break };
-            let way = camera.direction(min.midpoint(max).truncate());
+            let places = surface.corners().filter_map(|at| Some([camera.place(at)?; 2]));
+            let outline = places.reduce_with(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+            let Some([min, max]) = outline else { break };
+            let way = camera.direction(min.midpoint(max));
             let target = camera.eye + camera.eye.distance(camera.target) * way;
             let centred = View { target: Some(target.into()), ..view.clone() };
             camera = Self::facing(&centred, surface, forward)?;
@@ -103,7 +105,7 @@ impl Camera {
             (1.05 * across / half).max_element() - offset.dot(forward)
         };
         let eye = eye.unwrap_or_else(|| {
-            target - forward * surface.corners().map(room_for).fold(0.0, f64::max)
+            target - forward * surface.corners().map(room_for).reduce(|| 0.0, f64::max)
         });
         require(eye.as_vec3().is_finite(), || "the eye and its target must be finite".into())?;
         let pixel = 2.0 * half.x / size.x;

@@ -120,6 +120,8 @@ pub struct BuildTime {
     pub build: Timing,
     /// The time for a refit.
     pub refit: Timing,
+    /// The device memory that a build needs beside its input and its result.
+    pub scratch_bytes: u64,
 }
 
 /// The default tracer from a slice of rays to a vector of answers, by the host's clock.

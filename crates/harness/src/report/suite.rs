@@ -150,9 +150,11 @@ fn write_builds(f: &mut Formatter, builds: &[BuildTime]) -> fmt::Result {
     writeln!(f, "## Builds and refits on the device\n")?;
     let row = |it: &BuildTime| {
         let [build, refit] = [it.build, it.refit].map(|timing| figure(timing.median_ms));
-        vec![it.scene.clone(), count(it.primitives), it.builder.clone(), build, refit]
+        let scratch = figure(it.scratch_bytes as f64 / 1e6);
+        vec![it.scene.clone(), count(it.primitives), it.builder.clone(), build, refit, scratch]
     };
-    let header = ["scene", "triangles or instances", "builder", "build ms", "refit ms"];
+    let header =
+        ["scene", "triangles or instances", "builder", "build ms", "refit ms", "scratch MB"];
     table(f, header, builds.iter().map(row))
 }
 

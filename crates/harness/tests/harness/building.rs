@@ -109,6 +109,52 @@ fn the_bytes_are_valid_at_any_count_and_scale() {
 }
 
 #[test]
+fn the_bytes_are_valid_for_every_mesh_among_the_cases() {
+    let files = std::fs::read_dir(data("cases")).unwrap();
+    let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
+    let models = Vec::from_iter(names.filter_map(|name| try_case(&name).ok()));
+    assert!(models.len() > 15);
+    with_device(|device| {
+        for model in &models {
+            validated(&build(device, model), model);
+        }
+    });
+}
+
+#[test]
+fn the_hierarchy_does_not_depend_on_the_order_in_which_threads_run() {
+    // Each edge has six faces and each Morton code three, so every tie must be broken by index.
+    let mut thrice = Model::blob(32, 1);
+    thrice.indices = thrice.indices.repeat(3);
+    let (rays, thrice) = (aimed_rays(&thrice, 2000, 1.0), shuffled(thrice));
+    with_device(|device| {
+        let outcomes = [(); 4].map(|()| {
+            let scene = build(device, &thrice);
+            (validated(&scene, &thrice).nodes, scene.tracer().closest(&rays).unwrap())
+        });
+        assert!(outcomes.iter().all(|it| *it == outcomes[0]));
+    });
+}
+
+#[test]
+fn triangles_pair_though_all_share_a_vertex() {
+    let rim = (0..=5000).map(|at| [(at as f32 / 800.0).cos(), (at as f32 / 800.0).sin(), 0.0]);
+    let vertices = [[0.0; 3]].into_iter().chain(rim).collect();
+    let indices = (1..=5000).map(|at| [0, at, at + 1]).collect();
+    let fan = Model { vertices, indices, ..Default::default() };
+    let quads = with_device(|device| validated(&build(device, &fan), &fan).quads);
+    assert!(quads < 2600, "{quads}");
+}
+
+#[test]
+fn scratch_memory_grows_no_faster_than_the_mesh() {
+    let [small, large] = with_device(|device| {
+        [1000, 10_000].map(|count| build(device, &scattered(count, 0..=0)).scratch_bytes())
+    });
+    assert!((9 * small..=10 * small).contains(&large) && large < 165 * 10_000, "{small}, {large}");
+}
+
+#[test]
 fn equal_and_evenly_spaced_triangles_make_shallow_bvhs() {
     with_device(|device| {
         for (count, spacing) in [(70_000, 0.0), (5000, 1.0)] {
@@ -228,6 +274,8 @@ fn bad_indices_and_vertices_are_named_and_answer_nothing_until_they_are_mended()
         let short = vertices.slice(0..vertices.size() - 12).unwrap();
         let error = scene.update(&short).unwrap_err().to_string();
         assert!(error.contains("127 vertices, but the mesh has 128"), "{error}");
+        let own = scene.tracer().buffer().slice(0..vertices.size()).unwrap();
+        assert!(scene.update(&own).unwrap_err().to_string().contains("its own buffers"));
         for (indices, stride) in [(None, 12), (Some(&indices), 8), (Some(&indices), 14)] {
             let options = MeshOptions { stride, ..Default::default() };
             let refused = DynamicScene::mesh(device, &vertices, indices, options);

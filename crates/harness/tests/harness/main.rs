@@ -3,6 +3,7 @@
 //! `OCCLUDE_KERNELS=DIR` tests a folder that `cargo xtask shaders --out` wrote.
 //! `OCCLUDE_VALIDATION=0` waives the validation layer, on a machine that lacks it.
 
+mod adaptive;
 mod building;
 mod cases;
 mod crossings;

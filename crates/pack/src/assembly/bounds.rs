@@ -5,6 +5,8 @@ use crate::{Instance, Transform};
 use glam::DVec3;
 use rayon::prelude::*;
 
+const WORTH_A_THREAD: usize = 1 << 14;
+
 /// The least and the greatest corner.
 type Aabb = [[f64; 3]; 2];
 
@@ -12,7 +14,12 @@ impl Shape<'_> {
     /// The AABB of its triangles under a transform, or `None` if there are none.
     fn bounds(&self, transform: &Transform<f64>) -> Option<Aabb> {
         let vertex = |&index: &u32| [placed_vertex(transform, self.positions[index as usize]); 2];
-        self.indices.as_flattened().iter().map(vertex).reduce(union)
+        self.indices
+            .as_flattened()
+            .par_iter()
+            .with_min_len(WORTH_A_THREAD)
+            .map(vertex)
+            .reduce_with(union)
     }
 }
 
@@ -30,8 +37,11 @@ impl Flattened<'_> {
     /// At least the greatest extent of a triangle along an axis.
     pub fn largest_triangle(&self) -> f64 {
         let sizes = |Shape { positions, indices, .. }: &Shape| {
-            let corners = indices.iter().map(|it| it.map(|i| DVec3::from(positions[i as usize])));
-            corners.fold(DVec3::ZERO, |most, [a, b, c]| most.max(a.max(b).max(c) - a.min(b).min(c)))
+            let sizes = indices.par_iter().with_min_len(WORTH_A_THREAD).map(|triangle| {
+                let [a, b, c] = triangle.map(|index| DVec3::from(positions[index as usize]));
+                a.max(b).max(c) - a.min(b).min(c)
+            });
+            sizes.reduce(|| DVec3::ZERO, DVec3::max)
         };
         let sizes: Vec<_> = self.assembly.shapes.iter().map(sizes).collect();
         let placed =

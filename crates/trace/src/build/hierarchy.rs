@@ -18,8 +18,9 @@ pub(super) fn max_units(leaves: u32) -> u32 {
     ROOT + NODE_UNITS * (max_nodes(leaves) + leaves)
 }
 
-/// Refuses more primitives than an index or a dispatch holds.
+/// Refuses a device that cannot run the kernels, and more primitives than an index or a dispatch holds.
 pub(super) fn checked_count(device: &Device, what: &'static str, count: u64) -> Result<u32, Error> {
+    within("threads in a workgroup of the builder", GROUP.into(), device.limits().group_threads)?;
     let launchable = u64::from(device.limits().groups[0]) * u64::from(GROUP);
     within(what, count, launchable.min((1 << PRIMITIVE_BITS) - 1)).map(|()| count as u32)
 }
@@ -39,12 +40,14 @@ pub(super) struct Hierarchy {
     pub leaves: Buffer,
     /// The references during a build, and after it the range tree.
     pub aabbs: Buffer,
-    /// Four words for each primitive, which passes read and write by turns.
+    /// The primitives that have a reference, and once they are sorted, the nodes' addresses.
+    pub present: Buffer,
+    /// Four words for each primitive, which a build's passes read and write by turns. After the
+    /// collapse they are the primitives' own.
     pub turns: [Buffer; 2],
     clusters: [Buffer; 2],
     wide_nodes: Buffer,
     links: Buffer,
-    node_addresses: Buffer,
 }
 
 impl Hierarchy {
@@ -60,13 +63,24 @@ impl Hierarchy {
             clusters: [clusters()?, clusters()?],
             wide_nodes: scratch(device, max_nodes(primitives), 32)?,
             links: scratch(device, max_nodes(primitives), 8)?,
-            node_addresses: each(4)?,
+            present: each(4)?,
         })
+    }
+
+    /// All its buffers but the scene.
+    pub fn scratch(&self) -> Vec<&Buffer> {
+        let Self { state, leaves, aabbs, present, turns, clusters, wide_nodes, links, scene: _ } =
+            self;
+        [state, leaves, aabbs, present, wide_nodes, links]
+            .into_iter()
+            .chain(turns)
+            .chain(clusters)
+            .collect()
     }
 
     /// From the references to each node's children and address, and each leaf's reference and address.
     pub fn build(&self, kernels: &mut Kernels) {
-        let Self { leaves, aabbs, wide_nodes, links, node_addresses, .. } = self;
+        let Self { leaves, aabbs, wide_nodes, links, present: node_addresses, .. } = self;
         let primitives = kernels.launch.primitives;
         let runs = successors(Some(GROUP), |run| run.checked_mul(MERGE_WAYS));
         let clusters = successors(Some(primitives), |&it| (it > GROUP).then(|| survivors(it)));
@@ -74,7 +88,7 @@ impl Hierarchy {
             (self.turns.each_ref(), self.clusters.each_ref());
         // SAFETY: there is at most one reference for each primitive, for which `new` made room.
         unsafe {
-            kernels.run(BuildMorton, &[aabbs, keys]);
+            kernels.run(BuildMorton, &[aabbs, keys, &self.present]);
             for (pass, _) in (0..).zip(runs.take_while(|&run| run < primitives)) {
                 kernels.pass(BuildMerge, pass, primitives, &[keys, spare]);
                 (keys, spare) = (spare, keys);
@@ -89,7 +103,7 @@ impl Hierarchy {
 
     /// From the leaves' AABBs to the encoded nodes and the header.
     pub fn fit(&self, kernels: &mut Kernels) {
-        let Self { scene, aabbs, wide_nodes, links, node_addresses, .. } = self;
+        let Self { scene, aabbs, wide_nodes, links, present: node_addresses, .. } = self;
         let primitives = kernels.launch.primitives;
         let blocks = successors(Some(primitives / GROUP), |blocks| Some(blocks / GROUP));
         // SAFETY: a build has run, whose addresses lie within `max_units`.

@@ -58,12 +58,17 @@ impl Primitives for Instances {
         })
     }
 
+    fn scratch(&self) -> Vec<&Buffer> {
+        vec![&self.instances, &self.shapes]
+    }
+
     fn bad_position(&self) -> fn(u32) -> Error {
         |instance| Error::BadTransform { instance }
     }
 
     fn references(&self, kernels: &mut Kernels, hierarchy: &Hierarchy, transforms: &Buffer) {
-        let buffers = [transforms, &self.instances, &self.shapes, &hierarchy.aabbs];
+        let Hierarchy { aabbs, present, .. } = hierarchy;
+        let buffers = [transforms, &self.instances, &self.shapes, aabbs, present];
         // SAFETY: each buffer has an entry for each instance, whose mesh the packer has checked.
         unsafe { kernels.run(BuildInstanceReferences, &buffers) };
     }

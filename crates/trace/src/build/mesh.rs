@@ -99,35 +99,42 @@ impl Primitives for Mesh {
         })
     }
 
+    fn scratch(&self) -> Vec<&Buffer> {
+        vec![&self.quads, &self.quad_ids]
+    }
+
     fn bad_position(&self) -> fn(u32) -> Error {
         |vertex| Error::BadVertex { vertex }
     }
 
     fn references(&self, kernels: &mut Kernels, hierarchy: &Hierarchy, vertices: &Buffer) {
         let Self { quads, quad_ids, .. } = self;
-        let Hierarchy { turns: [offers, spare], aabbs, .. } = hierarchy;
+        let Hierarchy { turns: [offers, spare], aabbs, present, .. } = hierarchy;
         let indices = self.indices.as_ref().unwrap_or(vertices);
         kernels.list.clear(offers);
         // SAFETY: the scratch buffers have room for each triangle, and the kernels check each index.
         unsafe {
             if self.indices.is_some() {
                 kernels.list.clear(spare);
-                kernels.run(BuildEdges, &[vertices, indices, offers, spare]);
+                // `quads` is free until the last kernel, and holds each edge's slot in `spare`.
+                kernels.run(BuildEdges, &[vertices, indices, offers, spare, quads]);
+                kernels.run(BuildOffers, &[vertices, indices, offers, spare, quads]);
                 kernels.run(BuildMatch, &[vertices, indices, offers, spare]);
                 kernels.run(BuildMatch, &[vertices, indices, spare, offers]);
             }
-            kernels.run(BuildQuads, &[vertices, indices, offers, aabbs, quads, quad_ids]);
+            kernels.run(BuildQuads, &[vertices, indices, offers, aabbs, quads, quad_ids, present]);
         }
     }
 
     fn leaves(&self, kernels: &mut Kernels, hierarchy: &Hierarchy, vertices: &Buffer) {
-        let Hierarchy { leaves, aabbs, scene, .. } = hierarchy;
+        let Self { quads, quad_ids, .. } = self;
+        let Hierarchy { leaves, aabbs, scene, turns: [leaf_quads, _], .. } = hierarchy;
         // SAFETY: a build has checked the quads' indices against this many vertices.
         unsafe {
             if kernels.launch.is_build != 0 {
-                kernels.run(BuildPrimitiveIds, &[&self.quad_ids, leaves, scene]);
+                kernels.run(BuildGather, &[quads, quad_ids, leaves, leaf_quads, scene]);
             }
-            kernels.run(BuildQuadLeaves, &[vertices, &self.quads, leaves, aabbs, scene]);
+            kernels.run(BuildQuadLeaves, &[vertices, leaf_quads, leaves, aabbs, scene]);
         }
     }
 }

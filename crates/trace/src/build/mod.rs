@@ -15,6 +15,7 @@ pub(crate) use kernels::Launch;
 pub use mesh::MeshOptions;
 pub(crate) use status::Status;
 
+use crate::error::require;
 use crate::{AsDevice, Buffer, CommandList, Device, Error, Tracer};
 use hierarchy::Hierarchy;
 use instances::Instances;
@@ -27,6 +28,8 @@ use std::fmt::Debug;
 trait Primitives: Debug + Send + Sync {
     /// Refuses a buffer of the wrong size.
     fn check(&self, positions: &Buffer) -> Result<(), Error>;
+    /// The buffers that it keeps for itself.
+    fn scratch(&self) -> Vec<&Buffer>;
     /// The error for an entry of that buffer which the kernels refused.
     fn bad_position(&self) -> fn(u32) -> Error;
     /// Makes and counts the references.
@@ -138,6 +141,15 @@ impl DynamicScene {
         &self.tracer
     }
 
+    /// The device memory that it keeps beside the [scene's own](Tracer::buffer).
+    pub fn scratch_bytes(&self) -> u64 {
+        [self.hierarchy.scratch(), self.primitives.scratch()]
+            .concat()
+            .into_iter()
+            .map(Buffer::size)
+            .sum()
+    }
+
     /// Follows new positions, and waits for it. It refits the BVH, and rebuilds it if that spoiled it.
     ///
     /// After an error in the positions, queries give that error until an update succeeds.
@@ -188,6 +200,11 @@ impl DynamicScene {
     fn record(&self, list: &mut CommandList, positions: &Buffer, build: bool) -> Result<(), Error> {
         let Self { primitives, hierarchy, .. } = self;
         primitives.check(positions)?;
+        let mut written =
+            hierarchy.scratch().into_iter().chain(primitives.scratch()).chain([&hierarchy.scene]);
+        require(!written.any(|buffer| buffer.overlaps(positions)), || {
+            "a scene's positions cannot lie in its own buffers".into()
+        })?;
         let launch = Launch { is_build: build.into(), ..self.launch };
         let mut kernels = Kernels::begin(list, &hierarchy.state, launch)?;
         if build {
