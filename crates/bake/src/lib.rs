@@ -25,7 +25,6 @@
 
 mod baker;
 mod directions;
-mod disjoint_sets;
 mod error;
 mod face;
 mod frame;

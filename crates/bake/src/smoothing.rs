@@ -1,11 +1,11 @@
 //! Smoothing groups: the corners at one position that are joined by smooth edges.
 
 use crate::baker::Analysis;
-use crate::disjoint_sets::DisjointSets;
 use crate::geometry::{angles, normal, unit};
 use crate::topology::{HalfEdge, pairs};
 use crate::{Sample, Surface, geometry};
 use glam::DVec3;
+use occlude_pack::DisjointSets;
 use rayon::prelude::*;
 
 /// The cosine of 40 degrees, which leaves an octagon's edges hard and a decagon's smooth.

@@ -1,9 +1,9 @@
 //! Which triangles meet at which edges, going by position, and the patches that they form.
 
-use crate::disjoint_sets::DisjointSets;
 use crate::geometry::{area, unit};
 use crate::{Side, Surface};
 use glam::DVec3;
+use occlude_pack::DisjointSets;
 use rayon::prelude::*;
 
 /// The cosines under which two faces at an edge lie on one another. Among more than two faces the

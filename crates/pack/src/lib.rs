@@ -10,6 +10,7 @@
 
 pub mod assembly;
 mod bvh;
+mod disjoint_sets;
 mod error;
 pub mod flat;
 mod grid;
@@ -23,6 +24,9 @@ mod scene;
 mod triangles;
 mod validate;
 
+// Shared with `occlude-bake`.
+#[doc(hidden)]
+pub use disjoint_sets::DisjointSets;
 pub use error::Error;
 pub use grid::Quantization;
 pub use instances::{

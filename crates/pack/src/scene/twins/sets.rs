@@ -1,30 +1,26 @@
-//! Union-find that can also list a set's members.
+//! Disjoint sets that can also list their members.
+
+use crate::DisjointSets;
 
 pub(super) struct Sets {
-    parents: Vec<u32>,
+    sets: DisjointSets,
     /// Each set is a ring.
     next: Vec<u32>,
 }
 
 impl Sets {
     pub fn new(count: usize) -> Self {
-        let parents = Vec::from_iter(0..count as u32);
-        Self { next: parents.clone(), parents }
+        Self { sets: DisjointSets::new(count), next: Vec::from_iter(0..count as u32) }
     }
 
     /// The least member of the set.
-    pub fn root(&mut self, mut member: u32) -> u32 {
-        while self.parents[member as usize] != member {
-            let grandparent = self.parents[self.parents[member as usize] as usize];
-            self.parents[member as usize] = grandparent;
-            member = grandparent;
-        }
-        member
+    pub fn root(&mut self, member: u32) -> u32 {
+        self.sets.find(member)
     }
 
     pub fn join(&mut self, a: u32, b: u32) {
         let (a, b) = (self.root(a), self.root(b));
-        self.parents[a.max(b) as usize] = a.min(b);
+        self.sets.join(a, b);
         self.next.swap(a as usize, b as usize);
     }
 

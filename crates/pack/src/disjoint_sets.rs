@@ -1,8 +1,11 @@
 //! Union-find.
 
+/// A partition of the numbers below a count.
+#[derive(Debug)]
 pub struct DisjointSets(Vec<u32>);
 
 impl DisjointSets {
+    /// Each member in a set of its own.
     pub fn new(count: usize) -> Self {
         Self((0..count as u32).collect())
     }
@@ -17,6 +20,7 @@ impl DisjointSets {
         member
     }
 
+    /// Unites the sets that hold `a` and `b`.
     pub fn join(&mut self, a: u32, b: u32) {
         let (a, b) = (self.find(a), self.find(b));
         self.0[a.max(b) as usize] = a.min(b);
