@@ -19,6 +19,11 @@ const OUTSIDE: f64 = 1.0 / 2.0;
 const SEALED: f64 = 1.0 / 16.0;
 /// With less of its area wound one way, a patch's winding says nothing.
 const MAJORITY: f64 = 0.6;
+/// A thing pierces a wall if it sees the far side this much as often as the near one.
+const PIERCING: f32 = 1.0 / 25.0;
+/// A side is out in a room if this share of its rays meet other fronts. In a corner, half of a
+/// cupboard's rays start in the walls.
+const EXPOSED: f32 = 1.0 / 3.0;
 
 #[derive(Debug)]
 pub struct Sides {
@@ -108,11 +113,13 @@ impl Evidence<'_> {
     fn furnished(&self) -> Vec<[bool; 2]> {
         let is_furniture = |item: u32, (wall, side): PatchSide| {
             let [front, back] = &self.outlooks[item as usize];
-            // The underside of a chest lies in the floor and sees the sky below, hence the median.
+            let sight_of = |side| front.share(|hit| hit == (wall, side));
+            // Most of a fitted cupboard lies in the walls and the floor, and sees the sky beyond.
             item != wall
                 && front.sky >= back.sky
                 && front.openness >= CRAMPED * back.openness
-                && front.usual_sky < OUTSIDE * self.outlook((wall, !side)).sky
+                && front.sheltered_sky < OUTSIDE * self.outlook((wall, !side)).sky
+                && sight_of(!side) <= PIERCING * sight_of(side)
         };
         let mut furnished = vec![[false; 2]; self.outlooks.len()];
         // Sight goes both ways, and a wall's few rays may all miss a small chair.
@@ -144,6 +151,19 @@ impl Evidence<'_> {
         })
     }
 
+    /// Whether a patch is an empty shell that faces inwards and stands indoors, as a cupboard that
+    /// is inside out does. No sky tells its sides apart, and a large one is not cramped.
+    fn is_inverted_furniture(&self, patch: u32) -> bool {
+        let [front, back] = &self.outlooks[patch as usize];
+        let is_inside = |side: PatchSide| side == (patch, Front);
+        let is_neighbour = |side: PatchSide| side.0 != patch && side.1 == Front;
+        let is_content = |side| is_neighbour(side) && self.outlook(side).sees_mostly(is_inside);
+        back.sky < SEALED
+            && back.share(is_neighbour) > EXPOSED
+            && front.share(is_content) == 0.0
+            && self.topology.faces_inwards(self.surface, patch)
+    }
+
     fn seen_side(&self, patch: u32, is_room: bool) -> Side {
         let [front, back] = &self.outlooks[patch as usize];
         let is_cramped = |side: &Outlook, other: &Outlook| side.openness < CRAMPED * other.openness;
@@ -152,7 +172,9 @@ impl Evidence<'_> {
         };
         let own = &self.topology.patches[patch as usize];
         let company = |side: &Outlook| side.share(|(other, _)| other != patch);
-        if is_room {
+        if self.is_inverted_furniture(patch) {
+            Back
+        } else if is_room {
             Front.flipped_if(is_cramped(front, back) && back.sky <= OUTSIDE)
         } else if is_enclosed(front, back) || is_enclosed(back, front) {
             Front.flipped_if(is_enclosed(front, back))

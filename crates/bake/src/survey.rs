@@ -27,8 +27,8 @@ pub struct Outlook {
     pub openness: f64,
     /// The share that leave the scene, from the tenth where most do.
     pub sky: f64,
-    /// The same from its median place.
-    pub usual_sky: f64,
+    /// The most that any place in its most sheltered third sees of that.
+    pub sheltered_sky: f64,
     /// The sides that its rays hit, with the share of all its rays that hit each.
     pub hits: Vec<(PatchSide, f32)>,
 }
@@ -153,7 +153,7 @@ fn outlook(samples: &[Sightings]) -> Outlook {
     Outlook {
         openness: best_tenth(&open),
         sky: best_tenth(&sky),
-        usual_sky: sky[sky.len() / 2],
+        sheltered_sky: sky[sky.len() / 3],
         hits: hits.chunk_by(PartialEq::eq).map(share).collect(),
     }
 }

@@ -35,6 +35,8 @@ pub struct Patch {
     pub agreeing_area: f64,
     /// Whether its faces are written a second time, for the other side.
     pub has_twin: bool,
+    /// How many edges join two of its triangles.
+    inner_edges: usize,
 }
 
 /// The edge from one corner of a triangle to the next. Corner `3 t + k` is vertex `k` of `t`.
@@ -100,6 +102,17 @@ impl Topology {
         })
     }
 
+    /// Whether a patch is closed, and has its front on the inside.
+    pub fn faces_inwards(&self, surface: &Surface, patch: u32) -> bool {
+        let Patch { triangles, inner_edges, .. } = &self.patches[patch as usize];
+        let volume = |&triangle: &u32| {
+            let apex = surface.triangle(triangles[0])[0];
+            let [a, b, c] = surface.triangle(triangle).map(|corner| corner - apex);
+            a.dot(b.cross(c)) * self.places[triangle as usize].1.sign()
+        };
+        2 * inner_edges == 3 * triangles.len() && triangles.iter().map(volume).sum::<f64>() < 0.0
+    }
+
     fn find_patches(&mut self, surface: &Surface) {
         let add_links = |mut found, edge| {
             links(surface, edge, &mut found);
@@ -138,6 +151,9 @@ impl Topology {
             }
         }
 
+        for &(_, triangle, _) in of_kind(Link::WoundAlike).chain(of_kind(Link::WoundApart)) {
+            self.patches[self.places[triangle as usize].0 as usize].inner_edges += 1;
+        }
         let mut is_twin = vec![false; surface.indices().len()];
         for &(_, a, b) in of_kind(Link::Twins) {
             (is_twin[a as usize], is_twin[b as usize]) = (true, true);

@@ -34,6 +34,30 @@ fn a_box_on_the_floor_furnishes_a_room_and_a_handle_that_pokes_in_does_not() {
 }
 
 #[test]
+fn fitted_furniture_makes_a_room_and_parts_that_pierce_a_solid_do_not() {
+    let [room, _] = furnished_room();
+    let with = |min, max| bake(&room.clone().and(block(min, max)), &[], "--samples 16");
+    // A counter along a whole wall, and a cupboard that fills a corner up to the ceiling.
+    assert_within(&with([0.0; 3], [0.6, 0.9, 5.0])[..8], 0.7..=0.95);
+    assert_within(&with([0.0; 3], [0.6, 3.0, 1.5])[..8], 0.7..=0.95);
+    // An axle, a pane and a bolt, each of which lies at least half inside.
+    assert_within(&with([-1.0, 1.0, 1.0], [5.0, 1.3, 1.3])[..8], 0.97..=1.0);
+    assert_within(&with([3.95, 1.0, 1.0], [4.05, 2.0, 2.0])[..8], 0.97..=1.0);
+    assert_within(&with([3.0, 1.0, 1.0], [4.2, 1.2, 1.2])[..8], 0.97..=1.0);
+}
+
+#[test]
+fn a_large_solid_that_is_inside_out_in_a_sealed_room_is_baked_outside() {
+    let [room, table] = furnished_room();
+    let house = room.and(table).and(block([-0.2; 3], [4.2, 3.2, 5.2]));
+    // A wardrobe that stands free, and one in a corner. Vertex 26 is the top corner in the open.
+    for (min, max) in [([2.2, 0.0, 2.8], [3.5, 2.0, 4.2]), ([2.8, 0.0, 3.0], [4.0, 2.0, 5.0])] {
+        let open = bake(&house.clone().and(block(min, max).inside_out()), &[], "--samples 16");
+        assert_within(&open[26..27], 0.95..=1.0);
+    }
+}
+
+#[test]
 fn flipping_faces_or_whole_parts_changes_no_value() {
     let [room, table] = furnished_room();
     let stool = block([3.0, 0.0, 3.0], [3.3, 0.5, 3.3]);
