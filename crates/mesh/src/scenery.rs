@@ -49,7 +49,7 @@ impl Scenery {
             };
             Ok(cut.map(|()| assembly))
         });
-        let cut = formats::unless_empty(&bytes, read).map_err(Error::invalid(path))?;
+        let cut = formats::with_plain_cause(&bytes, read).map_err(Error::invalid(path))?;
         Ok(Self { assembly: cut.map_err(Error::alpha(path))?, files })
     }
 }

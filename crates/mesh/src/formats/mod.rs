@@ -24,12 +24,19 @@ pub(crate) fn parse(path: &Path, bytes: &[u8], empty: Polygons) -> Parsed<(Mesh,
         "stl" => stl::parse(bytes, empty),
         _ => Err("a mesh's name must end in .obj, .stl, .ply, .gltf or .glb".into()),
     };
-    unless_empty(bytes, polygons)?.triangulate()
+    with_plain_cause(bytes, polygons)?.triangulate()
 }
 
-/// A failed export leaves an empty file, and no parser would say so.
-pub(crate) fn unless_empty<T>(bytes: &[u8], parsed: Parsed<T>) -> Parsed<T> {
-    parsed.map_err(|why| if bytes.is_empty() { "the file is empty".into() } else { why })
+/// Names what exports and downloads leave in a mesh's place, since no parser would.
+pub(crate) fn with_plain_cause<T>(bytes: &[u8], parsed: Parsed<T>) -> Parsed<T> {
+    parsed.map_err(|why| match bytes {
+        [] => "the file is empty".into(),
+        [0x1f, 0x8b, ..] | [b'P', b'K', 3, 4, ..] => "it is compressed; unpack it first".into(),
+        _ if bytes.starts_with(b"version https://git-lfs") => {
+            "it is only a Git LFS pointer; get the file with `git lfs pull`".into()
+        }
+        _ => why,
+    })
 }
 
 pub(crate) fn is_gltf(path: &Path) -> bool {

@@ -14,10 +14,12 @@ pub(super) fn parse(bytes: &[u8], empty: Polygons) -> Parsed<Polygons> {
     // the count claims over 150 million facets, which is beyond the limit.
     let binary = bytes.split_first_chunk::<HEADER>().map(|(&[.., a, b, c, d], body)| {
         let (facets, rest) = body.as_chunks::<FACET>();
+        // Zeros at the end are padding, unless the count claims them.
+        let written = facets.iter().rposition(|facet| *facet != [0; FACET]).map_or(0, |at| at + 1);
         match u32::from_le_bytes([a, b, c, d]) {
             // A program that streams its facets may never fill in the count.
-            0 | u32::MAX if rest.is_empty() => (facets.len(), facets),
-            count => (count as usize, facets),
+            0 | u32::MAX if rest.is_empty() => (written, &facets[..written]),
+            count => (count as usize, &facets[..(count as usize).clamp(written, facets.len())]),
         }
     });
     match binary {

@@ -131,7 +131,9 @@ fn damage_is_refused_with_its_cause() {
         ("a.obj", OBJ.replace("2 3", "2 0"), "counts from 1"),
         ("a.obj", OBJ.replace("2 3\n", "2"), "cut short"),
         ("a.obj", OBJ.replace(" 2 3", &" 2 3".repeat(70_000)), "140001 corners"),
-        ("a.obj", "version https://git-lfs.github.com/spec/v1\n".into(), "not an OBJ file"),
+        ("a.obj", "version 1\n".into(), "not an OBJ file"),
+        ("a.glb", "version https://git-lfs.github.com/spec/v1\n".into(), "Git LFS pointer"),
+        ("a.stl", format!("PK\x03\x04\0{:200}", ""), "unpack it"),
         ("a.stl", String::new(), "the file is empty"),
         ("a.stl", STL.replace("endsolid a", ""), "cut short"),
         ("a.stl", STL.replace("vertex 412345.03", "vertx 1"), "line 5"),
@@ -147,6 +149,16 @@ fn damage_is_refused_with_its_cause() {
     ] {
         assert_refused(mesh(name, text), cause);
     }
+}
+
+#[test]
+fn zeros_after_a_binary_stl_are_no_triangles() {
+    let facet = [0f32, 0., 1., 0., 0., 0., 1., 0., 0., 0., 1., 0.].map(f32::to_le_bytes);
+    let triangles = |count: u32, padding: usize| {
+        let parts = [&[0; 80], &count.to_le_bytes()[..], facet.as_flattened(), &[0; 2]];
+        mesh("a.stl", [parts.concat(), vec![0; padding]].concat()).unwrap().triangles.len()
+    };
+    assert_eq!([triangles(1, 378), triangles(0, 100), triangles(2, 50)], [1, 1, 2]);
 }
 
 #[test]
