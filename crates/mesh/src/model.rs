@@ -127,12 +127,7 @@ impl Model {
     pub fn missing_files(&self) -> Vec<String> {
         let mut missing: Vec<_> = match &self.source {
             Source::Gltf(source) => source.linked_images().filter_map(|(_, i)| i.err()).collect(),
-            Source::Other(library) => {
-                let maps = library.materials.values().flat_map(|material| material.maps());
-                let unfit =
-                    maps.filter_map(|map| Some(format!("{:?}: {}", map.path, map.load().err()?)));
-                unfit.chain(library.missing.iter().cloned()).collect()
-            }
+            Source::Other(library) => library.missing_files(),
         };
         missing.sort();
         missing.dedup();

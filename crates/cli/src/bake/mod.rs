@@ -110,6 +110,11 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     if let (Some(path), Some(view), Some(picture)) = (&args.picture, &job.view, &done.picture) {
         write_png(path, view.size, picture)?;
     }
+    if format == Format::Glb {
+        for file in inputs.sources.model.missing_files() {
+            note!("The .glb lacks {file}.");
+        }
+    }
     note!("{}", job.report(&done));
     Ok(())
 }
@@ -120,7 +125,9 @@ impl Args {
         let named = named.into_iter().find(|(name, _)| input::has_extension(&self.output, name));
         let format =
             TableFormat::of(&self.output).map(Format::Table).or(named.map(|named| named.1));
+        let has_no_uvs = ["ply", "stl"].iter().any(|name| input::has_extension(&self.mesh, name));
         match (format, self.texture, &self.points) {
+            (_, Some(_), _) if has_no_uvs => bail!("--texture takes UVs only from glTF or OBJ"),
             (Some(format @ (Format::Glb | Format::Png)), Some(_), _) => Ok(format),
             (_, Some(_), _) => bail!("with --texture, the output's name must end in .glb or .png"),
             (Some(format @ (Format::Table(_) | Format::Ply)), ..) => Ok(format),

@@ -13,7 +13,9 @@ pub(crate) struct Library {
     /// The libraries and textures that were found.
     pub files: Vec<PathBuf>,
     /// A reason for each that was not.
-    pub missing: Vec<String>,
+    missing: Vec<String>,
+    /// The textures of the kinds that glTF has no place for.
+    other_maps: Vec<PathBuf>,
 }
 
 #[derive(Clone, Default)]
@@ -54,6 +56,16 @@ impl Library {
         library
     }
 
+    /// The files that a `.glb` will lack, each with the reason.
+    pub fn missing_files(&self) -> Vec<String> {
+        let maps = || self.materials.values().flat_map(Mtl::maps);
+        let unfit = maps().filter_map(|map| Some((&map.path, map.load().err()?)));
+        let others = self.other_maps.iter().filter(|&path| maps().all(|map| map.path != *path));
+        let others = others.map(|path| (path, "only map_Kd, map_Ke and norm are converted".into()));
+        let named = unfit.chain(others).map(|(path, why)| format!("{path:?}: {why}"));
+        named.chain(self.missing.iter().cloned()).collect()
+    }
+
     fn note<T>(&mut self, name: &str, result: Parsed<T>) -> Option<T> {
         result.map_err(|why| self.missing.push(format!("{}: {why}", quote(name)))).ok()
     }
@@ -73,7 +85,13 @@ impl Library {
             }
             let map = match &*keyword {
                 "map_kd" | "map_ke" | "norm" => self.map(super::folder(&path), rest),
-                _ => None,
+                other => {
+                    if other.starts_with("map_") || ["bump", "disp"].contains(&other) {
+                        let map = self.map(super::folder(&path), rest);
+                        self.other_maps.extend(map.map(|map| map.path));
+                    }
+                    None
+                }
             };
             self.materials.entry(name.clone()).or_default().set(&keyword, rest, map);
         }
@@ -130,7 +148,7 @@ impl Mtl {
         }
     }
 
-    pub fn maps(&self) -> impl Iterator<Item = &Map> {
+    fn maps(&self) -> impl Iterator<Item = &Map> {
         [&self.diffuse_map, &self.emissive_map, &self.normal_map].into_iter().flatten()
     }
 }

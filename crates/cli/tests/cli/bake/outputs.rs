@@ -39,6 +39,21 @@ fn the_closing_line_says_what_was_chosen_and_found() {
 }
 
 #[test]
+fn textures_that_a_glb_lacks_are_named() {
+    let folder = Folder::with(&[
+        ("a.obj", &format!("mtllib a.mtl\nusemtl a\n{}", Shape::cube().obj())),
+        ("a.mtl", "newmtl a\nmap_Kd wood.tga\nmap_Ke gone.png\nmap_Bump -bm 1 dents.png\n"),
+        ("wood.tga", "no PNG"),
+        ("dents.png", ""),
+    ]);
+    let said = messages(&folder, "bake a.obj -o a.glb --samples 16");
+    for lack in ["wood.tga\": it is neither", "gone.png", "dents.png\": only map_Kd"] {
+        assert!(said.contains(lack), "{said}");
+    }
+    assert!(!messages(&folder, "bake a.obj -o a.ply --samples 16").contains("lacks"));
+}
+
+#[test]
 fn a_picture_shows_the_values_and_a_room_without_its_near_walls() {
     let room = block([0.0; 3], [4.0; 3]).inside_out().and(block([1.5; 3], [2.5; 3]));
     let folder = Folder::with(&[("a.obj", &room.obj()), ("at.csv", "2,4,2,0,1,0\n")]);
@@ -67,5 +82,6 @@ fn outputs_that_do_not_fit_the_bake_are_refused() {
     ] {
         folder.fails(&format!("bake a.obj {options}"), cause);
     }
+    folder.fails("bake b.ply -o a.png --texture 8", "only from glTF or OBJ");
     assert!(!folder.path("a.csv").exists());
 }
