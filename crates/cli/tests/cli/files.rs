@@ -2,7 +2,6 @@
 
 use crate::{Folder, in_workspace};
 use serde_json::{Value, json};
-use std::io::Write;
 use std::process::Stdio;
 
 /// A folder that holds the files of `tests/faults`.
@@ -112,7 +111,7 @@ fn a_trace_that_is_killed_leaves_the_folder_as_it_was() {
     let mut child = command.stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     // The pipe takes these only as answers are written, and stays open.
     let rays = "1,5,2,0,1,0\n".repeat(2 * MANY);
-    child.stdin.as_mut().unwrap().write_all(rays.as_bytes()).unwrap();
+    std::io::Write::write_all(child.stdin.as_mut().unwrap(), rays.as_bytes()).unwrap();
     child.kill().unwrap();
     child.wait().unwrap();
     assert_eq!((folder.read("out.csv").as_str(), files()), ("old", before));
