@@ -6,11 +6,8 @@ use std::{env, fs};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const BUILDER: &str = "entry/build/constants.hlsli";
-
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=include");
-    println!("cargo::rerun-if-changed={BUILDER}");
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let [mut includes, mut constants] = [const { String::new() }; 2];
     for file in files(&root.join("include"), "hlsli")? {
@@ -22,7 +19,12 @@ fn main() -> Result<()> {
     fs::write(out.join("spirv.rs"), programs(&root.join("spirv"), "spv")?)?;
     fs::write(out.join("ptx.rs"), programs(&root.join("ptx"), "gz")?)?;
     fs::write(out.join("includes.rs"), format!("&[{includes}]"))?;
-    fs::write(out.join("build.rs"), constants_of(&fs::read_to_string(root.join(BUILDER))?))?;
+    for kernels in ["arrays", "build"] {
+        let file = format!("entry/{kernels}/constants.hlsli");
+        println!("cargo::rerun-if-changed={file}");
+        let rust = constants_of(&fs::read_to_string(root.join(file))?);
+        fs::write(out.join(format!("{kernels}.rs")), rust)?;
+    }
     Ok(fs::write(out.join("layout.rs"), constants)?)
 }
 

@@ -22,6 +22,11 @@ pub mod layout {
     }
 }
 
+/// The constants of the kernels that read strided arrays.
+pub mod arrays {
+    include!(concat!(env!("OUT_DIR"), "/arrays.rs"));
+}
+
 /// The constants of the GPU builder's kernels.
 pub mod build {
     include!(concat!(env!("OUT_DIR"), "/build.rs"));

@@ -3,6 +3,7 @@
 use crate::{Kernel, Layout};
 
 const QUERY: &str = "entry/query.hlsl";
+const ARRAYS: &str = "entry/arrays/trace.hlsl";
 const EXACT: &str = "OCCLUDE_TAG=OCCLUDE_TAG_EXACT";
 const COMPACT: &str = "OCCLUDE_TAG=OCCLUDE_TAG_COMPACT";
 const INSTANCED: &str = "OCCLUDE_TAG=OCCLUDE_TAG_INSTANCED";
@@ -62,6 +63,19 @@ programs! {
     TreeInstancedCount = ("tree-instanced-count", Compute, QUERY, [TRUST_PRECISE, INSTANCED, INSTANCES, "COUNT"]),
     TreeInstancedContains = ("tree-instanced-contains", Compute, QUERY, [TRUST_PRECISE, INSTANCED, INSTANCES, "CONTAINS"]),
     TreeInstancedVisible = ("tree-instanced-visible", Compute, QUERY, [TRUST_PRECISE, INSTANCED, INSTANCES, "VISIBLE"]),
+    ArrayOccluded = ("array-occluded", Compute, ARRAYS, [TRUST_PRECISE, EXACT, Program::WORK_STEALING]),
+    ArrayPlain = ("array-plain", Compute, ARRAYS, [TRUST_PRECISE, EXACT]),
+    ArrayClosest = ("array-closest", Compute, ARRAYS, [TRUST_PRECISE, EXACT, "CLOSEST"]),
+    ArrayCount = ("array-count", Compute, ARRAYS, [TRUST_PRECISE, EXACT, "COUNT"]),
+    ArrayContains = ("array-contains", Compute, ARRAYS, [TRUST_PRECISE, EXACT, "CONTAINS"]),
+    ArrayVisible = ("array-visible", Compute, ARRAYS, [TRUST_PRECISE, EXACT, "VISIBLE"]),
+    ArrayInstanced = ("array-instanced", Compute, ARRAYS, [TRUST_PRECISE, INSTANCED, INSTANCES, Program::WORK_STEALING]),
+    ArrayInstancedPlain = ("array-instanced-plain", Compute, ARRAYS, [TRUST_PRECISE, INSTANCED, INSTANCES]),
+    ArrayInstancedClosest = ("array-instanced-closest", Compute, ARRAYS, [TRUST_PRECISE, INSTANCED, INSTANCES, "CLOSEST"]),
+    ArrayInstancedCount = ("array-instanced-count", Compute, ARRAYS, [TRUST_PRECISE, INSTANCED, INSTANCES, "COUNT"]),
+    ArrayInstancedContains = ("array-instanced-contains", Compute, ARRAYS, [TRUST_PRECISE, INSTANCED, INSTANCES, "CONTAINS"]),
+    ArrayInstancedVisible = ("array-instanced-visible", Compute, ARRAYS, [TRUST_PRECISE, INSTANCED, INSTANCES, "VISIBLE"]),
+    ArrayGather = ("array-gather", Compute, "entry/arrays/gather.hlsl", []),
     TreeInclude = ("tree-include", Compute, QUERY, []),
     TreeInstancedInclude = ("tree-instanced-include", Compute, QUERY, [INSTANCES]),
     TreeCounters = ("tree-counters", Compute, QUERY, [INSTANCES, "COUNTERS"]),

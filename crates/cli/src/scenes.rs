@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use occlude_pack::Ray;
 use occlude_pack::assembly::{Flattened, Packed};
+use occlude_trace::ByOrigin;
 use occlude_vk::{AdaptiveTracer, Device, Error, Tracer};
 use std::borrow::Cow;
 use std::path::Path;
@@ -14,8 +15,7 @@ pub struct Scenes<'a> {
     device: &'a Device,
     mesh: &'a Flattened<'a>,
     main: &'a Packed,
-    /// That of the main scene first.
-    tracers: Vec<AdaptiveTracer<'a>>,
+    tracers: ByOrigin<AdaptiveTracer<'a>>,
     /// The file of the rays, and how many of them were traced so far: an error names both.
     path: &'a Path,
     traced: usize,
@@ -28,7 +28,8 @@ impl<'a> Scenes<'a> {
         main: &'a Packed,
         rays: &'a Path,
     ) -> Result<Self> {
-        let tracers = vec![AdaptiveTracer::new(device, Cow::Borrowed(main))?];
+        let tracers =
+            ByOrigin::new(main.origin(), AdaptiveTracer::new(device, Cow::Borrowed(main))?);
         Ok(Self { device, mesh, main, tracers, path: rays, traced: 0 })
     }
 
@@ -38,34 +39,19 @@ impl<'a> Scenes<'a> {
         rows: &[Row],
         query: impl Fn(&Tracer, &[Ray]) -> Result<Vec<A>, Error>,
     ) -> Result<Vec<A>> {
-        let mut groups: Vec<(Vec<Ray>, Vec<usize>)> = Vec::new();
-        for (index, row) in rows.iter().enumerate() {
+        let rays = rows.iter().enumerate().map(|(index, row)| {
             let origin = self.main.origin_for([row[0], row[1], row[2]]);
-            let scene = self.scene_about(origin)?;
-            groups.resize_with(self.tracers.len(), Default::default);
-            groups[scene].0.push(self.ray(index, row, origin)?);
-            groups[scene].1.push(index);
-        }
-        let mut answers = vec![A::default(); rows.len()];
-        for ((rays, indices), tracer) in groups.iter().zip(&self.tracers) {
-            let tracer = tracer.for_rays(rays.len() as u64)?;
-            let found = query(&tracer, rays).map_err(|error| match error {
-                Error::Unfinished { ray } => Error::Unfinished { ray: self.traced + indices[ray] },
-                other => other,
-            })?;
-            indices.iter().zip(found).for_each(|(&index, answer)| answers[index] = answer);
-        }
+            Ok((origin, self.ray(index, row, origin)?))
+        });
+        let pack = |origin| -> Result<_> {
+            let packed = self.mesh.pack(self.main.options(), Some(origin))?;
+            Ok(AdaptiveTracer::new(self.device, Cow::Owned(packed))?)
+        };
+        let answers = self.tracers.trace(self.traced, rays, pack, |tracer, rays| {
+            query(&tracer.for_rays(rays.len() as u64)?, rays)
+        })?;
         self.traced += rows.len();
         Ok(answers)
-    }
-
-    fn scene_about(&mut self, origin: [f64; 3]) -> Result<usize> {
-        if let Some(known) = self.tracers.iter().position(|it| it.packed().origin() == origin) {
-            return Ok(known);
-        }
-        let packed = self.mesh.pack(self.main.options(), Some(origin))?;
-        self.tracers.push(AdaptiveTracer::new(self.device, Cow::Owned(packed))?);
-        Ok(self.tracers.len() - 1)
     }
 
     fn ray(&self, index: usize, row: &Row, origin: [f64; 3]) -> Result<Ray> {

@@ -66,6 +66,11 @@ impl Origins {
         self.main == DVec3::ZERO && self.others.is_empty()
     }
 
+    /// Whether the main origin serves every ray.
+    pub fn is_single(&self) -> bool {
+        self.others.is_empty()
+    }
+
     /// The origin for a ray that starts at `point`.
     pub fn for_point(&self, point: DVec3) -> DVec3 {
         // Rounding a ray by 2^-24 of 16 times its distance from a cluster is within the kernels' bound.

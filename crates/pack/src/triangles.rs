@@ -178,6 +178,11 @@ impl<'a> Triangles<'a> {
     pub fn origin_for(&self, point: [f64; 3]) -> [f64; 3] {
         self.origins.for_point(point.into()).into()
     }
+
+    /// Whether [`Triangles::origin`] serves every ray.
+    pub fn has_one_origin(&self) -> bool {
+        self.origins.is_single()
+    }
 }
 
 fn gather(bytes: &[u8], stride: usize) -> Result<Vec<[f32; 3]>, Error> {

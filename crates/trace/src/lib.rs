@@ -6,6 +6,7 @@
 //! | Trace rays that lie on the device | [`Tracer::record`] and [`Device::submit`] |
 //! | Build and refit a scene on the device | [`DynamicScene`] |
 //! | Get the builder that suits the work | [`AdaptiveTracer`] |
+//! | Trace strided tensors that lie on the device | [`arrays`] |
 //! | Run long work in short submissions | [`Tracer::run_batches`] |
 //! | Add a backend | [`backend::Backend`] |
 
@@ -13,6 +14,7 @@
 
 mod adaptive;
 mod answer;
+pub mod arrays;
 pub mod backend;
 mod batch;
 mod buffer;
@@ -21,6 +23,7 @@ mod commands;
 mod device;
 mod error;
 mod limits;
+mod origins;
 pub mod query;
 mod staging;
 mod stream;
@@ -31,10 +34,11 @@ pub use adaptive::AdaptiveTracer;
 pub use answer::{Answer, InstanceHit};
 pub use batch::{BatchSize, Progress};
 pub use buffer::Buffer;
-pub use build::{DynamicScene, MeshOptions, Update};
+pub use build::{DynamicScene, MeshOptions, Report, Update};
 pub use commands::CommandList;
 pub use device::{AsDevice, Device, Submission};
 pub use error::Error;
 pub use limits::{DeviceKind, Limits};
+pub use origins::ByOrigin;
 pub use tracer::Tracer;
 pub use {occlude_pack as pack, occlude_shaders as shaders};

@@ -2,6 +2,7 @@
 //! [`Tracer::record`](crate::Tracer::record). Each reads [`Ray`](occlude_pack::Ray)s.
 
 use crate::answer::{Answer, InstanceHit};
+use crate::arrays::SurfaceHit;
 use occlude_pack::Hit;
 use occlude_shaders::ProgramId::{self, *};
 
@@ -46,6 +47,8 @@ queries! {
     /// The closest hit, and its instance.
     ClosestInstance -> Option<InstanceHit>, ids: true,
         [TreeClosestInstance, TreeCompactClosestInstance, TreeInstancedClosestInstance];
+    /// The closest hit, its instance and its normal. The scene must have exact storage.
+    ClosestSurface -> SurfaceHit, ids: true, [ArrayClosest, ArrayClosest, ArrayInstancedClosest];
     /// How many times the ray crosses a surface.
     Count -> u32, ids: true, [TreeCount, TreeCompactCount, TreeInstancedCount];
     /// Whether the ray's origin lies inside a closed mesh. The rest of the ray is not read.

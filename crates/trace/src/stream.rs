@@ -24,21 +24,28 @@ const MOST_RAYS: usize = 1 << 19;
 /// Above this many rays, overlapping two halves gains more than a second submission costs.
 const WORTH_HALVING: usize = 1 << 18;
 
+/// The rays or answers that a caller's function gets at a time. They stay in the nearest cache.
+const RUN: usize = 512;
+
 /// Adds the query to a list, given a buffer of rays and one for their answers.
 pub(crate) type Record<'a> = &'a dyn Fn(&mut CommandList, &Buffer, &Buffer) -> Result<(), Error>;
 
 /// Writes the rays from a number on to a slice of staging memory.
 pub(crate) type Fill<'a> = &'a (dyn Fn(usize, &mut [Ray]) + Sync);
 
+/// Takes the raw answers from a number on out of staging memory.
+pub(crate) trait Drain<A: Answer>: FnMut(usize, &mut [A::Raw]) -> Result<(), Error> {}
+impl<A: Answer, F: FnMut(usize, &mut [A::Raw]) -> Result<(), Error>> Drain<A> for F {}
+
 pub(crate) fn trace<A: Answer>(
     device: &Device,
     record: Record<'_>,
     size: &mut BatchSize,
+    total: usize,
     fill: Fill<'_>,
-    answers: &mut [A],
+    drain: &mut impl Drain<A>,
     mut progress: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<(), Error> {
-    let total = answers.len();
     let most = if total > WORTH_HALVING { total.div_ceil(2).min(MOST_RAYS) } else { total };
     let most = (most as u64).min(device.limits().buffer_bytes() / RAY_BYTES).max(1);
     let (mut first, mut earlier) = (0, None::<Batch<'_>>);
@@ -46,7 +53,7 @@ pub(crate) fn trace<A: Answer>(
         let end = total.min(first + most.min(size.get()) as usize);
         let next = (first < end).then(|| Batch::start::<A>(device, record, fill, first..end));
         if let Some(batch) = std::mem::replace(&mut earlier, next.transpose()?) {
-            batch.finish(device, size, &mut answers[..first])?;
+            batch.finish(size, first, drain)?;
             let reported = Instant::now();
             Progress::report(first as u64, total as u64, &mut progress)?;
             // A slow callback says nothing about the batch that ran meanwhile.
@@ -82,30 +89,74 @@ impl<'a> Batch<'a> {
         Ok(Self { trace: device.submit(list)?, submitted: Instant::now(), _rays: staged, answers })
     }
 
-    /// Waits for the trace, and writes its answers to the end of `answers`.
+    /// Waits for the trace, whose rays are those before number `end`.
     fn finish<A: Answer>(
         mut self,
-        device: &Device,
         size: &mut BatchSize,
-        answers: &mut [A],
+        end: usize,
+        drain: &mut impl Drain<A>,
     ) -> Result<(), Error> {
         self.trace.wait()?;
         // SAFETY: the trace was waited for.
-        let raw: &[A::Raw] = bytemuck::cast_slice(unsafe { host_bytes(&mut self.answers.buffer) });
+        let raw = bytemuck::cast_slice_mut(unsafe { host_bytes(&mut self.answers.buffer) });
         // The host's clock can only overstate the time. Timestamps cost commands, and can read 0.
         size.learn(raw.len() as u64, self.submitted.elapsed());
-        let (first, unfinished) = (answers.len() - raw.len(), AtomicUsize::new(usize::MAX));
-        device.workers().each_part(&mut answers[first..], size_of::<A::Raw>(), |at, to| {
-            if let Err(Error::Unfinished { ray }) =
-                read_answers(&raw[at..][..to.len()], to, first + at)
-            {
-                unfinished.fetch_min(ray, Relaxed);
-            }
-        });
-        match unfinished.into_inner() {
-            usize::MAX => Ok(()),
-            ray => Err(Error::Unfinished { ray }),
+        drain(end - raw.len(), raw)
+    }
+}
+
+pub(crate) fn into_slice<A: Answer>(device: &Device, answers: &mut [A]) -> impl Drain<A> {
+    move |first: usize, raw: &mut [A::Raw]| {
+        let (answers, raw) = (&mut answers[first..][..raw.len()], &*raw);
+        read_in_parts(device, answers, size_of::<A::Raw>(), |at, to| {
+            read_answers(&raw[at..][..to.len()], to, first + at)
+        })
+    }
+}
+
+pub(crate) fn into_runs<A: Answer>(
+    device: &Device,
+    take: &(impl Fn(usize, &[A]) + Sync),
+) -> impl Drain<A> {
+    move |first: usize, raw: &mut [A::Raw]| {
+        read_in_parts(device, raw, size_of::<A::Raw>(), |at, raw| {
+            let mut run = [A::default(); RUN];
+            (first + at..).step_by(RUN).zip(raw.chunks(RUN)).try_for_each(|(first, raw)| {
+                let run = &mut run[..raw.len()];
+                read_answers(raw, run, first).map(|()| take(first, run))
+            })
+        })
+    }
+}
+
+pub(crate) fn from_runs(
+    make: &(impl Fn(usize, &mut [Ray]) + Sync),
+) -> impl Fn(usize, &mut [Ray]) + Sync {
+    move |first, to| {
+        let mut run = [bytemuck::Zeroable::zeroed(); RUN];
+        for (first, to) in (first..).step_by(RUN).zip(to.chunks_mut(RUN)) {
+            make(first, &mut run[..to.len()]);
+            copy_past_cache(&run[..to.len()], to);
         }
+    }
+}
+
+/// Has the workers read each part, and names the first ray that any found unfinished.
+fn read_in_parts<T: Send>(
+    device: &Device,
+    items: &mut [T],
+    raw_bytes: usize,
+    read: impl Fn(usize, &mut [T]) -> Result<(), Error> + Sync,
+) -> Result<(), Error> {
+    let unfinished = AtomicUsize::new(usize::MAX);
+    device.workers().each_part(items, raw_bytes, |at, part| {
+        if let Err(Error::Unfinished { ray }) = read(at, part) {
+            unfinished.fetch_min(ray, Relaxed);
+        }
+    });
+    match unfinished.into_inner() {
+        usize::MAX => Ok(()),
+        ray => Err(Error::Unfinished { ray }),
     }
 }
 

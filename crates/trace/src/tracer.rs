@@ -3,6 +3,7 @@
 #![allow(unsafe_code, reason = "vouches for the accesses of the traversal kernels")]
 
 use crate::answer::{Answer, InstanceHit};
+use crate::arrays::{Rays, Results};
 use crate::batch::Progress;
 use crate::buffer::Buffer;
 use crate::build::{Launch, Status};
@@ -11,8 +12,10 @@ use crate::device::{AsDevice, Device, default_vec};
 use crate::error::{Error, require, within};
 use crate::limits::RAY_BYTES;
 use crate::query::sealed::Programs;
-use crate::query::{Closest, ClosestInstance, Contains, Count, Occluded, Query, Visible};
-use crate::stream::{self, Fill, Record};
+use crate::query::{
+    Closest, ClosestInstance, ClosestSurface, Contains, Count, Occluded, Query, Visible,
+};
+use crate::stream::{self, Drain, Fill, Record};
 use occlude_pack::{Hit, Ray, Scene, SceneOptions, Storage};
 use occlude_shaders::{
     ProgramId,
@@ -110,6 +113,10 @@ impl Tracer {
         Self { mask, ..self.clone() }
     }
 
+    pub(crate) fn mask(&self) -> u32 {
+        self.mask
+    }
+
     /// Whether each ray is blocked: the any-hit query of a shadow ray.
     pub fn occluded(&self, rays: &[Ray]) -> Result<Vec<bool>, Error> {
         self.collect::<Occluded>(rays)
@@ -167,7 +174,9 @@ impl Tracer {
     ) -> Result<Vec<Q::Answer>, Error> {
         let mut answers = default_vec(count)?;
         let fill = |first, to: &mut [Ray]| (first..).zip(to).for_each(|(at, to)| *to = ray(at));
-        self.stream::<Q>(&fill, &mut answers, |_| ControlFlow::Continue(())).map(|()| answers)
+        let drain = stream::into_slice(&self.device, &mut answers);
+        self.stream::<Q>(count, &fill, drain, |_| ControlFlow::Continue(()))?;
+        Ok(answers)
     }
 
     /// Any query, into a slice as long as `rays`. It calls `progress` on this thread after each
@@ -182,20 +191,35 @@ impl Tracer {
             format!("there are {} rays, but room for {} answers", rays.len(), answers.len())
         })?;
         let fill = |first, to: &mut [Ray]| stream::copy_past_cache(&rays[first..][..to.len()], to);
-        self.stream::<Q>(&fill, answers, progress)
+        self.stream::<Q>(rays.len(), &fill, stream::into_slice(&self.device, answers), progress)
+    }
+
+    /// [`Tracer::query`] for `count` rays that lie in any form. `make` writes a run of them, and
+    /// `take` gets a run of answers, once for each. Both are given the number of the run's first
+    /// ray, on several threads at once.
+    pub fn query_in_runs<Q: Query>(
+        &self,
+        count: usize,
+        make: impl Fn(usize, &mut [Ray]) + Sync,
+        take: impl Fn(usize, &[Q::Answer]) + Sync,
+        progress: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        let drain = stream::into_runs(&self.device, &take);
+        self.stream::<Q>(count, &stream::from_runs(&make), drain, progress)
     }
 
     fn stream<Q: Query>(
         &self,
+        count: usize,
         fill: Fill<'_>,
-        answers: &mut [Q::Answer],
+        mut drain: impl Drain<Q::Answer>,
         progress: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         // Fails alike for any number of rays, none included.
         self.program::<Q>()?;
         let record: Record = &|list, rays, answers| self.record::<Q>(list, rays, answers);
         let result = self.device.with_batch_size(self.number, |size| {
-            stream::trace(&self.device, record, size, fill, answers, progress)
+            stream::trace(&self.device, record, size, count, fill, &mut drain, progress)
         });
         // A build from bad input leaves every ray unfinished, and knows why.
         if let (Err(Error::Unfinished { .. }), Some(status)) = (&result, &self.status) {
@@ -212,6 +236,10 @@ impl Tracer {
         rays: &Buffer,
         answers: &Buffer,
     ) -> Result<(), Error> {
+        if Q::PROGRAMS == ClosestSurface::PROGRAMS {
+            let rays = Rays::interleaved(rays)?;
+            return self.record_arrays(list, &rays, Results::SurfaceHits(answers));
+        }
         // SAFETY: this is the query's program for the scene's kind.
         unsafe { self.record_program::<Q::Answer>(list, self.program::<Q>()?, rays, answers) }
     }
@@ -250,10 +278,7 @@ impl Tracer {
         rays: &Buffer,
         answers: &Buffer,
     ) -> Result<(), Error> {
-        let (count, room) = (rays.size() / RAY_BYTES, answers.size() / size_of::<A::Raw>() as u64);
-        require(rays.size().is_multiple_of(RAY_BYTES), || {
-            format!("{} bytes are no whole number of rays, which have {RAY_BYTES}", rays.size())
-        })?;
+        let (count, room) = (ray_count(rays)?, answers.size() / size_of::<A::Raw>() as u64);
         require(count <= room, || format!("there are {count} rays, but room for {room} answers"))?;
         answers.check_writable(&[rays])?;
         for range in self.device.limits().dispatches(count, TRACE_GROUP) {
@@ -294,4 +319,11 @@ impl Tracer {
             Ok(())
         })
     }
+}
+
+pub(crate) fn ray_count(rays: &Buffer) -> Result<u64, Error> {
+    require(rays.size().is_multiple_of(RAY_BYTES), || {
+        format!("{} bytes are no whole number of rays, which have {RAY_BYTES}", rays.size())
+    })?;
+    Ok(rays.size() / RAY_BYTES)
 }

@@ -4,6 +4,7 @@
 //! `OCCLUDE_VALIDATION=0` waives the validation layer, on a machine that lacks it.
 
 mod adaptive;
+mod arrays;
 mod building;
 mod cases;
 mod crossings;

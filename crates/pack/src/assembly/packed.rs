@@ -1,12 +1,12 @@
 //! A flattened assembly as a scene.
 
 use super::flatten::Unplaced;
-use super::{Flattened, Opacity, Shape, is_mirrored, wound};
+use super::{Assembly, Flattened, Opacity, Shape, is_mirrored, wound};
 use crate::instances::{affine, localized};
 use crate::origin::Origins;
 use crate::{
-    Cutout, Cutouts, Error, Geometry, Indices, Instance, Positions, Scene, SceneOptions, Storage,
-    Triangles, world_vertex,
+    AlphaMask, Cutout, Cutouts, Error, Geometry, Indices, Instance, Positions, Scene, SceneOptions,
+    Storage, Triangles, world_vertex,
 };
 use glam::DVec3;
 use std::sync::OnceLock;
@@ -41,7 +41,7 @@ impl Flattened<'_> {
         let (shapes, instances) = (&self.assembly.shapes, &self.assembly.instances);
         let origins = (instances.len() > 1).then(|| self.origins(origin));
         let origin = origins.as_ref().map(|origins| origins.main.into()).or(origin);
-        let prepare = |(index, shape)| self.prepare(shape, origin.filter(|_| index == 0));
+        let prepare = |(index, shape)| self.assembly.prepare(shape, origin.filter(|_| index == 0));
         let mut prepared: Vec<_> =
             shapes.iter().enumerate().map(prepare).collect::<Result<_, _>>()?;
         let merged = &mut prepared[0].0;
@@ -52,11 +52,7 @@ impl Flattened<'_> {
         }
 
         let masks = self.assembly.alpha_masks();
-        let meshes = prepared.iter().map(|(triangles, cutouts)| Geometry {
-            triangles,
-            cutouts: cutouts.as_ref().map(|triangles| Cutouts { masks: &masks, triangles }),
-        });
-        let meshes: Vec<_> = meshes.collect();
+        let meshes = geometries(&prepared, &masks);
         let exact = SceneOptions { storage: Storage::Exact, ..options };
         let contents = match meshes[..] {
             [Geometry { triangles, cutouts: None }]
@@ -79,29 +75,6 @@ impl Flattened<'_> {
         })
     }
 
-    /// Rounds a shape, and leaves the alpha test only the triangles that it must decide.
-    fn prepare<'s>(
-        &self,
-        shape: &'s Shape,
-        origin: Option<[f64; 3]>,
-    ) -> Result<(Triangles<'s>, Option<Vec<Cutout>>), Error> {
-        let indices = Indices::U32(shape.indices.as_flattened());
-        let mut triangles = match origin {
-            Some(origin) => Triangles::with_origin(&shape.positions, indices, origin),
-            None => Triangles::new(Positions::F64(&shape.positions), indices),
-        }?;
-        let mut cutouts = shape.cutouts.clone();
-        for (index, cutout) in cutouts.iter_mut().enumerate() {
-            match self.assembly.opacity(cutout) {
-                Opacity::Masked => continue,
-                Opacity::Clear => triangles.collapse(index),
-                Opacity::Opaque => {}
-            }
-            *cutout = Cutout::OPAQUE;
-        }
-        Ok((triangles, cutouts.iter().any(|cutout| cutout.mask.is_some()).then_some(cutouts)))
-    }
-
     /// The origins of the merged mesh and the kept instances. As one instance among many, the merged
     /// mesh would hide its clusters.
     fn origins(&self, given: Option<[f64; 3]>) -> Origins {
@@ -111,6 +84,52 @@ impl Flattened<'_> {
         let anchor = affine(&self.assembly.instances[1].transform).translation;
         Origins::with_instances((positions, indices), &aabbs, anchor, given.map(DVec3::from))
     }
+}
+
+impl Assembly<'_> {
+    /// Packs an instanced scene that merges nothing, so that the instances keep their numbers and
+    /// can move. `None` picks the local origin.
+    pub fn pack_instanced(&self, origin: Option<[f64; 3]>) -> Result<Scene, Error> {
+        self.check()?;
+        let prepared = self.shapes.iter().map(|shape| self.prepare(shape, None));
+        let (prepared, masks) = (prepared.collect::<Result<Vec<_>, _>>()?, self.alpha_masks());
+        let meshes = geometries(&prepared, &masks);
+        Scene::instanced_f64(&meshes, &self.instances, origin, SceneOptions::default())
+    }
+
+    /// Rounds a shape, and leaves the alpha test only the triangles that it must decide.
+    fn prepare<'s>(
+        &self,
+        shape: &'s Shape,
+        origin: Option<[f64; 3]>,
+    ) -> Result<Prepared<'s>, Error> {
+        let indices = Indices::U32(shape.indices.as_flattened());
+        let mut triangles = match origin {
+            Some(origin) => Triangles::with_origin(&shape.positions, indices, origin),
+            None => Triangles::new(Positions::F64(&shape.positions), indices),
+        }?;
+        let mut cutouts = shape.cutouts.clone();
+        for (index, cutout) in cutouts.iter_mut().enumerate() {
+            match self.opacity(cutout) {
+                Opacity::Masked => continue,
+                Opacity::Clear => triangles.collapse(index),
+                Opacity::Opaque => {}
+            }
+            *cutout = Cutout::OPAQUE;
+        }
+        Ok((triangles, cutouts.iter().any(|cutout| cutout.mask.is_some()).then_some(cutouts)))
+    }
+}
+
+/// A rounded shape, and its cut-outs if any needs the alpha test.
+type Prepared<'a> = (Triangles<'a>, Option<Vec<Cutout>>);
+
+fn geometries<'a>(prepared: &'a [Prepared], masks: &'a [AlphaMask]) -> Vec<Geometry<'a>> {
+    let geometry = |(triangles, cutouts): &'a Prepared| Geometry {
+        triangles,
+        cutouts: cutouts.as_ref().map(|triangles| Cutouts { masks, triangles }),
+    };
+    prepared.iter().map(geometry).collect()
 }
 
 impl Packed {

@@ -129,6 +129,20 @@ impl Instanced {
         transform: impl Fn(usize) -> Transform<T> + Sync,
         origin: DVec3,
     ) -> Result<Option<[[f32; 3]; 2]>, Error> {
+        self.instances = self.localized(transform, origin)?;
+        Ok(top_level::write(units, &self.instances, &self.meshes))
+    }
+
+    pub fn meshes_are_in_place(&self) -> bool {
+        self.meshes.iter().all(|mesh| mesh.origin == DVec3::ZERO)
+    }
+
+    /// The instances under these transforms, as a scene about `origin` stores them.
+    pub fn localized<T: Float>(
+        &self,
+        transform: impl Fn(usize) -> Transform<T> + Sync,
+        origin: DVec3,
+    ) -> Result<Vec<Instance>, Error> {
         let localize = |(index, instance): (usize, &Instance)| {
             let mesh_origin = self.meshes[instance.mesh as usize].origin;
             Instance { transform: localized(&transform(index), mesh_origin, origin), ..*instance }
@@ -141,8 +155,7 @@ impl Instanced {
                 false => Error::TransformNotFinite { instance },
             });
         }
-        self.instances = placed;
-        Ok(top_level::write(units, &self.instances, &self.meshes))
+        Ok(placed)
     }
 }
 

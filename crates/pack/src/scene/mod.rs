@@ -8,6 +8,7 @@ mod presplit;
 mod quads;
 mod twins;
 
+pub use instanced::Placement;
 pub(crate) use mesh::{PackedMesh, VerticesOf};
 
 use crate::bvh::Unit;
@@ -103,6 +104,11 @@ impl Scene {
     /// The origin that a ray from `point` needs: see [`Triangles::origin_for`].
     pub fn origin_for(&self, point: [f64; 3]) -> [f64; 3] {
         self.origins.for_point(point.into()).into()
+    }
+
+    /// Whether [`Scene::origin`] serves every ray.
+    pub fn has_one_origin(&self) -> bool {
+        self.origins.is_single()
     }
 
     /// The AABB of the stored triangles, or `None` if there are none. That of instances is a little loose.

@@ -9,10 +9,12 @@ mod hierarchy;
 mod instances;
 mod kernels;
 mod mesh;
+mod report;
 mod status;
 
 pub(crate) use kernels::Launch;
 pub use mesh::MeshOptions;
+pub use report::Report;
 pub(crate) use status::Status;
 
 use crate::error::require;

@@ -6,7 +6,7 @@ use occlude_shaders::build::*;
 /// The builder's state on the device.
 #[derive(Clone, Debug)]
 pub(crate) struct Status {
-    state: Buffer,
+    pub state: Buffer,
     bad_position: fn(u32) -> Error,
 }
 
@@ -25,7 +25,11 @@ impl Status {
     /// Waits for all that was submitted. A fault in the input is an error.
     pub fn read(&self, device: &Device) -> Result<Growth, Error> {
         let words = device.download::<u32>(&self.state)?;
-        let word = |at: u32| words[at as usize];
+        self.parse(|at| words[at as usize])
+    }
+
+    /// The same from a copy of the state's words.
+    pub fn parse(&self, word: impl Fn(u32) -> u32) -> Result<Growth, Error> {
         match (word(STATE_BAD_TRIANGLE), word(STATE_BAD_POSITION)) {
             (0, 0) => {}
             (0, position) => return Err((self.bad_position)(!position)),

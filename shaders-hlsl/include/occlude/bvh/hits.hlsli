@@ -85,6 +85,7 @@ void occlude_visit_triangle(inout OccludeTraversal traversal, OccludeQuad quad, 
         traversal.latest = occlude_time_after(traversal.slabs, intersection.depth);
         traversal.hit_instance = traversal.instance;
         traversal.hit_mesh = traversal.base;
+        traversal.hit_record = quad.record.address;
         traversal.id_entry = id_entry;
         traversal.weights = intersection.weights;
     } else if (hit) {

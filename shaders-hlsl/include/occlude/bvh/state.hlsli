@@ -57,6 +57,7 @@ struct OccludeTraversal {
     float latest; // The hit's time in the slab test.
     uint hit_instance;
     uint hit_mesh;
+    uint hit_record;
     uint id_entry;
     float3 weights;
 

@@ -3,6 +3,7 @@
 #![allow(unsafe_code, reason = "stable Rust has no other hook for a failed allocation")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::io::Write;
 
 struct Reporting;
 
@@ -35,8 +36,9 @@ unsafe impl GlobalAlloc for Reporting {
 fn or_exit(block: *mut u8, size: usize) -> *mut u8 {
     if block.is_null() {
         // Held to the end, so that only one thread reports.
-        let _stderr = std::io::stderr().lock();
-        note!(
+        let mut stderr = std::io::stderr().lock();
+        let _ = writeln!(
+            stderr,
             "error: out of memory: the system refused another {} MB; free some, or split or \
              simplify the input",
             size.div_ceil(1_000_000)

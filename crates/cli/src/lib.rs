@@ -18,7 +18,6 @@ mod devices;
 mod global;
 mod info;
 mod input;
-mod memory;
 mod progress;
 mod render;
 mod scenes;
@@ -28,7 +27,7 @@ mod trace;
 
 use clap::{Parser, Subcommand};
 use global::Global;
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 /// Answers whether rays are blocked, on any Vulkan GPU.
 #[derive(Parser)]
@@ -52,8 +51,10 @@ enum Command {
     Render(render::Args),
 }
 
-fn main() -> ExitCode {
-    let Cli { global, command } = Cli::parse();
+/// Runs the command, and gives its exit status. The first argument is the program's name. Asking
+/// for help or misusing an option ends the process.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let Cli { global, command } = Cli::parse_from(arguments);
     let result = match command {
         Command::Devices(args) => devices::run(args, &global),
         Command::Bench(args) => bench::run(*args, &global),
@@ -65,12 +66,12 @@ fn main() -> ExitCode {
         Command::Render(args) => render::run(args, &global),
     };
     match result {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => 0,
         // Whoever reads the output, such as `head`, has seen enough.
-        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) if is_broken_pipe(&error) => 0,
         Err(error) => {
             note!("error: {error:#}");
-            ExitCode::FAILURE
+            1
         }
     }
 }

@@ -1,0 +1,7 @@
+//! The `occlude` command.
+
+mod memory;
+
+fn main() -> std::process::ExitCode {
+    occlude::run(std::env::args_os()).into()
+}
