@@ -1,7 +1,7 @@
 //! What only the library offers. The command's tests cover the values of bakes.
 
 use occlude_bake::{Baker, Directions, Error, Progress, Sample, Side, Surface, quietly};
-use occlude_vk::testing::{with_device, with_options};
+use occlude_gpu::testing::{with_device, with_options};
 use occlude_vk::{DeviceOptions, Limits};
 use std::ops::ControlFlow;
 

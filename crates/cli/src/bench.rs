@@ -3,6 +3,7 @@
 use crate::{Global, input};
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
+use occlude_gpu::Gpu;
 use occlude_harness::{Bench, Model, RaySet, Rays, Report, SuiteOptions};
 use occlude_mesh::{RayReader, check_output, write_png, write_whole};
 use occlude_vk::shaders::SpirvSet;
@@ -111,20 +112,20 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
     }
 
     let ray_tracing = args.suite || args.leaks.is_some();
-    let device = Device::open(&DeviceOptions {
-        device: global.device.clone(),
-        ray_tracing,
-        ..Default::default()
-    })?;
+    let wanted = DeviceOptions { device: global.device.clone(), ray_tracing, ..Default::default() };
+    let needs_vulkan = !ray_tracing || args.kernels.is_some() || !variants.is_empty();
+    let mut bench = match occlude_gpu::open_with(&wanted)? {
+        Gpu::Vulkan(device) => on_vulkan(&device, programs, variants),
+        Gpu::Cuda(_) if needs_vulkan => {
+            let device = Device::open(&wanted)
+                .context("CUDA runs --suite and --leaks, but not the flat kernels or SPIR-V")?;
+            on_vulkan(&device, programs, variants)
+        }
+        cuda => Bench::new(cuda),
+    };
     let spinner = ProgressBar::new_spinner().with_finish(indicatif::ProgressFinish::AndClear);
     spinner.enable_steady_tick(Duration::from_millis(200));
     let progress = |doing: &str| spinner.set_message(doing.to_owned());
-    // SAFETY: the user named each folder as the output of `cargo xtask shaders`.
-    #[allow(unsafe_code, reason = "runs the user's SPIR-V")]
-    let running = |programs| unsafe { device.clone().with_programs(programs) };
-    let device = running(programs);
-    let mut bench = Bench::new(&device);
-    bench.variants = variants.into_iter().map(|(name, set)| (name, running(set))).collect();
     (bench.quick, bench.kernels, bench.progress) = (args.quick, args.kernel, &progress);
     let report = match args.leaks {
         Some(rays) => bench.leaks(&models, rays.get()),
@@ -155,6 +156,19 @@ pub fn run(args: Args, global: &Global) -> Result<()> {
          lines marked FAULT"
     );
     Ok(printed?)
+}
+
+fn on_vulkan<'a>(
+    device: &Device,
+    programs: SpirvSet,
+    variants: Vec<(String, SpirvSet)>,
+) -> Bench<'a> {
+    // SAFETY: the user named each folder as the output of `cargo xtask shaders`.
+    #[allow(unsafe_code, reason = "runs the user's SPIR-V")]
+    let running = |programs| unsafe { device.clone().with_programs(programs) };
+    let mut bench = Bench::new(&running(programs));
+    bench.variants = variants.into_iter().map(|(name, set)| (name, running(set))).collect();
+    bench
 }
 
 impl Scenes {

@@ -1,4 +1,4 @@
-//! Answers whether rays are blocked, on any Vulkan GPU.
+//! Answers whether rays are blocked, on any GPU, through Vulkan or CUDA.
 
 #![allow(rustdoc::broken_intra_doc_links, reason = "doc comments here are the text of --help")]
 #![warn(clippy::print_stderr, clippy::print_stdout, reason = "they panic on a closed pipe")]
@@ -29,7 +29,7 @@ use clap::{Parser, Subcommand};
 use global::Global;
 use std::ffi::OsString;
 
-/// Answers whether rays are blocked, on any Vulkan GPU.
+/// Answers whether rays are blocked, on any GPU, through Vulkan or CUDA.
 #[derive(Parser)]
 #[command(version)]
 struct Cli {

@@ -1,10 +1,11 @@
 //! A mesh on the device, packed about each origin that its rays need. Nearly always that is one.
 
 use anyhow::{Result, ensure};
+use occlude_gpu::Gpu;
 use occlude_pack::Ray;
 use occlude_pack::assembly::{Flattened, Packed};
 use occlude_trace::ByOrigin;
-use occlude_vk::{AdaptiveTracer, Device, Error, Tracer};
+use occlude_vk::{AdaptiveTracer, Error, Tracer};
 use std::borrow::Cow;
 use std::path::Path;
 
@@ -12,7 +13,7 @@ use std::path::Path;
 type Row = [f64; 8];
 
 pub struct Scenes<'a> {
-    device: &'a Device,
+    device: &'a Gpu,
     mesh: &'a Flattened<'a>,
     main: &'a Packed,
     tracers: ByOrigin<AdaptiveTracer<'a>>,
@@ -23,7 +24,7 @@ pub struct Scenes<'a> {
 
 impl<'a> Scenes<'a> {
     pub fn new(
-        device: &'a Device,
+        device: &'a Gpu,
         mesh: &'a Flattened<'a>,
         main: &'a Packed,
         rays: &'a Path,

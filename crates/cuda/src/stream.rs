@@ -48,9 +48,9 @@ impl Stream {
     }
 
     /// Runs the commands, and gives the time that they took by the device's clock.
-    pub fn time(&self, list: CommandList) -> Result<Duration, Error> {
+    pub fn time(&self, list: &CommandList) -> Result<Duration, Error> {
         let start = Mark::new(&self.cuda.context, self.raw, true)?;
-        let _work = self.cuda.start(self.raw, &list)?;
+        let _work = self.cuda.start(self.raw, list)?;
         Mark::new(&self.cuda.context, self.raw, true)?.since(&start)
     }
 

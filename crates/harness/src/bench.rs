@@ -3,6 +3,7 @@
 use crate::kernel::Kernel;
 use crate::timing::Schedule;
 use crate::{Error, Report};
+use occlude_gpu::Gpu;
 use occlude_vk::{Device, DeviceKind};
 use std::time::Duration;
 use wildmatch::WildMatch;
@@ -21,7 +22,7 @@ pub struct Bench<'a> {
     pub variants: Vec<(String, Device)>,
     /// Is told what is happening, for a progress display.
     pub progress: &'a (dyn Fn(&str) + Sync),
-    pub(crate) device: &'a Device,
+    pub(crate) device: Gpu,
 }
 
 impl std::fmt::Debug for Bench<'_> {
@@ -30,30 +31,37 @@ impl std::fmt::Debug for Bench<'_> {
     }
 }
 
-impl<'a> Bench<'a> {
+impl Bench<'_> {
     /// Benchmarks of the device's programs. The driver's ray tracing takes part if the device was
-    /// opened with [`ray_tracing`](occlude_vk::DeviceOptions::ray_tracing).
-    pub fn new(device: &'a Device) -> Self {
+    /// opened with [`ray_tracing`](occlude_vk::DeviceOptions::ray_tracing). It and the flat kernels
+    /// need Vulkan.
+    pub fn new(device: impl Into<Gpu>) -> Self {
+        let device = device.into();
         Self { quick: false, kernels: vec![], variants: vec![], progress: &|_| (), device }
     }
 
     pub(crate) fn on_software(&self) -> bool {
-        self.device.info().kind == DeviceKind::Software
+        self.device.kind() == DeviceKind::Software
     }
 
     pub(crate) fn flat_kernels(&self) -> impl Iterator<Item = Kernel> {
-        self.device.programs().kernels().into_iter().map(Kernel::Flat)
+        self.device.vulkan().into_iter().flat_map(|it| it.programs().kernels()).map(Kernel::Flat)
     }
 
     pub(crate) fn is_available(&self, kernel: &Kernel) -> bool {
-        self.device.info().ray_tracing || !matches!(kernel, Kernel::Driver(_))
+        self.ray_tracer().is_ok() || !matches!(kernel, Kernel::Driver(_))
+    }
+
+    /// The device, if the driver's own ray tracing runs on it.
+    pub(crate) fn ray_tracer(&self) -> Result<&Device, occlude_vk::Error> {
+        let device = self.device.vulkan().filter(|device| device.info().ray_tracing);
+        device.ok_or_else(|| occlude_vk::Error::Unsupported("the ray-tracing pipeline".into()))
     }
 
     pub(crate) fn report(&self) -> Report {
-        let mut report = Report::new(self.device.info());
-        report.notes.extend(
-            self.device.programs().compiler.iter().map(|name| format!("Compiled by {name}.")),
-        );
+        let mut report = Report::new(&self.device);
+        let compiler = self.device.vulkan().and_then(|device| device.programs().compiler.as_ref());
+        report.notes.extend(compiler.map(|name| format!("Compiled by {name}.")));
         report
     }
 
@@ -84,6 +92,13 @@ impl<'a> Bench<'a> {
         known.retain(|it| usual(it) || !self.kernels.is_empty());
         matching(known, &self.kernels, Kernel::name)
     }
+}
+
+/// The device that the flat kernels need.
+pub(crate) fn vulkan(device: &Gpu) -> Result<&Device, occlude_vk::Error> {
+    let unsupported =
+        || occlude_vk::Error::Unsupported("the flat kernels, which need Vulkan".into());
+    device.vulkan().ok_or_else(unsupported)
 }
 
 /// The kernels whose names match a glob, or all if there is none. Every glob must match some.

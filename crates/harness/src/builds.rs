@@ -1,5 +1,6 @@
 //! Scenes that are made on the device, and the time that it takes beside the driver's.
 
+use crate::repeatable::Repeatable;
 use crate::timing::{Schedule, Timed};
 use crate::{Bench, BuildTime, Error, Model, Timing};
 use glam::Vec3;
@@ -34,15 +35,15 @@ impl Bench<'_> {
         model: &Model,
         schedule: Schedule,
     ) -> Result<Vec<BuildTime>, Error> {
-        let (device, (scene, positions)) = (self.device, self.dynamic(model)?);
+        let (device, (scene, positions)) = (&self.device, self.dynamic(model)?);
         let (mut builders, mut jobs) = (vec![("occlude", scene.scratch_bytes())], vec![]);
         for record in [DynamicScene::record_build, DynamicScene::record_refit] {
             let mut list = CommandList::new();
             record(&scene, &mut list, &positions)?;
-            let recording = device.prepare(list)?;
-            jobs.push(timed(move || device.time(|commands| commands.execute(&recording)))?);
+            let work = Repeatable::new(device, list)?;
+            jobs.push(timed(move || work.time())?);
         }
-        if device.info().ray_tracing {
+        if let Ok(device) = self.ray_tracer() {
             for refits in [false, true] {
                 let job = PeerBuild::new(device, &model.triangles()?, &model.instances, refits)?;
                 builders.extend((!refits).then(|| ("driver", job.scratch_bytes())));
@@ -65,7 +66,7 @@ impl Bench<'_> {
     }
 
     fn dynamic(&self, model: &Model) -> Result<(DynamicScene, Buffer), Error> {
-        let (device, positions) = (self.device, self.positions(model)?);
+        let (device, positions) = (&self.device, self.positions(model)?);
         let scene = if model.is_instanced() {
             DynamicScene::instances(device, &model.pack(Default::default())?)?
         } else {

@@ -4,8 +4,9 @@ use crate::job::{BvhJob, Counters, Rehearsal};
 use crate::prepared::PreparedScene;
 use crate::rays::view;
 use crate::{Bench, Error, Picture, Work};
+use occlude_gpu::Gpu;
 use occlude_pack::Ray;
-use occlude_vk::{Buffer, Device, Job, Tracer};
+use occlude_vk::{Buffer, Job, Tracer};
 
 impl Bench<'_> {
     pub(crate) fn count_work(
@@ -17,7 +18,7 @@ impl Bench<'_> {
         // NVIDIA's width, whatever the device, so that the figure is the same on all.
         const SUBGROUP: usize = 32;
         let Some(tracer) = scene.tracer() else { return Ok(None) };
-        let traversals = count(self.device, tracer, rays)?;
+        let traversals = count(&self.device, tracer, rays)?;
         let sum = |of: fn(&Counters) -> u32| {
             traversals.iter().map(|traversal| f64::from(of(traversal))).sum::<f64>()
         };
@@ -42,7 +43,7 @@ impl Bench<'_> {
         const WHITE: f32 = 64.0;
         let Some(tracer) = scene.tracer() else { return Ok(None) };
         let traversals =
-            count(self.device, tracer, &self.device.upload(&view(scene.model, SIDE)?)?)?;
+            count(&self.device, tracer, &self.device.upload(&view(scene.model, SIDE)?)?)?;
         let colour = |traversal: &Counters| {
             let heat = 3.0 * ((traversal.nodes + traversal.quads) as f32 / WHITE).sqrt();
             [0.0, 1.0, 2.0].map(|start| (255.0 * (heat - start)) as u8)
@@ -52,7 +53,7 @@ impl Bench<'_> {
     }
 }
 
-fn count(device: &Device, tracer: &Tracer, rays: &Buffer) -> Result<Vec<Counters>, Error> {
+fn count(device: &Gpu, tracer: &Tracer, rays: &Buffer) -> Result<Vec<Counters>, Error> {
     let job = |range| BvhJob::counters(device, tracer, &rays.slice_of::<Ray>(range)?);
     let job = Rehearsal::default().split(device, rays, job)?;
     job.time()?;

@@ -1,5 +1,6 @@
 //! The article's experiment: every flat kernel on one camera's view of a mesh.
 
+use crate::bench::vulkan;
 use crate::check::CheckedRays;
 use crate::kernel::Kernel;
 use crate::model::{narrow, widen};
@@ -22,6 +23,7 @@ const FLAT_TRIANGLES: usize = 8192;
 impl Bench<'_> {
     /// Times, checks and leak-tests the flat kernels on each mesh, with the BVH beside them.
     pub fn flat(&self, models: &[Model]) -> Result<Report, Error> {
+        vulkan(&self.device)?;
         let known = self.flat_kernels().chain([Kernel::TREE, Kernel::COMPACT]).collect();
         // A software driver takes longer to compile a kernel than to cast a small picture.
         let few = self.quick && self.on_software();
@@ -145,10 +147,11 @@ impl Bench<'_> {
     /// What the driver says of a flat kernel as it was timed, where it says anything.
     fn statistics(&self, kernel: &Kernel) -> Result<BTreeMap<String, f64>, Error> {
         let Kernel::Flat(flat) = kernel else { return Ok(BTreeMap::new()) };
-        let spirv = self.device.programs().get(&kernel.name()).unwrap_or_default();
+        let device = vulkan(&self.device)?;
+        let spirv = device.programs().get(&kernel.name()).unwrap_or_default();
         // SAFETY: this is the device's program for the kernel.
         #[allow(unsafe_code, reason = "compiles the caller's SPIR-V")]
-        match unsafe { self.device.flat_executable(spirv, flat.layout, true) } {
+        match unsafe { device.flat_executable(spirv, flat.layout, true) } {
             Err(occlude_vk::Error::Unsupported(_)) => Ok(BTreeMap::new()),
             executable => Ok(executable?.statistics.into_iter().collect()),
         }

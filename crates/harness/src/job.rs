@@ -2,11 +2,13 @@
 
 #![allow(unsafe_code, reason = "names programs that only a benchmark uses")]
 
+use crate::repeatable::Repeatable;
+use occlude_gpu::Gpu;
 use occlude_pack::Ray;
 use occlude_shaders::ProgramId;
 use occlude_trace::BatchSize;
 use occlude_vk::query::Query;
-use occlude_vk::{Answer, Buffer, CommandList, Device, Error, Job, Recording, Tracer};
+use occlude_vk::{Answer, Buffer, CommandList, Error, Job, Tracer};
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
@@ -36,27 +38,27 @@ impl Answer for Counters {
 /// A [`Job`] that traverses the BVH in one submission.
 #[derive(Debug)]
 pub struct BvhJob<A> {
-    device: Device,
-    recording: Recording,
+    device: Gpu,
+    work: Repeatable,
     answers: Buffer,
     answer: PhantomData<A>,
 }
 
 impl<A: Answer> BvhJob<A> {
     fn new(
-        device: &Device,
+        device: &Gpu,
         rays: &Buffer,
         record: impl FnOnce(&mut CommandList, &Buffer) -> Result<(), Error>,
     ) -> Result<Self, Error> {
         let (answers, mut list) = (device.answer_buffer::<A>(ray_count(rays))?, CommandList::new());
         record(&mut list, &answers)?;
-        let recording = device.prepare(list)?;
-        Ok(Self { device: device.clone(), recording, answers, answer: PhantomData })
+        let work = Repeatable::new(device, list)?;
+        Ok(Self { device: device.clone(), work, answers, answer: PhantomData })
     }
 
     /// Any of the tracer's queries. It runs the programs of `device`.
     pub fn query<Q: Query<Answer = A>>(
-        device: &Device,
+        device: &Gpu,
         tracer: &Tracer,
         rays: &Buffer,
     ) -> Result<Self, Error> {
@@ -67,7 +69,7 @@ impl<A: Answer> BvhJob<A> {
 impl BvhJob<bool> {
     /// Occlusion as a user's own shader would ask it: through the include, one ray a thread, with
     /// no knowledge of the scene's storage.
-    pub fn include(device: &Device, tracer: &Tracer, rays: &Buffer) -> Result<Self, Error> {
+    pub fn include(device: &Gpu, tracer: &Tracer, rays: &Buffer) -> Result<Self, Error> {
         let program = match tracer.is_instanced() {
             true => ProgramId::TreeInstancedInclude,
             false => ProgramId::TreeInclude,
@@ -81,7 +83,7 @@ impl BvhJob<bool> {
 
 impl BvhJob<Counters> {
     /// The work of each ray's occlusion query.
-    pub fn counters(device: &Device, tracer: &Tracer, rays: &Buffer) -> Result<Self, Error> {
+    pub fn counters(device: &Gpu, tracer: &Tracer, rays: &Buffer) -> Result<Self, Error> {
         // SAFETY: this program writes four words for each ray.
         Self::new(device, rays, |list, answers| unsafe {
             tracer.record_program::<Counters>(list, ProgramId::TreeCounters, rays, answers)
@@ -93,7 +95,7 @@ impl<A: Answer> Job for BvhJob<A> {
     type Answer = A;
 
     fn time(&self) -> Result<Duration, Error> {
-        self.device.time(|commands| commands.execute(&self.recording))
+        self.work.time()
     }
 
     fn answers(&self) -> Result<Vec<A>, Error> {
@@ -112,7 +114,7 @@ impl Rehearsal {
     /// Splits the work on `rays`, given the job for any range of them.
     pub fn split<J: Job>(
         &self,
-        device: &Device,
+        device: &Gpu,
         rays: &Buffer,
         job: impl Fn(Range<u64>) -> Result<J, Error>,
     ) -> Result<Rehearsed<J>, Error> {
@@ -174,7 +176,7 @@ fn ray_count(rays: &Buffer) -> u64 {
 }
 
 /// The bytes a second that the device copies from the host.
-pub(crate) fn upload_rate(device: &Device) -> Result<f64, Error> {
+pub(crate) fn upload_rate(device: &Gpu) -> Result<f64, Error> {
     const COPIES: u64 = 8;
     let size = device.limits().buffer_bytes().min(32 << 20);
     let (from, to) = (device.host_buffer(size)?, device.buffer(size)?);
@@ -183,9 +185,9 @@ pub(crate) fn upload_rate(device: &Device) -> Result<f64, Error> {
     fill.fill(&from, 1)?;
     device.execute(fill)?;
     (0..COPIES).try_for_each(|_| copies.copy(&from, &to))?;
-    let (copies, mut best) = (device.prepare(copies)?, Duration::MAX);
+    let (copies, mut best) = (Repeatable::new(device, copies)?, Duration::MAX);
     for _ in 0..4 {
-        best = best.min(device.time(|commands| commands.execute(&copies))?);
+        best = best.min(copies.time()?);
     }
     Ok((size * COPIES) as f64 / best.as_secs_f64())
 }

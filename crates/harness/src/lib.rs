@@ -24,6 +24,7 @@ mod model;
 mod oracle;
 mod prepared;
 mod rays;
+mod repeatable;
 mod report;
 mod room;
 mod run;

@@ -2,6 +2,7 @@
 
 use crate::kernel::{Kernel, Query, VARIANT_MARK};
 use crate::{Bench, Error, Loss, Measurement, Model, Oracle, Report, Timing};
+use occlude_gpu::Gpu;
 use occlude_pack::flat::Packets;
 use occlude_pack::{Quantization, Scene, SceneOptions, Storage, Triangles};
 use occlude_peer::Peer;
@@ -22,7 +23,7 @@ pub struct PreparedKernel {
     /// The kernel's name, and its variant's.
     pub name: String,
     /// The device that has its programs.
-    pub device: Device,
+    pub device: Gpu,
     /// The mesh as the kernel sees it. Kernels that see the same vertices share it.
     pub stored: Arc<Oracle>,
     pub packed: Arc<Packed>,
@@ -85,7 +86,7 @@ impl Bench<'_> {
             let own = PreparedKernel { kernel, name, device: self.device.clone(), stored, packed };
             let variant = |(name, device): &(String, Device)| PreparedKernel {
                 name: format!("{}{VARIANT_MARK}{name}", own.name),
-                device: device.clone(),
+                device: device.into(),
                 ..own.clone()
             };
             prepared.push(own.clone());
@@ -135,8 +136,8 @@ impl Bench<'_> {
             }
             Kernel::Driver(_) => {
                 let peer = match model.is_instanced() {
-                    true => Peer::instanced(self.device, &[triangles], &model.instances)?,
-                    false => Peer::build(self.device, triangles)?,
+                    true => Peer::instanced(self.ray_tracer()?, &[triangles], &model.instances)?,
+                    false => Peer::build(self.ray_tracer()?, triangles)?,
                 };
                 let instance_bytes = model.is_instanced().then(|| peer.top_level_bytes());
                 let (bytes, build) = (peer.bytes(), Some(peer.build_time()));
@@ -152,7 +153,7 @@ impl Bench<'_> {
         let packed = Packed {
             any_hit_bytes: scene.occlusion_size() as u64,
             instance_bytes: beyond_mesh(bytes)?,
-            ..of(Form::Bvh(Tracer::new(self.device, &scene)?), bytes, build, loss)
+            ..of(Form::Bvh(Tracer::new(&self.device, &scene)?), bytes, build, loss)
         };
         Ok((packed, vertices.map(|vertex| scene.stored(vertex)).collect()))
     }

@@ -1,5 +1,6 @@
 //! Runs any prepared kernel on rays that lie on the device.
 
+use crate::bench::vulkan;
 use crate::job::{BvhJob, Rehearsal};
 use crate::kernel::{Kernel, Query};
 use crate::prepared::{Form, PreparedKernel, PreparedScene};
@@ -47,7 +48,7 @@ impl Bench<'_> {
         let has_driver = scene.kernels.iter().any(|it| matches!(it.kernel, Kernel::Driver(_)));
         let (buffer, for_driver) = rayon::join(
             || self.device.upload(rays),
-            || has_driver.then(|| PeerRays::upload(self.device, rays)).transpose(),
+            || has_driver.then(|| PeerRays::upload(self.ray_tracer()?, rays)).transpose(),
         );
         Ok(DeviceRays { buffer: buffer?, for_driver: for_driver?, camera: None })
     }
@@ -67,7 +68,7 @@ impl PreparedKernel {
         match (&self.packed.form, &self.kernel) {
             (Form::Flat(packets), Kernel::Flat(kernel)) => {
                 let rays = rays.camera.map_or(FlatRays::Buffer(&rays.buffer), FlatRays::Camera);
-                run_once(FlatJob::new(device, kernel, packets, rays)?, Occlusion)
+                run_once(FlatJob::new(vulkan(device)?, kernel, packets, rays)?, Occlusion)
             }
             (Form::Flat(_), _) => unreachable!("only flat kernels have packets"),
             (Form::Bvh(tracer), Kernel::Include) => {

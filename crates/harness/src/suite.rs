@@ -74,10 +74,10 @@ impl Bench<'_> {
                 "This device has no ray-tracing pipeline, so the driver does not run.".into(),
             );
         }
-        if !self.device.info().work_stealing {
+        if !self.device.work_stealing() {
             report.notes.push("This device does not allow work stealing, so none is used.".into());
         }
-        let upload_rate = upload_rate(self.device)?;
+        let upload_rate = upload_rate(&self.device)?;
         let schedule = self.schedule(Duration::from_millis(200));
         let workload = |number| models.get(number).map(|it| self.workload(it, options)).transpose();
         let mut next = workload(0)?;
@@ -161,7 +161,7 @@ impl Bench<'_> {
     fn light(&self, scene: &PreparedScene) -> Result<CheckedRays, Error> {
         let tracer = match scene.tracer() {
             Some(tracer) => tracer,
-            None => &Tracer::new(self.device, &scene.model.pack(Default::default())?)?,
+            None => &Tracer::new(&self.device, &scene.model.pack(Default::default())?)?,
         };
         let rays = to_light(scene.model, tracer, self.set_size().0)?;
         Ok(self.sampled(&scene.oracle, "light".into(), rays))

@@ -19,7 +19,8 @@ pub use records::{
 
 use crate::Error;
 use markdown::{table, text};
-use occlude_vk::{DeviceInfo, DeviceKind};
+use occlude_gpu::Gpu;
+use occlude_vk::DeviceKind;
 use serde::{Deserialize, Serialize};
 use std::fmt::{self, Display, Formatter};
 
@@ -81,11 +82,11 @@ impl Report {
     /// The version of the JSON format. Fields may be added without a new version.
     pub const SCHEMA: u32 = 1;
 
-    pub(crate) fn new(device: &DeviceInfo) -> Self {
+    pub(crate) fn new(device: &Gpu) -> Self {
         let device = DeviceSummary {
-            name: device.name.clone(),
-            driver: device.driver.clone(),
-            software: device.kind == DeviceKind::Software,
+            name: device.name().into(),
+            driver: device.driver().into(),
+            software: device.kind() == DeviceKind::Software,
         };
         Self { schema: Self::SCHEMA, device, ..Self::default() }
     }

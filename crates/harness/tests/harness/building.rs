@@ -6,20 +6,21 @@ use crate::instances::aimed_rays;
 use crate::support::*;
 use fastrand::Rng;
 use glam::Vec3;
+use occlude_gpu::Gpu;
 use occlude_harness::{Model, Oracle};
 use occlude_pack::{BvhStats, Ray, Storage, validate};
 use occlude_shaders::ProgramId;
 use occlude_shaders::layout::{BVH_DEPTH, UNFINISHED};
 use occlude_trace::backend::Command;
 use occlude_vk::query::Occluded;
-use occlude_vk::{Buffer, CommandList, Device, DynamicScene, Error, MeshOptions, Update};
+use occlude_vk::{Buffer, CommandList, DynamicScene, Error, MeshOptions, Update};
 
-fn try_build(device: &Device, model: &Model, options: MeshOptions) -> Result<DynamicScene, Error> {
+fn try_build(device: &Gpu, model: &Model, options: MeshOptions) -> Result<DynamicScene, Error> {
     let indices = device.upload(&model.indices)?;
     DynamicScene::mesh(device, &device.upload(&model.vertices)?, Some(&indices), options)
 }
 
-fn build(device: &Device, model: &Model) -> DynamicScene {
+fn build(device: &Gpu, model: &Model) -> DynamicScene {
     try_build(device, model, MeshOptions::default()).unwrap()
 }
 
@@ -41,7 +42,7 @@ fn validated(scene: &DynamicScene, model: &Model) -> BvhStats {
 }
 
 #[track_caller]
-fn check_answers(device: &Device, scene: &DynamicScene, model: &Model) {
+fn check_answers(device: &Gpu, scene: &DynamicScene, model: &Model) {
     validated(scene, model);
     let ((packed, oracle), tracer) = (tree(device, model, Storage::Exact), scene.tracer());
     let rays = aimed_rays(model, 1500, 1.0);
@@ -338,10 +339,13 @@ fn one_recording_builds_and_traces_frame_after_frame() {
         assert!(own.all(|buffer| CommandList::new().fill(&buffer, 1).is_err()));
 
         scene.tracer().record::<Occluded>(&mut list, &rays, &answers).unwrap();
-        let recording = device.prepare(list).unwrap();
+        let recorded = device.vulkan().map(|it| (it, it.prepare(list.clone()).unwrap()));
         for (height, expected) in [(0.0, true), (5.0, false), (0.1, true)] {
             device.write(&vertices, &moved(&torus, |it| it + height * Vec3::Y).vertices).unwrap();
-            device.run(|commands| commands.execute(&recording)).unwrap();
+            match &recorded {
+                Some((device, recording)) => device.run(|it| it.execute(recording)).unwrap(),
+                None => device.execute(list.clone()).unwrap(),
+            }
             assert_eq!(device.download_answers(&answers), Ok(vec![expected]));
         }
     });

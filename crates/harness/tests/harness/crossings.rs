@@ -3,9 +3,10 @@
 use crate::fast_math;
 use crate::support::*;
 use glam::{IVec3, Quat, Vec3};
+use occlude_gpu::Gpu;
 use occlude_harness::{LeakRays, Model};
 use occlude_pack::{BvhStats, Ray, Scene, SceneOptions, Storage};
-use occlude_vk::{Device, Error, Tracer};
+use occlude_vk::{Error, Tracer};
 
 /// The six faces of a box, each as four vertices in a ring, facing out.
 pub fn box_faces(min: Vec3, max: Vec3) -> Vec<[Vec3; 4]> {
@@ -22,7 +23,7 @@ pub fn triangulated(faces: impl IntoIterator<Item = [Vec3; 4]>) -> Model {
 }
 
 /// The device's counts, and those under fast math where that has been built.
-fn counts(device: &Device, scene: &Scene, rays: &[Ray]) -> Vec<Vec<u32>> {
+fn counts(device: &Gpu, scene: &Scene, rays: &[Ray]) -> Vec<Vec<u32>> {
     let on_device = Tracer::new(device, scene).unwrap().count(rays).unwrap();
     [on_device].into_iter().chain(fast_math::words("count", scene.bytes(), rays)).collect()
 }

@@ -1,6 +1,6 @@
 //! Every flat kernel against the oracle, and seeded properties of the watertight ones.
 
-use crate::support::with_device;
+use crate::support::with_vulkan;
 use crate::support::*;
 use glam::{Quat, Vec3};
 use occlude_harness::{Claim, Measurement, Model, RaySet};
@@ -25,7 +25,11 @@ fn ranged_rays(model: &Model, count: usize) -> Vec<Ray> {
 
 #[test]
 fn the_benchmark_finds_every_kernel_right_and_the_articles_leaky() {
-    let report = with_device(|device| quick_bench(device, &["*"]).flat(&[Model::torus()]).unwrap());
+    let Some(report) =
+        with_vulkan(|device| quick_bench(device, &["*"]).flat(&[Model::torus()]).unwrap())
+    else {
+        return;
+    };
     assert_eq!(report.skipped, []);
     for kernel in Kernel::all() {
         let result =
@@ -56,7 +60,7 @@ fn every_kernel_honours_the_range_and_its_paths_agree() {
     let mut model = moved(&Model::torus(), |v| v * 300.0 + Vec3::new(5000.0, 0.0, -100.0));
     model.indices.pop();
     let rays = ranged_rays(&model, 4000);
-    with_device(|device| {
+    with_vulkan(|device| {
         let mut on_first_path = vec![];
         for kernel in Kernel::all() {
             let (answers, oracle) = flat(device, &kernel, &model, &rays);
@@ -86,7 +90,11 @@ fn random_closed_meshes_leak_nothing_at_any_scale_and_offset() {
     });
     let models = [models, vec![case("t_junction.obj")]].concat();
     let globs = ["watertight-*-storage", "barycentric-x1-f32-storage"];
-    let report = with_device(|device| quick_bench(device, &globs).leaks(&models, 10_000).unwrap());
+    let Some(report) =
+        with_vulkan(|device| quick_bench(device, &globs).leaks(&models, 10_000).unwrap())
+    else {
+        return;
+    };
     assert_eq!(report.leaks.len(), 7 * models.len());
     for leaks in &report.leaks {
         assert_eq!(leaks.leaked == 0, leaks.kernel.starts_with("watertight"), "{leaks:?}");
@@ -102,7 +110,7 @@ fn lanes_paths_order_and_padding_change_no_answer() {
     let mut shuffled = model.clone();
     shuffled.indices.push([model.indices[0][0]; 3]);
     fastrand::Rng::with_seed(1).shuffle(&mut shuffled.indices);
-    with_device(|device| {
+    with_vulkan(|device| {
         for precision in [Precision::F32, Precision::Q16, Precision::Q10] {
             let kernels: Vec<_> =
                 watertight().filter(|it| it.layout.precision == precision).collect();
@@ -119,7 +127,7 @@ fn lanes_paths_order_and_padding_change_no_answer() {
 #[test]
 fn collinear_and_coplanar_triangles_block_nothing_that_passes_clear() {
     let (model, rays) = crate::meaning::rays_clear_of_flat_triangles();
-    with_device(|device| {
+    with_vulkan(|device| {
         for kernel in watertight_on_one_path() {
             assert_eq!(share(&flat(device, &kernel, &model, &rays).0), 0.0, "{kernel}");
         }

@@ -7,11 +7,12 @@ use crate::fast_math;
 use crate::support::*;
 use fastrand::Rng;
 use glam::{Affine3A, Mat3, Quat, Vec3};
+use occlude_gpu::Gpu;
 use occlude_harness::{Model, Oracle, Verdict};
 use occlude_pack::{Geometry, Hit, Instance, Ray, Scene, Storage, Transform, world_vertex};
 use occlude_shaders::ProgramId;
 use occlude_shaders::layout::{BLOCKED, UNFINISHED};
-use occlude_vk::{Device, Tracer};
+use occlude_vk::Tracer;
 
 pub fn rows(matrix: Mat3, translation: Vec3) -> Transform {
     [0, 1, 2].map(|row| matrix.row(row).extend(translation[row]).into())
@@ -54,7 +55,7 @@ pub fn aimed_rays(flat: &Model, count: usize, size: f32) -> Vec<Ray> {
 /// Holds every query to the flattened scene, and returns the share of rays that are blocked.
 #[track_caller]
 fn check_flattened(
-    device: &Device,
+    device: &Gpu,
     who: &str,
     mesh: &Model,
     instances: &[Instance],
@@ -222,7 +223,7 @@ fn the_include_takes_a_filter_and_a_mask_for_each_ray() {
         };
         soup(flat.triangles().unwrap().iter().enumerate().map(kept))
     };
-    with_device(|device| {
+    with_vulkan(|device| {
         let scene = instanced(&mesh, &instances);
         // SAFETY: these are a whole scene's bytes.
         let answers: Vec<[u32; 8]> =

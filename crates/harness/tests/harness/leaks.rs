@@ -69,7 +69,7 @@ fn no_aimed_ray_leaks_from_a_flat_kernel_under_fast_math() {
 #[test]
 #[ignore = "`cargo xtask portability` builds what it needs"]
 fn the_driver_under_test_steals_work() {
-    assert!(with_device(|device| device.info().work_stealing));
+    assert!(with_device(|device| device.work_stealing()));
 }
 
 #[test]

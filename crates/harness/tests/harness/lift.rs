@@ -3,7 +3,7 @@
 #![allow(unsafe_code, reason = "runs the SPIR-V under test")]
 
 use crate::fast_math;
-use crate::support::with_device;
+use crate::support::with_vulkan;
 use crate::support::*;
 use glam::Vec3;
 use occlude_pack::{Ray, Scene, SceneOptions, Storage};
@@ -34,7 +34,7 @@ fn starts(triangles: &[[Vec3; 3]]) -> Vec<(Ray, usize)> {
 #[test]
 fn a_lifted_ray_clears_its_triangle_and_moves_little() {
     let (exact, compact) = (Storage::Exact, Storage::Compact);
-    with_device(|device| {
+    with_vulkan(|device| {
         for (power, storage) in [(0, exact), (-40, exact), (40, exact), (0, compact)] {
             let triangles = triangles(2f32.powi(power));
             let (model, starts) = (soup(triangles.iter().copied()), starts(&triangles));

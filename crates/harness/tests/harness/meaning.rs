@@ -242,7 +242,7 @@ fn seventy_thousand_triangles_in_one_box_give_the_answer_or_an_error() {
         ray(Vec3::new(0.1, 5.0, -1.0), Vec3::Z),
     ];
     with_device(|device| {
-        let cuts_loops = device.info().limits.loop_iterations < u32::MAX;
+        let cuts_loops = device.limits().loop_iterations < u32::MAX;
         let (tracer, _) = tree(device, &model, Storage::Exact);
         for (ray, blocked) in rays.into_iter().zip([true, false, true, false]) {
             let closest = tracer.closest(&[ray]).map(|hits| vec![hits[0].is_some()]);

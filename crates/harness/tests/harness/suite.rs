@@ -14,7 +14,7 @@ fn every_kernel_of_the_suite_is_timed_and_checked_on_every_set() {
         with_options(DeviceOptions { ray_tracing: true, ..Default::default() }, |device| {
             (
                 quick_bench(device, &["*"]).suite(&[Model::blob(16, 1)], &options).unwrap(),
-                device.info().ray_tracing,
+                has_ray_tracing(device),
             )
         });
     assert_eq!(report.results.len(), 5 * if has_peer { 12 } else { 10 });
@@ -63,7 +63,7 @@ fn an_instanced_scene_is_timed_and_checked_with_every_kernel_that_takes_it() {
     with_options(DeviceOptions { ray_tracing: true, ..Default::default() }, |device| {
         let bench = quick_bench(device, &["*"]);
         let report = bench.suite(&field, &SuiteOptions::default()).unwrap();
-        assert_eq!(report.results.len(), 3 * if device.info().ray_tracing { 9 } else { 7 });
+        assert_eq!(report.results.len(), 3 * if has_ray_tracing(device) { 9 } else { 7 });
         assert_eq!(report.builds[0].primitives, 400);
         assert!(!report.has_fault(), "{report}");
         for result in report.results {
@@ -75,14 +75,15 @@ fn an_instanced_scene_is_timed_and_checked_with_every_kernel_that_takes_it() {
                 "{bytes}"
             );
         }
-        assert!(matches!(bench.flat(&field), Err(Error::Instanced(_))));
+        let refused = bench.flat(&field).unwrap_err();
+        assert_eq!(matches!(refused, Error::Instanced(_)), device.vulkan().is_some(), "{refused}");
     });
 }
 
 #[test]
 fn an_open_mesh_is_refused_a_leak_test_and_borrows_the_torus_for_its_column() {
     let open = [case("flat_box.obj")];
-    with_device(|device| {
+    with_vulkan(|device| {
         let bench = quick_bench(device, &["barycentric-x1-f32-storage"]);
         assert!(matches!(bench.leaks(&open, 100), Err(Error::NotClosed(_))));
         let report = bench.flat(&open).unwrap();

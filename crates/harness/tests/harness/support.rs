@@ -5,13 +5,14 @@
 use crate::fast_math;
 use fastrand::Rng;
 use glam::Vec3;
+use occlude_gpu::Gpu;
 use occlude_harness::{Bench, LeakRays, Model, Oracle, Verdict};
 use occlude_mesh::Mesh;
 use occlude_pack::flat::{Kernel, Packets};
 use occlude_pack::{Hit, Indices, Positions, Ray, Scene, SceneOptions, Storage, Triangles};
 use occlude_shaders::layout::{ALL_INSTANCES, TRACE_GROUP};
 use occlude_shaders::{ProgramId, SpirvSet};
-use occlude_vk::{Binding, Device, DeviceOptions, FlatJob, Job, Pipeline, Shader, Tracer};
+use occlude_vk::{CommandList, DeviceOptions, FlatJob, Job, Tracer};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -69,18 +70,34 @@ pub fn leak_rays(model: &Model, count: usize) -> Vec<Ray> {
 }
 
 /// Runs `test` on a device that has the programs under test.
-pub fn with_options<T>(options: DeviceOptions, test: impl FnOnce(&Device) -> T) -> T {
-    occlude_vk::testing::with_options(options, |device| {
-        // SAFETY: whoever runs the tests names the folder.
-        test(&unsafe { device.clone().with_programs(PROGRAMS.clone()) })
+pub fn with_options<T>(options: DeviceOptions, test: impl FnOnce(&Gpu) -> T) -> T {
+    occlude_gpu::testing::with_options(options, |device| match device.vulkan() {
+        Some(vulkan) => {
+            // SAFETY: whoever runs the tests names the folder.
+            test(&Gpu::Vulkan(unsafe { vulkan.clone().with_programs(PROGRAMS.clone()) }))
+        }
+        None => test(device),
     })
 }
 
-pub fn with_device<T>(test: impl FnOnce(&Device) -> T) -> T {
+pub fn with_device<T>(test: impl FnOnce(&Gpu) -> T) -> T {
     with_options(DeviceOptions::default(), test)
 }
 
-pub fn quick_bench<'a>(device: &'a Device, globs: &[&str]) -> Bench<'a> {
+/// For the flat kernels and the examples, which CUDA does not run.
+pub fn with_vulkan<T>(test: impl FnOnce(&Gpu) -> T) -> Option<T> {
+    let result = with_device(|device| device.vulkan().map(|_| test(device)));
+    result.or_else(|| {
+        eprintln!("skipped, since it needs Vulkan");
+        None
+    })
+}
+
+pub fn has_ray_tracing(device: &Gpu) -> bool {
+    device.vulkan().is_some_and(|device| device.info().ray_tracing)
+}
+
+pub fn quick_bench(device: &Gpu, globs: &[&str]) -> Bench<'static> {
     let mut bench = Bench::new(device);
     (bench.quick, bench.kernels) = (true, globs.iter().map(|&glob| glob.into()).collect());
     bench
@@ -97,33 +114,26 @@ pub fn run<J: Job>(job: Result<J, occlude_vk::Error>) -> Vec<J::Answer> {
 /// # Safety
 /// `input` holds all that the program reads from its first buffer, and it writes a `T` a ray.
 pub unsafe fn dispatch<T: bytemuck::Pod>(
-    device: &Device,
+    device: &Gpu,
     program: ProgramId,
     input: &[u8],
     rays: &[Ray],
 ) -> Vec<T> {
-    let spirv = PROGRAMS.get(program.name()).unwrap();
-    let shader = Shader { spirv, bindings: &[Binding::Storage; 3], constants: &[], push_bytes: 8 };
     let (input, count) = (device.upload(input).unwrap(), rays.len() as u32);
     let answers = device.upload(&vec![T::zeroed(); rays.len()]).unwrap();
-    let (rays, groups) = (device.upload(rays).unwrap(), [count.div_ceil(TRACE_GROUP), 1, 1]);
+    let (rays, groups) = (device.upload(rays).unwrap(), count.div_ceil(TRACE_GROUP));
+    let mut list = CommandList::new();
     // SAFETY: as in `with_options`, and the caller's promise.
-    unsafe {
-        let pipeline = Pipeline::new(device, &shader).unwrap();
-        let bound = pipeline.bind(&[&input, &rays, &answers]).unwrap();
-        device
-            .run(|commands| {
-                commands.dispatch(&bound, bytemuck::bytes_of(&[count, ALL_INSTANCES]), groups)
-            })
-            .unwrap();
-    }
+    unsafe { list.dispatch(program, &[&input, &rays, &answers], &[count, ALL_INSTANCES], groups) };
+    device.execute(list).unwrap();
     device.download(&answers).unwrap()
 }
 
 /// A flat kernel's answers, and the oracle for the mesh as it stores it.
-pub fn flat(device: &Device, kernel: &Kernel, model: &Model, rays: &[Ray]) -> (Vec<bool>, Oracle) {
+pub fn flat(device: &Gpu, kernel: &Kernel, model: &Model, rays: &[Ray]) -> (Vec<bool>, Oracle) {
     let triangles = model.triangles().unwrap();
     let packets = Packets::pack(&triangles, kernel.layout).unwrap();
+    let device = device.vulkan().unwrap();
     let answers = run(FlatJob::new(device, kernel, &packets, &device.upload(rays).unwrap()));
     (answers, Oracle::moved(&triangles, |vertex| packets.snap(vertex)))
 }
@@ -134,7 +144,7 @@ pub fn packed(model: &Model, storage: Storage) -> Scene {
 }
 
 /// The tracer, and the oracle for the mesh as it stores it.
-pub fn tree(device: &Device, model: &Model, storage: Storage) -> (Tracer, Oracle) {
+pub fn tree(device: &Gpu, model: &Model, storage: Storage) -> (Tracer, Oracle) {
     let (triangles, scene) = (model.triangles().unwrap(), packed(model, storage));
     let tracer = Tracer::new(device, &scene).unwrap();
     (tracer, Oracle::moved(&triangles, |vertex| scene.stored(vertex)))
@@ -167,12 +177,7 @@ pub fn assert_none_wrong<A: Copy + Send + Sync + std::fmt::Debug>(
 
 /// Holds both of the BVH's queries to the rounding bound, and has them agree.
 #[track_caller]
-pub fn check_tree(
-    device: &Device,
-    model: &Model,
-    storage: Storage,
-    rays: &[Ray],
-) -> Vec<Option<Hit>> {
+pub fn check_tree(device: &Gpu, model: &Model, storage: Storage, rays: &[Ray]) -> Vec<Option<Hit>> {
     let (tracer, oracle) = tree(device, model, storage);
     let who = format!("the {storage:?} BVH of {}", model.name);
     let (blocked, hits) = (tracer.occluded(rays).unwrap(), tracer.closest(rays).unwrap());
@@ -191,12 +196,13 @@ pub fn check_tree(
 }
 
 /// Holds all that promises the meaning of a query to it: the BVH in both storages, and the
-/// watertight flat test. Returns the answers of the default.
+/// watertight flat test on Vulkan. Returns the answers of the default.
 #[track_caller]
-pub fn check(device: &Device, model: &Model, rays: &[Ray]) -> Vec<bool> {
+pub fn check(device: &Gpu, model: &Model, rays: &[Ray]) -> Vec<bool> {
     let hits = check_tree(device, model, Storage::Exact, rays);
     check_tree(device, model, Storage::Compact, rays);
-    for name in ["watertight-x1-f32-storage", "watertight-x4-f32-storage"] {
+    let flat_kernels = ["watertight-x1-f32-storage", "watertight-x4-f32-storage"];
+    for name in flat_kernels.into_iter().filter(|_| device.vulkan().is_some()) {
         let kernel = Kernel::named(name).unwrap();
         let (answers, oracle) = flat(device, &kernel, model, rays);
         assert_within_bound(&format!("{name} on {}", model.name), &oracle, rays, &answers);

@@ -26,7 +26,7 @@ fn a_traversal_inside_another_leaves_its_stack_alone() {
     let rays = seeded(500, |rng| ray(random_vector(rng), random_vector(rng)));
     let opposite = |it: &Ray| ray(it.origin.into(), -Vec3::from(it.direction));
     let opposite: Vec<Ray> = rays.iter().map(opposite).collect();
-    with_device(|device| {
+    with_vulkan(|device| {
         let scene = packed(&model, Storage::Exact);
         // SAFETY: these are a whole scene's bytes.
         let answers: Vec<[u32; 2]> =
@@ -135,7 +135,7 @@ fn a_traversal_that_outlasts_a_loop_limit_gives_the_answer_or_an_error() {
         .unwrap();
         plain.time().unwrap();
         let cuts_loops = plain.answers().map(|work| assert!(work[0].steps > 65_535)).is_err();
-        assert!(!cuts_loops || device.info().limits.loop_iterations < u32::MAX);
+        assert!(!cuts_loops || device.limits().loop_iterations < u32::MAX);
         // With every lane busy nothing is stolen, and with few the others take over.
         for busy_every in [1, 3, TRACE_GROUP as usize] {
             let lane =
@@ -203,7 +203,7 @@ fn bytes_that_cannot_answer_a_query_leave_it_unfinished() {
 
             for (bytes, answer) in [(&unmapped, BLOCKED), (&next_version, UNFINISHED)] {
                 let plain = [occlusion.without_work_stealing().unwrap(), ProgramId::TreeInclude];
-                let stealing = device.info().work_stealing.then_some(occlusion);
+                let stealing = device.work_stealing().then_some(occlusion);
                 for program in plain.into_iter().chain(stealing) {
                     // SAFETY: these are a whole scene's bytes.
                     let answers: Vec<u32> = unsafe { dispatch(device, program, bytes, &rays) };

@@ -5,9 +5,9 @@ use crate::fast_math;
 use crate::support::*;
 use fastrand::Rng;
 use glam::{Quat, Vec3};
+use occlude_gpu::Gpu;
 use occlude_harness::Model;
 use occlude_pack::{Ray, Storage};
-use occlude_vk::Device;
 
 /// A point of a triangle, computed in `f32` as a shader would. Some lie on edges and vertices.
 fn point_on(model: &Model, rng: &mut Rng) -> (Vec3, Vec3) {
@@ -19,7 +19,7 @@ fn point_on(model: &Model, rng: &mut Rng) -> (Vec3, Vec3) {
 
 /// Checks both ways round, and returns the share that plain occlusion would have got wrong.
 #[track_caller]
-fn assert_visible(device: &Device, model: &Model, pairs: &[(Vec3, Vec3)], expected: bool) -> f64 {
+fn assert_visible(device: &Gpu, model: &Model, pairs: &[(Vec3, Vec3)], expected: bool) -> f64 {
     let both_ways = pairs.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
     let (from, to): (Vec<_>, Vec<_>) = both_ways.map(|(a, b)| (a.to_array(), b.to_array())).unzip();
     let rays = Vec::from_iter(from.iter().zip(&to).map(|(&a, &b)| Ray::between(a, b)));
