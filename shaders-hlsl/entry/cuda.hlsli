@@ -31,9 +31,3 @@ vector<float, N> cuda_saturate<let N : int>(vector<float, N> value) {
     return value;
 }
 #define saturate cuda_saturate
-
-// As on Vulkan, these are the hardware's, and are meant for angles of about one turn.
-float cuda_sin(float angle) { __intrinsic_asm "__sinf($0)"; }
-float cuda_cos(float angle) { __intrinsic_asm "__cosf($0)"; }
-#define sin cuda_sin
-#define cos cuda_cos

@@ -18,19 +18,19 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::Command;
 
-/// Part of every stamp. Raise it when `parameters` writes something else.
+/// Part of every stamp. Raise it when this module changes what the tools write.
 const ADAPTER_VERSION: u32 = 2;
 
 const PTXAS: Wheel = Wheel("nvidia-cuda-nvcc-cu12==12.9.86");
 
-/// Nothing is fused but `mad`, which honours `precise`. The rest are liberties that Vulkan's
-/// drivers have too, and that the error budget allows for.
-const NVRTC_OPTIONS: [&str; 7] = [
+/// Nothing is fused but `mad`, which honours `precise`. Division, roots and sines are the hardware's,
+/// within the bounds that Vulkan sets and the error budget assumes. Flushing subnormals in every
+/// instruction would stop `saturate` and `abs` from being free.
+const NVRTC_OPTIONS: [&str; 6] = [
     "--gpu-architecture=compute_70",
+    "--use_fast_math",
     "--fmad=false",
-    "--ftz=true",
-    "--prec-div=false",
-    "--prec-sqrt=false",
+    "--ftz=false",
     "--std=c++17",
     "--disable-warnings",
 ];
@@ -83,7 +83,9 @@ fn compile(slang: &Slang, nvrtc: &Nvrtc, program: &Program) -> Result<String> {
     let vulkan = slang.translate(program, "-target spirv -no-codegen")?.reflection;
     let cuda = slang.translate(program, "-target cuda -fp-mode precise")?;
     let code = parameters::in_binding_order(&cuda, &vulkan)?;
-    parameters::passed_at_launch(&nvrtc.compile(&code, &NVRTC_OPTIONS)?)
+    // Each of these is a single instruction only if it may flush subnormals.
+    let ptx = nvrtc.compile(&code, &NVRTC_OPTIONS)?.replace(".approx.f32", ".approx.ftz.f32");
+    parameters::passed_at_launch(&ptx)
 }
 
 /// Assembles each committed file as the driver of an H100 would.
