@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use flate2::read::GzDecoder;
 use flate2::{Compression, GzBuilder};
 use nvrtc::Nvrtc;
+use occlude_shaders::ptx::{LEAST_CAPABILITY, WORK_STEALING_CAPABILITY};
 use occlude_shaders::{Program, Stage};
 use rayon::prelude::*;
 use std::fs::{self, File};
@@ -19,21 +20,15 @@ use std::path::PathBuf;
 use std::process::Command;
 
 /// Part of every stamp. Raise it when this module changes what the tools write.
-const ADAPTER_VERSION: u32 = 2;
+const ADAPTER_VERSION: u32 = 3;
 
 const PTXAS: Wheel = Wheel("nvidia-cuda-nvcc-cu12==12.9.86");
 
 /// Nothing is fused but `mad`, which honours `precise`. Division, roots and sines are the hardware's,
 /// within the bounds that Vulkan sets and the error budget assumes. Flushing subnormals in every
 /// instruction would stop `saturate` and `abs` from being free.
-const NVRTC_OPTIONS: [&str; 6] = [
-    "--gpu-architecture=compute_70",
-    "--use_fast_math",
-    "--fmad=false",
-    "--ftz=false",
-    "--std=c++17",
-    "--disable-warnings",
-];
+const NVRTC_OPTIONS: [&str; 5] =
+    ["--use_fast_math", "--fmad=false", "--ftz=false", "--std=c++17", "--disable-warnings"];
 
 /// The programs that the tracer dispatches. The flat kernels and the examples are Vulkan's alone.
 pub fn programs() -> Vec<Program> {
@@ -83,9 +78,19 @@ fn compile(slang: &Slang, nvrtc: &Nvrtc, program: &Program) -> Result<String> {
     let vulkan = slang.translate(program, "-target spirv -no-codegen")?.reflection;
     let cuda = slang.translate(program, "-target cuda -fp-mode precise")?;
     let code = parameters::in_binding_order(&cuda, &vulkan)?;
+    // A node's four loads share one address only if their offsets are added in 64 bits.
+    let code = (code.replace("occlude_load_0(uint ", "occlude_load_0(size_t "))
+        .replace("occlude_load_0(node_", "occlude_load_0(size_t(0) + node_");
+    let architecture = format!("--gpu-architecture=compute_{}", capability(program));
+    let ptx = nvrtc.compile(&code, &[&NVRTC_OPTIONS[..], &[&architecture]].concat())?;
     // Each of these is a single instruction only if it may flush subnormals.
-    let ptx = nvrtc.compile(&code, &NVRTC_OPTIONS)?.replace(".approx.f32", ".approx.ftz.f32");
-    parameters::passed_at_launch(&ptx)
+    parameters::passed_at_launch(&ptx.replace(".approx.f32", ".approx.ftz.f32"))
+}
+
+/// The least compute capability that runs a program, without its point.
+fn capability(program: &Program) -> u32 {
+    let steals = program.defines.iter().any(|define| define == Program::WORK_STEALING);
+    10 * if steals { WORK_STEALING_CAPABILITY } else { LEAST_CAPABILITY }
 }
 
 /// Assembles each committed file as the driver of an H100 would.

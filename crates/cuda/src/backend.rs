@@ -37,7 +37,8 @@ impl Cuda {
     pub fn open(info: DeviceInfo, limits: Limits) -> Result<Self, Error> {
         let grid = Limits { groups: [i32::MAX as u32, 65_535, 65_535], ..Default::default() };
         let (context, limits) = (Arc::new(Context::open(&info)?), limits.min(grid));
-        let (kernels, issuing, detached) = Default::default();
+        let kernels = Arc::new(Kernels::new(&context, info.work_stealing));
+        let (issuing, detached) = Default::default();
         Ok(Self { info, context, limits, kernels, issuing, detached })
     }
 

@@ -8,6 +8,7 @@ use flate2::read::GzDecoder;
 use occlude_shaders::{ProgramId, ptx};
 use occlude_trace::Error;
 use std::collections::HashMap;
+use std::ffi::{CStr, CString};
 use std::io::read_to_string;
 use std::sync::{Arc, Mutex};
 
@@ -25,25 +26,34 @@ struct Module {
     raw: Handle<sys::CUmodule>,
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Kernels(Mutex<HashMap<ProgramId, (Kernel, Module)>>);
+#[derive(Debug)]
+pub(crate) struct Kernels {
+    context: Arc<Context>,
+    work_stealing: bool,
+    loaded: Mutex<HashMap<ProgramId, (Kernel, Module)>>,
+}
 
 impl Kernels {
+    pub fn new(context: &Arc<Context>, work_stealing: bool) -> Self {
+        Self { context: context.clone(), work_stealing, loaded: Mutex::default() }
+    }
+
     /// Compiles the program at its first use, while other threads go on launching.
-    pub fn get(&self, context: &Arc<Context>, program: ProgramId) -> Result<Kernel, Error> {
-        if let Some((kernel, _)) = lock(&self.0).get(&program) {
+    pub fn get(&self, id: ProgramId) -> Result<Kernel, Error> {
+        if let Some((kernel, _)) = lock(&self.loaded).get(&id) {
             return Ok(*kernel);
         }
-        let loaded = load(context, program)?;
-        Ok(lock(&self.0).entry(program).or_insert(loaded).0)
+        let runnable = if self.work_stealing { Some(id) } else { id.without_work_stealing() };
+        let unsupported = || Error::Unsupported(format!("the program {}", id.name()));
+        let (text, threads) = runnable.and_then(unpack).ok_or_else(unsupported)?;
+        let loaded = load(&self.context, &text, threads)?;
+        Ok(lock(&self.loaded).entry(id).or_insert(loaded).0)
     }
 }
 
-fn load(context: &Arc<Context>, program: ProgramId) -> Result<(Kernel, Module), Error> {
-    let (text, threads) = unpack(program)
-        .ok_or_else(|| Error::Unsupported(format!("the program {}", program.name())))?;
+fn load(context: &Arc<Context>, text: &CStr, threads: u32) -> Result<(Kernel, Module), Error> {
     let _current = context.enter()?;
-    // SAFETY: the context is current, and the text ends in a zero.
+    // SAFETY: the context is current.
     unsafe {
         let raw = Handle(get!(cuModuleLoadData(text.as_ptr().cast()))?);
         let module = Module { context: context.clone(), raw };
@@ -52,11 +62,11 @@ fn load(context: &Arc<Context>, program: ProgramId) -> Result<(Kernel, Module), 
     }
 }
 
-/// The PTX as a C string, and the threads in a workgroup.
-fn unpack(program: ProgramId) -> Option<(String, u32)> {
+/// The PTX, and the threads in a workgroup.
+fn unpack(program: ProgramId) -> Option<(CString, u32)> {
     let text = read_to_string(GzDecoder::new(ptx::compressed(program.name())?)).ok()?;
     let threads = text.split_once(".maxntid ")?.1.split_once(',')?.0.parse().ok()?;
-    Some((text + "\0", threads))
+    Some((CString::new(text).ok()?, threads))
 }
 
 impl Drop for Module {

@@ -8,7 +8,6 @@ use occlude_shaders::ptx::{BINDINGS, CONSTANT_BYTES};
 use occlude_trace::backend::{Command, within};
 use occlude_trace::{Buffer, CommandList, Error};
 use std::ptr::{from_ref, null_mut};
-use std::sync::Arc;
 
 /// The one parameter of each kernel. The driver copies as much of it as the kernel declares.
 #[repr(C)]
@@ -29,11 +28,7 @@ enum Call {
 pub(crate) struct Calls(Vec<Call>);
 
 impl Calls {
-    pub fn new(
-        context: &Arc<Context>,
-        kernels: &Kernels,
-        list: &CommandList,
-    ) -> Result<Self, Error> {
+    pub fn new(context: &Context, kernels: &Kernels, list: &CommandList) -> Result<Self, Error> {
         let address = |buffer| Block::address(context, buffer);
         let mut calls = Vec::with_capacity(list.commands().len());
         for command in list.commands() {
@@ -54,7 +49,7 @@ impl Calls {
                     for (binding, buffer) in parameters.bindings.iter_mut().zip(buffers) {
                         *binding = [address(buffer)?, buffer.size()];
                     }
-                    let kernel = kernels.get(context, *program)?;
+                    let kernel = kernels.get(*program)?;
                     Call::Launch { kernel, groups: *groups, parameters }
                 }
             });

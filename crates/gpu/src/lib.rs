@@ -58,7 +58,10 @@ impl Gpu {
 
     /// Whether occlusion queries use work stealing.
     pub fn work_stealing(&self) -> bool {
-        self.vulkan().is_none_or(|device| device.info().work_stealing)
+        match self {
+            Self::Vulkan(device) => device.info().work_stealing,
+            Self::Cuda(device) => device.info().work_stealing,
+        }
     }
 
     /// The Vulkan device, if it is one.

@@ -193,12 +193,10 @@ fn subnormal_parts_of_a_direction_or_a_range_count() {
         assert!(hits.iter().map(Option::is_some).eq(blocked.iter().copied()));
         assert!((0.1..0.9).contains(&share(&blocked)));
         let kernel = Kernel::named("watertight-x4-f32-storage").unwrap();
-        assert_within_bound(
-            "the flat test",
-            &oracle,
-            &rays,
-            &flat(device, &kernel, &model, &rays).0,
-        );
+        if device.vulkan().is_some() {
+            let (answers, _) = flat(device, &kernel, &model, &rays);
+            assert_within_bound("the flat test", &oracle, &rays, &answers);
+        }
     });
 }
 
