@@ -34,6 +34,10 @@ pub use stream::Stream;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/cuda.md")]
+struct TheManualCompiles;
+
 /// Nothing that this crate guards is left half-changed by a panic, so poison means nothing.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

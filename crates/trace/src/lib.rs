@@ -1,4 +1,4 @@
-//! The tracer of occlude, written once over any GPU backend. `occlude-vk` opens a [`Device`].
+//! The tracer of occlude, written once over any GPU backend. `occlude-vk` and `occlude-cuda` open a [`Device`].
 //!
 //! | To | Start at |
 //! |---|---|
