@@ -1,5 +1,7 @@
 // Comes before each program that Slang compiles for CUDA, and replaces the intrinsics that it translates badly.
 
+#define OCCLUDE_MAD_IS_FUSED
+
 // Slang tracks the active lanes with a vote at every branch, which costs work stealing 30%.
 // Our kernels call wave intrinsics only with the whole wave, so the mask is known.
 uint4 cuda_ballot(bool vote) { __intrinsic_asm "make_uint4(__ballot_sync(~0u, $0), 0u, 0u, 0u)"; }

@@ -30,6 +30,10 @@ float occlude_exact_edge(float2 from, float2 to, uint zero) {
     precise float2 high_error = OCCLUDE_PIN(a_high * b_high - product, zero);
     precise float2 mixed_error = OCCLUDE_PIN(OCCLUDE_PIN(high_error + a_high * b_low, zero) + a_low * b_high, zero);
     precise float2 error = OCCLUDE_PIN(mixed_error + a_low * b_low, zero);
+#ifdef OCCLUDE_MAD_IS_FUSED
+    // The same error in one instruction, which leaves the steps above unused. Vulkan promises no such `mad`.
+    error = mad(a, b, -product);
+#endif
     precise float area = OCCLUDE_PIN(product.x - product.y, zero) + OCCLUDE_PIN(error.x - error.y, zero);
     return OCCLUDE_PIN(area, zero);
 }
