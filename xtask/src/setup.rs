@@ -42,6 +42,12 @@ pub const PORTABILITY: Need = Need {
     unless_set: &[],
 };
 
+pub const PIP: Need = Need {
+    what: "pip, to fetch Slang and NVRTC",
+    packages: &["python3-pip"],
+    unless_set: &["VIRTUAL_ENV"],
+};
+
 pub const GIT: Need = Need { what: "Git", packages: &["git"], unless_set: &["GIT_EXEC_PATH"] };
 
 /// Installs what is missing if `install` is set, and otherwise fails with what to install.

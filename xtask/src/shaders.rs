@@ -2,8 +2,8 @@
 
 use crate::compiler::{Compiler, CompilerArgs};
 use crate::custom::CustomTest;
-use crate::ptx;
 use crate::sources::{self, Sources};
+use crate::{ptx, setup};
 use anyhow::{Context, Result, ensure};
 use occlude_shaders::{Program, SpirvSet};
 use std::fs;
@@ -32,7 +32,7 @@ pub fn run(args: Args) -> Result<()> {
     let compiler = args.compile.ready(false)?;
     match args.out {
         Some(folder) => write_folder(compiler, &CustomTest::read_all(&args.custom)?, &folder),
-        None => update(compiler),
+        None => update(compiler, args.compile.setup),
     }
 }
 
@@ -75,7 +75,7 @@ pub fn check() -> Result<()> {
     Ok(())
 }
 
-fn update(compiler: Compiler) -> Result<()> {
+fn update(compiler: Compiler, install: bool) -> Result<()> {
     let stale = stale(Some(compiler))?;
     fs::create_dir_all(sources::folder().join("spirv"))?;
     for (program, spirv) in stale.iter().zip(compiler.compile_all(&stale)?) {
@@ -90,6 +90,7 @@ fn update(compiler: Compiler) -> Result<()> {
             stale.len(),
             ptx::programs().len()
         );
+        setup::require(&[&setup::PIP], install)?;
         ptx::update(&stale)?;
     }
     Ok(())

@@ -80,11 +80,27 @@ impl Drop for Module {
 mod tests {
     use super::*;
     use occlude_shaders::layout::TRACE_GROUP;
+    use std::collections::BTreeSet;
 
     #[test]
     fn a_kernel_is_launched_in_workgroups_of_the_size_that_its_hlsl_declares() {
         let threads = |program| unpack(program).map(|(_, threads)| threads);
         assert_eq!(threads(ProgramId::Tree), Some(TRACE_GROUP));
+        assert_eq!(threads(ProgramId::BuildPloc), Some(occlude_shaders::build::GROUP));
         assert_eq!(threads(ProgramId::ExampleFlat), None);
+    }
+
+    /// A driver may fuse any product or sum that names no rounding, and meshes would then leak.
+    #[test]
+    fn every_product_and_sum_names_its_rounding() {
+        for program in [ProgramId::Tree, ProgramId::TreeInstancedClosest, ProgramId::Bake] {
+            let text = unpack(program).unwrap().0.into_string().unwrap();
+            let is_arithmetic = |word: &&str| {
+                word.ends_with(".f32")
+                    && ["add.", "sub.", "mul."].iter().any(|it| word.starts_with(it))
+            };
+            let found = BTreeSet::from_iter(text.split_whitespace().filter(is_arithmetic));
+            assert_eq!(found, ["add.rn.f32", "mul.rn.f32", "sub.rn.f32"].into());
+        }
     }
 }

@@ -102,3 +102,39 @@ fn items(list: &Value) -> &[Value] {
 fn split<'a>(text: &'a str, at: &str) -> Result<(&'a str, &'a str)> {
     text.split_once(at).with_context(|| format!("the generated code lacks {at:?}"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    /// A program that declares binding 2, its push constants, and binding 0.
+    fn reflection(second_field: u32) -> Value {
+        let fields = [0, second_field].map(|offset| json!({"binding": {"offset": offset}}));
+        let parameters = json!([
+            {"name": "last", "binding": {"index": 2}},
+            {"name": "launch", "binding": {"kind": "pushConstantBuffer"}, "type": {"elementType": {"fields": fields}}},
+            {"name": "first", "binding": {"index": 0}},
+        ]);
+        json!({"parameters": parameters, "entryPoints": [{"threadGroupSize": [64, 1, 1]}]})
+    }
+
+    fn adapted(second_field_on_vulkan: u32) -> Result<String> {
+        let code =
+            "struct GlobalParams_0\n{\nBuffer last;\nLaunch* launch;\nBuffer first;\n};".into();
+        let cuda = Translation { code, reflection: reflection(12) };
+        in_binding_order(&cuda, &reflection(second_field_on_vulkan))
+    }
+
+    #[test]
+    fn bindings_follow_the_constants_by_number_and_a_gap_keeps_its_place() {
+        let expected =
+            "{ Launch launch[1]; char room[128]; }; Buffer first;size_t unused_1[2];Buffer last; }";
+        assert!(adapted(12).unwrap().contains(expected));
+    }
+
+    #[test]
+    fn a_struct_that_vulkan_pads_otherwise_is_refused() {
+        assert!(adapted(16).unwrap_err().to_string().contains("lay out \"launch\" differently"));
+    }
+}

@@ -63,6 +63,10 @@ void occlude_visit_triangle(inout OccludeTraversal traversal, OccludeQuad quad, 
     bool needs_weights = action == OCCLUDE_ON_HIT_SHORTEN || filters || primitive.cell != 0u;
     bool hit;
     bool certain = occlude_fast_test(traversal.shear, a, quad.b, quad.c, areas, hit);
+#ifdef OCCLUDE_MAD_IS_FUSED
+    // Some lane of the wave nearly always needs the exact test, which is short enough to run alone.
+    certain = certain && action != OCCLUDE_ON_HIT_SHORTEN;
+#endif
     OccludeIntersection intersection = (OccludeIntersection)0;
     [branch] if (!certain || (hit && needs_weights)) {
         hit = occlude_exact_test(traversal.shear, a, quad.b, quad.c, counts, intersection);
