@@ -12,6 +12,10 @@ pub use spirv::{SpirvSet, spirv};
 /// The includes for your own shaders, as the path to write after `#include` and the text.
 pub const INCLUDES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/includes.rs"));
 
+/// `scene.hlsli` as a WGSL library, to put in front of your own shader. That shader defines
+/// `fn occlude_load(i: u32) -> vec4u`, the `i`-th 16 bytes of the buffer that holds the scene.
+pub const WGSL: &str = include_str!("../wgsl/occlude.wgsl");
+
 /// The includes' constants, without their `OCCLUDE_` prefix: layouts, limits and the error budget.
 pub mod layout {
     include!(concat!(env!("OUT_DIR"), "/layout.rs"));

@@ -14,6 +14,7 @@ mod slang;
 mod sources;
 mod spirv;
 mod test;
+mod wgsl;
 mod wheel;
 
 use clap::Parser;

@@ -1,15 +1,15 @@
-//! `cargo xtask shaders`: keeps the committed SPIR-V and PTX in step with their sources.
+//! `cargo xtask shaders`: keeps the committed SPIR-V, PTX and WGSL in step with their sources.
 
 use crate::compiler::{Compiler, CompilerArgs};
 use crate::custom::CustomTest;
 use crate::sources::{self, Sources};
-use crate::{ptx, setup};
+use crate::{ptx, setup, wgsl};
 use anyhow::{Context, Result, ensure};
 use occlude_shaders::{Program, SpirvSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// Compile the shaders whose committed SPIR-V or PTX is stale
+/// Compile the shaders whose committed SPIR-V, PTX or WGSL is stale
 #[derive(clap::Args)]
 pub struct Args {
     /// Only fail if any is stale. This needs no compiler
@@ -69,6 +69,7 @@ fn orphans() -> Result<Vec<PathBuf>> {
 pub fn check() -> Result<()> {
     let mut files: Vec<_> = stale(None)?.iter().map(committed).collect();
     files.extend(ptx::stale()?.iter().map(ptx::committed));
+    files.extend(wgsl::is_stale()?.then(wgsl::committed));
     files.extend(orphans()?);
     files.iter().for_each(|file| eprintln!("stale: {}", file.display()));
     ensure!(files.is_empty(), "the committed shaders are stale: run `cargo xtask shaders`");
@@ -92,6 +93,10 @@ fn update(compiler: Compiler, install: bool) -> Result<()> {
         );
         setup::require(&[&setup::PIP], install)?;
         ptx::update(&stale)?;
+    }
+    if wgsl::is_stale()? {
+        eprintln!("Translating the WGSL.");
+        wgsl::update()?;
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Packs triangles into GPU-ready bytes for occlusion queries.
 //!
-//! [`Triangles`] checks a mesh, and [`Scene::pack`] builds its BVH for the HLSL in [`INCLUDES`].
+//! [`Triangles`] checks a mesh, and [`Scene::pack`] builds its BVH for the HLSL in [`INCLUDES`],
+//! or for the same as [`WGSL`].
 //! [`Scene::instanced`] places meshes many times, and [`Scene::with_cutouts`] adds alpha masks.
 //! An [`assembly`] picks among these for a model from a file.
 //! [`validate()`] checks such bytes, and [`BvhStats`] measures them. [`flat`] packs a few hundred
@@ -33,7 +34,7 @@ pub use instances::{
     AlphaMask, Cutout, Cutouts, Geometry, IDENTITY, Instance, TopLevel, Transform, Wrap,
     world_vertex,
 };
-pub use occlude_shaders::INCLUDES;
+pub use occlude_shaders::{INCLUDES, WGSL};
 pub use ray::{Hit, Ray};
 pub use scene::{Placement, Scene, SceneOptions, Storage};
 pub use triangles::{Indices, Positions, Triangles};

@@ -1,0 +1,3089 @@
+// Generated from the HLSL by `cargo xtask shaders`. Do not edit it.
+// occlude-72b0c413a876e3a4-slangtorch==1.3.22 -target wgsl -disable-short-circuit 1.
+
+const OCCLUDE_OPEN = 0x0u;
+const OCCLUDE_BLOCKED = 0x1u;
+const OCCLUDE_UNFINISHED = 0xfffffffeu;
+const OCCLUDE_NO_TRIANGLE = 0xffffffffu;
+const OCCLUDE_ALL_INSTANCES = 0xffffffffu;
+const OCCLUDE_TAG_EXACT = 0xcc10008u;
+const OCCLUDE_TAG_COMPACT = 0xcc10009u;
+const OCCLUDE_TAG_INSTANCED = 0xcc1000au;
+
+fn occlude_firstbithigh( value_0 : u32) -> u32
+{
+    var _S1 : u32 = firstLeadingBit(value_0);
+    return _S1;
+}
+
+override OCCLUDE_TAG : u32 = u32(0);
+
+struct OccludeRay
+{
+     origin : vec3<f32>,
+     tmin : f32,
+     direction : vec3<f32>,
+     tmax : f32,
+};
+
+fn OccludeRay_new( origin_1 : vec3<f32>,  tmin_1 : f32,  direction_1 : vec3<f32>,  tmax_1 : f32) -> OccludeRay
+{
+    var _S2 : OccludeRay;
+    _S2.origin = origin_1;
+    _S2.tmin = tmin_1;
+    _S2.direction = direction_1;
+    _S2.tmax = tmax_1;
+    return _S2;
+}
+
+struct OccludeVertices
+{
+     x_0 : vec4<f32>,
+     y_0 : vec4<f32>,
+     z_0 : vec4<f32>,
+};
+
+fn OccludeVertices_new( x_1 : vec4<f32>,  y_1 : vec4<f32>,  z_1 : vec4<f32>) -> OccludeVertices
+{
+    var _S3 : OccludeVertices;
+    _S3.x_0 = x_1;
+    _S3.y_0 = y_1;
+    _S3.z_0 = z_1;
+    return _S3;
+}
+
+fn occlude_transform_address( scene_1 : u32,  instance_0 : u32) -> u32
+{
+    return scene_1 + occlude_load(scene_1).w + u32(3) * instance_0;
+}
+
+fn occlude_transform( row_0 : vec4<f32>,  x_2 : vec4<f32>,  y_2 : vec4<f32>,  z_2 : vec4<f32>,  zero_0 : u32) -> vec4<f32>
+{
+    var _S4 : vec4<u32> = vec4<u32>(zero_0);
+    return (bitcast<vec4<f32>>((((bitcast<vec4<u32>>(((bitcast<vec4<f32>>((((bitcast<vec4<u32>>(((bitcast<vec4<f32>>((((bitcast<vec4<u32>>(((bitcast<vec4<f32>>((((bitcast<vec4<u32>>((vec4<f32>(row_0.x) * x_2))) ^ (_S4))))) + (bitcast<vec4<f32>>((((bitcast<vec4<u32>>((vec4<f32>(row_0.y) * y_2))) ^ (_S4)))))))) ^ (_S4))))) + (bitcast<vec4<f32>>((((bitcast<vec4<u32>>((vec4<f32>(row_0.z) * z_2))) ^ (_S4)))))))) ^ (_S4))))) + vec4<f32>(row_0.w)))) ^ (_S4)))));
+}
+
+fn occlude_to_world( v_0 : OccludeVertices,  rows_0 : u32,  axes_0 : vec3<u32>,  zero_1 : u32) -> OccludeVertices
+{
+    var world_0 : OccludeVertices;
+    world_0.x_0 = occlude_transform((bitcast<vec4<f32>>((occlude_load(rows_0 + axes_0.x)))), v_0.x_0, v_0.y_0, v_0.z_0, zero_1);
+    world_0.y_0 = occlude_transform((bitcast<vec4<f32>>((occlude_load(rows_0 + axes_0.y)))), v_0.x_0, v_0.y_0, v_0.z_0, zero_1);
+    world_0.z_0 = occlude_transform((bitcast<vec4<f32>>((occlude_load(rows_0 + axes_0.z)))), v_0.x_0, v_0.y_0, v_0.z_0, zero_1);
+    return world_0;
+}
+
+fn occlude_vertex_of( vertices_0 : OccludeVertices,  index_0 : u32) -> vec3<f32>
+{
+    return vec3<f32>(vertices_0.x_0[index_0], vertices_0.y_0[index_0], vertices_0.z_0[index_0]);
+}
+
+fn occlude_world_vertex( base_0 : u32,  instance_1 : u32,  vertex_0 : vec3<f32>) -> vec3<f32>
+{
+    var header_0 : vec4<u32> = occlude_load(base_0);
+    var _S5 : vec3<f32>;
+    if((header_0.x) == u32(213975050))
+    {
+        _S5 = occlude_vertex_of(occlude_to_world(OccludeVertices_new(vertex_0.xxxx, vertex_0.yyyy, vertex_0.zzzz), occlude_transform_address(base_0, instance_1), vec3<u32>(u32(0), u32(1), u32(2)), ((header_0.z) >> (u32(31)))), u32(0));
+    }
+    else
+    {
+        _S5 = vertex_0;
+    }
+    return _S5;
+}
+
+fn occlude_displacement( base_1 : u32) -> f32
+{
+    return (bitcast<f32>((occlude_load(base_1 + u32(1)).z)));
+}
+
+fn occlude_largest_bits( v_1 : vec3<f32>) -> u32
+{
+    var magnitude_0 : vec3<u32> = ((bitcast<vec3<u32>>((v_1))) & (vec3<u32>(u32(2147483647))));
+    return max(max(magnitude_0.x, magnitude_0.y), magnitude_0.z);
+}
+
+fn occlude_pinned( ray_0 : OccludeRay,  zero_2 : u32) -> OccludeRay
+{
+    var _S6 : OccludeRay = ray_0;
+    var _S7 : vec3<u32> = vec3<u32>(zero_2);
+    _S6.origin = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S6.origin))) ^ (_S7)))));
+    _S6.direction = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S6.direction))) ^ (_S7)))));
+    return _S6;
+}
+
+fn occlude_normalizer( magnitude_bits_0 : u32) -> f32
+{
+    return (bitcast<f32>((u32(2139095040) - max((magnitude_bits_0 & (u32(2139095040))), u32(8388608)))));
+}
+
+fn occlude_leading_half( v_2 : vec2<f32>) -> vec2<f32>
+{
+    return (bitcast<vec2<f32>>(((((bitcast<vec2<u32>>((v_2))) + vec2<u32>(u32(2048))) & (vec2<u32>(u32(4294963200)))))));
+}
+
+fn occlude_exact_edge( from_0 : vec2<f32>,  to_0 : vec2<f32>,  zero_3 : u32) -> f32
+{
+    var b_0 : vec2<f32> = to_0.yx;
+    var a_high_0 : vec2<f32> = occlude_leading_half(from_0);
+    var b_high_0 : vec2<f32> = occlude_leading_half(b_0);
+    var _S8 : vec2<u32> = vec2<u32>(zero_3);
+    var a_low_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((from_0 - a_high_0))) ^ (_S8)))));
+    var b_low_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((b_0 - b_high_0))) ^ (_S8)))));
+    var product_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((from_0 * b_0))) ^ (_S8)))));
+    var error_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>(((bitcast<vec2<f32>>((((bitcast<vec2<u32>>(((bitcast<vec2<f32>>((((bitcast<vec2<u32>>(((bitcast<vec2<f32>>((((bitcast<vec2<u32>>((a_high_0 * b_high_0 - product_0))) ^ (_S8))))) + a_high_0 * b_low_0))) ^ (_S8))))) + a_low_0 * b_high_0))) ^ (_S8))))) + a_low_0 * b_low_0))) ^ (_S8)))));
+    return (bitcast<f32>((((bitcast<u32>(((bitcast<f32>((((bitcast<u32>((product_0.x - product_0.y))) ^ (zero_3))))) + (bitcast<f32>((((bitcast<u32>((error_0.x - error_0.y))) ^ (zero_3)))))))) ^ (zero_3)))));
+}
+
+fn occlude_exact_cross( u_0 : vec3<f32>,  v_3 : vec3<f32>,  zero_4 : u32) -> vec3<f32>
+{
+    return vec3<f32>(occlude_exact_edge(u_0.yz, v_3.yz, zero_4), occlude_exact_edge(u_0.zx, v_3.zx, zero_4), occlude_exact_edge(u_0.xy, v_3.xy, zero_4));
+}
+
+fn occlude_pow2( exponent_0 : i32) -> f32
+{
+    return (bitcast<f32>((((exponent_0 + i32(127)) << (u32(23))))));
+}
+
+fn occlude_gamma( count_0 : u32) -> f32
+{
+    return f32(count_0) * occlude_pow2(i32(-24));
+}
+
+fn occlude_clearance( position_0 : vec3<f32>,  normal_0 : vec3<f32>,  reach_0 : f32,  displacement_0 : f32) -> f32
+{
+    return dot(abs(normal_0), vec3<f32>((occlude_gamma(u32(32)) * reach_0)) + vec3<f32>(occlude_gamma(u32(4))) * abs(position_0)) + displacement_0;
+}
+
+fn occlude_lift( ray_1 : OccludeRay,  a_0 : vec3<f32>,  b_1 : vec3<f32>,  c_0 : vec3<f32>,  displacement_1 : f32) -> OccludeRay
+{
+    var _S9 : OccludeRay = ray_1;
+    var _S10 : u32 = max(max(occlude_largest_bits(a_0 - _S9.origin), occlude_largest_bits(b_1 - _S9.origin)), occlude_largest_bits(c_0 - _S9.origin));
+    var zero_5 : u32 = ((_S10 + u32(16777216)) >> (u32(31)));
+    _S9 = occlude_pinned(ray_1, zero_5);
+    var _S11 : vec3<u32> = vec3<u32>(zero_5);
+    var _S12 : vec3<f32> = vec3<f32>(occlude_normalizer(_S10));
+    var normal_1 : vec3<f32> = occlude_exact_cross((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((b_1 - a_0))) ^ (_S11))))) * _S12))) ^ (_S11))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((c_0 - a_0))) ^ (_S11))))) * _S12))) ^ (_S11))))), zero_5);
+    var heading_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S9.direction * vec3<f32>(occlude_normalizer(occlude_largest_bits(_S9.direction)))))) ^ (_S11)))));
+    var area_0 : u32 = occlude_largest_bits(normal_1);
+    var _S13 : bool = area_0 < u32(8388608);
+    var _S14 : vec3<f32>;
+    if(_S13)
+    {
+        _S14 = heading_0;
+    }
+    else
+    {
+        _S14 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((normal_1 * vec3<f32>(occlude_normalizer(area_0))))) ^ (_S11)))));
+    }
+    var normal_2 : vec3<f32> = normalize(_S14);
+    if((dot(normal_2, heading_0)) < 0.0f)
+    {
+        _S14 = (-normal_2);
+    }
+    else
+    {
+        _S14 = normal_2;
+    }
+    var normal_3 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S14))) ^ (_S11)))));
+    var to_plane_0 : f32;
+    if(_S13)
+    {
+        to_plane_0 = 0.0f;
+    }
+    else
+    {
+        to_plane_0 = dot(normal_3, (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((a_0 - _S9.origin))) ^ (_S11))))));
+    }
+    _S9.origin = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S9.origin + vec3<f32>((bitcast<f32>((((bitcast<u32>((to_plane_0 + occlude_clearance(_S9.origin, normal_3, (bitcast<f32>((_S10))), displacement_1)))) ^ (zero_5)))))) * normal_3))) ^ (_S11)))));
+    return _S9;
+}
+
+fn occlude_needs_ids( policy_0 : u32) -> bool
+{
+    return ((policy_0 & (u32(3)))) != u32(0);
+}
+
+fn occlude_far_origin( ray_2 : OccludeRay) -> bool
+{
+    return (occlude_largest_bits(ray_2.origin)) > (bitcast<u32>((occlude_pow2(i32(60)))));
+}
+
+fn occlude_needs_rescaling( ray_3 : OccludeRay) -> bool
+{
+    var least_0 : u32 = (bitcast<u32>((occlude_pow2(i32(-100)))));
+    return (occlude_largest_bits(ray_3.direction) - least_0) >= ((bitcast<u32>((occlude_pow2(i32(26))))) - least_0);
+}
+
+fn occlude_shift_exponent( x_3 : f32,  grow_0 : bool) -> f32
+{
+    var _S15 : u32 = (bitcast<u32>((x_3)));
+    var bits_0 : u32 = (_S15 & (u32(2147483647)));
+    var grown_0 : u32;
+    if(bits_0 < u32(8388608))
+    {
+        grown_0 = (bitcast<u32>((f32(bits_0) * occlude_pow2(i32(-125)))));
+    }
+    else
+    {
+        grown_0 = min(bits_0 + u32(201326592), u32(2139095040));
+    }
+    var shrunk_0 : u32;
+    if(bits_0 < u32(209715200))
+    {
+        shrunk_0 = u32(0);
+    }
+    else
+    {
+        if(bits_0 < u32(2139095040))
+        {
+            shrunk_0 = bits_0 - u32(201326592);
+        }
+        else
+        {
+            shrunk_0 = bits_0;
+        }
+    }
+    if(grow_0)
+    {
+    }
+    else
+    {
+        grown_0 = shrunk_0;
+    }
+    return (bitcast<f32>(((grown_0 | (((_S15 & (u32(2147483648)))))))));
+}
+
+fn occlude_rescaled( ray_4 : OccludeRay) -> OccludeRay
+{
+    var _S16 : OccludeRay = ray_4;
+    if(occlude_needs_rescaling(ray_4))
+    {
+        var slow_0 : bool = (occlude_largest_bits(_S16.direction)) < (bitcast<u32>((1.0f)));
+        _S16.direction = vec3<f32>(occlude_shift_exponent(_S16.direction.x, slow_0), occlude_shift_exponent(_S16.direction.y, slow_0), occlude_shift_exponent(_S16.direction.z, slow_0));
+        var _S17 : bool = !slow_0;
+        _S16.tmin = occlude_shift_exponent(_S16.tmin, _S17);
+        _S16.tmax = occlude_shift_exponent(_S16.tmax, _S17);
+    }
+    return _S16;
+}
+
+fn occlude_permute( v_4 : vec3<f32>,  axis_0 : u32) -> vec3<f32>
+{
+    var _S18 : bool = axis_0 == u32(0);
+    var _S19 : f32;
+    if(_S18)
+    {
+        _S19 = v_4.z;
+    }
+    else
+    {
+        _S19 = v_4.x;
+    }
+    var _S20 : bool = axis_0 == u32(1);
+    var _S21 : f32;
+    if(_S20)
+    {
+        _S21 = v_4.z;
+    }
+    else
+    {
+        _S21 = v_4.y;
+    }
+    var _S22 : f32;
+    if(_S18)
+    {
+        _S22 = v_4.x;
+    }
+    else
+    {
+        if(_S20)
+        {
+            _S22 = v_4.y;
+        }
+        else
+        {
+            _S22 = v_4.z;
+        }
+    }
+    return vec3<f32>(_S19, _S21, _S22);
+}
+
+fn occlude_space_scale( far_origin_0 : bool) -> f32
+{
+    var _S23 : f32;
+    if(far_origin_0)
+    {
+        _S23 = occlude_pow2(i32(-68));
+    }
+    else
+    {
+        _S23 = 1.0f;
+    }
+    return _S23;
+}
+
+fn occlude_depth_at( t_bits_0 : u32,  speed_0 : f32) -> f32
+{
+    var _S24 : bool = t_bits_0 < (min(u32(2675965952) - (bitcast<u32>((speed_0))), u32(2139095040)));
+    var _S25 : u32;
+    if(_S24)
+    {
+        _S25 = t_bits_0;
+    }
+    else
+    {
+        _S25 = u32(0);
+    }
+    var depth_0 : f32 = (bitcast<f32>((_S25))) * speed_0;
+    var _S26 : f32;
+    if(_S24)
+    {
+        _S26 = depth_0;
+    }
+    else
+    {
+        _S26 = occlude_pow2(i32(66));
+    }
+    return _S26;
+}
+
+struct OccludeShear
+{
+     axis_1 : u32,
+     scale_0 : f32,
+     offset_0 : vec3<f32>,
+     slope_0 : vec2<f32>,
+     near_0 : f32,
+     far_0 : f32,
+     zero_6 : u32,
+};
+
+fn occlude_shear( ray_5 : OccludeRay,  far_origin_1 : bool,  zero_7 : u32) -> OccludeShear
+{
+    var largest_0 : u32 = occlude_largest_bits(ray_5.direction);
+    var magnitude_1 : vec3<u32> = ((bitcast<vec3<u32>>((ray_5.direction))) & (vec3<u32>(u32(2147483647))));
+    var shear_0 : OccludeShear;
+    shear_0.zero_6 = zero_7;
+    var _S27 : u32;
+    if((magnitude_1.z) == largest_0)
+    {
+        _S27 = u32(2);
+    }
+    else
+    {
+        if((magnitude_1.y) == largest_0)
+        {
+            _S27 = u32(1);
+        }
+        else
+        {
+            _S27 = u32(0);
+        }
+    }
+    shear_0.axis_1 = _S27;
+    var direction_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_permute(ray_5.direction, _S27) * vec3<f32>(occlude_normalizer(largest_0))))) ^ (vec3<u32>(zero_7))))));
+    var _S28 : f32 = direction_2.z;
+    shear_0.slope_0 = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((direction_2.xy / vec2<f32>(_S28)))) ^ (vec2<u32>(zero_7))))));
+    var scale_1 : f32 = occlude_space_scale(far_origin_1);
+    var speed_1 : f32;
+    if(_S28 < 0.0f)
+    {
+        speed_1 = - scale_1;
+    }
+    else
+    {
+        speed_1 = scale_1;
+    }
+    shear_0.scale_0 = speed_1;
+    shear_0.offset_0 = vec3<f32>(- speed_1) * occlude_permute(ray_5.origin, shear_0.axis_1);
+    var speed_2 : f32 = (bitcast<f32>((largest_0)));
+    var range_0 : vec2<u32> = vec2<u32>(u32(max((bitcast<i32>((ray_5.tmin))), i32(0))), (bitcast<u32>((ray_5.tmax))));
+    if(far_origin_1)
+    {
+        if(speed_2 > 1.0f)
+        {
+            speed_1 = (bitcast<f32>((((bitcast<u32>((speed_2 * scale_1))) ^ (zero_7)))));
+        }
+        else
+        {
+            range_0[i32(0)] = (bitcast<u32>(((bitcast<f32>((range_0.x))) * scale_1)));
+            if((range_0.y) == u32(2139095040))
+            {
+                _S27 = range_0.y;
+            }
+            else
+            {
+                _S27 = (bitcast<u32>(((bitcast<f32>((range_0.y))) * scale_1)));
+            }
+            range_0[i32(1)] = _S27;
+            speed_1 = speed_2;
+        }
+    }
+    else
+    {
+        speed_1 = speed_2;
+    }
+    shear_0.near_0 = occlude_depth_at(range_0.x, speed_1);
+    shear_0.far_0 = occlude_depth_at(range_0.y, speed_1);
+    return shear_0;
+}
+
+struct OccludeSlabs
+{
+     rate_0 : vec3<f32>,
+     start_0 : vec3<f32>,
+     margin_0 : vec3<f32>,
+     tolerance_0 : f32,
+     span_0 : f32,
+     lead_0 : f32,
+};
+
+fn occlude_slabs( ray_6 : OccludeRay,  shear_1 : OccludeShear,  far_origin_2 : bool,  has_tmin_0 : bool,  largest_1 : f32) -> OccludeSlabs
+{
+    var scale_2 : f32 = occlude_space_scale(far_origin_2);
+    var origin_2 : vec3<f32>;
+    if(far_origin_2)
+    {
+        origin_2 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((ray_6.origin * vec3<f32>(scale_2)))) ^ (vec3<u32>(shear_1.zero_6))))));
+    }
+    else
+    {
+        origin_2 = ray_6.origin;
+    }
+    var extent_0 : f32;
+    if(far_origin_2)
+    {
+        extent_0 = (bitcast<f32>((((bitcast<u32>((largest_1 * scale_2))) ^ ((shear_1.zero_6))))));
+    }
+    else
+    {
+        extent_0 = largest_1;
+    }
+    var slabs_0 : OccludeSlabs;
+    var _S29 : f32 = min(shear_1.far_0, fma((bitcast<f32>((occlude_largest_bits(ray_6.origin)))), scale_2, extent_0)) * (1.0f + occlude_gamma(u32(128)));
+    slabs_0.span_0 = _S29;
+    var speed_3 : u32 = occlude_largest_bits(ray_6.direction);
+    var _S30 : f32 = occlude_normalizer(speed_3);
+    var _S31 : vec3<u32> = vec3<u32>(shear_1.zero_6);
+    var heading_1 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((ray_6.direction * vec3<f32>(_S30)))) ^ (_S31)))));
+    var tiny_0 : f32 = occlude_pow2(i32(-101));
+    var inverse_direction_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((vec3<f32>(1.0f) / fma(abs(heading_1), vec3<f32>((bitcast<f32>((((bitcast<u32>((_S29 / (bitcast<f32>((((bitcast<u32>(((bitcast<f32>((speed_3))) * _S30))) ^ ((shear_1.zero_6))))))))) ^ ((shear_1.zero_6))))))), fma(abs(origin_2), vec3<f32>(tiny_0), vec3<f32>(max(extent_0 * tiny_0, occlude_pow2(i32(-120))))))))) | ((((bitcast<vec3<u32>>((heading_1))) & (vec3<u32>(u32(2147483648))))))))));
+    slabs_0.lead_0 = 0.0f;
+    slabs_0.margin_0 = vec3<f32>(0.0f);
+    slabs_0.tolerance_0 = 1.0f + occlude_gamma(u32(64));
+    var inverse_direction_1 : vec3<f32>;
+    if(has_tmin_0 & ((shear_1.near_0) > (max(_S29 * occlude_pow2(i32(-14)), occlude_pow2(i32(-100))))))
+    {
+        var skipped_0 : f32 = shear_1.near_0 / max(slabs_0.span_0, shear_1.near_0) * 0.9921875f;
+        var _S32 : f32 = (bitcast<f32>((((bitcast<u32>((skipped_0 / (1.0f - skipped_0)))) ^ ((shear_1.zero_6))))));
+        slabs_0.lead_0 = _S32;
+        slabs_0.tolerance_0 = 1.0f + occlude_gamma(u32(8192));
+        inverse_direction_1 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((inverse_direction_0 * vec3<f32>((1.0f + _S32))))) ^ (_S31)))));
+    }
+    else
+    {
+        inverse_direction_1 = inverse_direction_0;
+    }
+    var _S33 : vec3<f32>;
+    if(far_origin_2)
+    {
+        _S33 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((inverse_direction_1 * vec3<f32>(scale_2)))) ^ (_S31)))));
+    }
+    else
+    {
+        _S33 = inverse_direction_1;
+    }
+    slabs_0.rate_0 = _S33;
+    slabs_0.start_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma((-origin_2), inverse_direction_1, (-vec3<f32>(slabs_0.lead_0)))))) ^ (_S31)))));
+    return slabs_0;
+}
+
+struct OccludeLeaves
+{
+     link_0 : u32,
+     present_0 : u32,
+     waiting_0 : u32,
+};
+
+struct OccludeSuspended
+{
+     rate_1 : vec3<f32>,
+     start_1 : vec3<f32>,
+     siblings_0 : u32,
+     nearest_0 : u32,
+     earlier_0 : u32,
+     later_0 : u32,
+};
+
+struct OccludeTraversal
+{
+     scene_2 : u32,
+     base_2 : u32,
+     compact_0 : bool,
+     instanced_0 : bool,
+     iterations_left_0 : u32,
+     shear_2 : OccludeShear,
+     axes_1 : vec3<u32>,
+     slabs_1 : OccludeSlabs,
+     mask_0 : u32,
+     siblings_1 : u32,
+     stack_top_0 : u32,
+     earlier_1 : OccludeLeaves,
+     later_1 : OccludeLeaves,
+     instance_2 : u32,
+     top_level_0 : OccludeSuspended,
+     hit_0 : bool,
+     crossings_0 : u32,
+     nearest_1 : u32,
+     latest_0 : f32,
+     hit_instance_0 : u32,
+     hit_mesh_0 : u32,
+     hit_record_0 : u32,
+     id_entry_0 : u32,
+     weights_0 : vec3<f32>,
+     node_count_0 : u32,
+     quad_count_0 : u32,
+};
+
+fn occlude_instanced_bvh_set_ray( traversal_0 : ptr<function, OccludeTraversal>,  ray_7 : OccludeRay,  far_origin_3 : bool,  has_tmin_1 : bool,  largest_2 : f32,  zero_8 : u32)
+{
+    var shear_3 : OccludeShear = occlude_shear(ray_7, far_origin_3, zero_8);
+    var _S34 : f32;
+    if(has_tmin_1)
+    {
+        _S34 = shear_3.near_0;
+    }
+    else
+    {
+        _S34 = 0.0f;
+    }
+    shear_3.near_0 = _S34;
+    (*traversal_0).shear_2 = shear_3;
+    (*traversal_0).slabs_1 = occlude_slabs(ray_7, shear_3, far_origin_3, has_tmin_1, largest_2);
+    return;
+}
+
+fn occlude_permutation( axis_2 : u32) -> vec3<u32>
+{
+    return vec3<u32>((u32(2) >> ((u32(2) * axis_2))), u32(1) + ((axis_2 & (u32(1)))), axis_2);
+}
+
+fn occlude_instanced_bvh_push_root( stack : ptr<function, array<u32, i32(48)>>,  traversal_1 : ptr<function, OccludeTraversal>,  base_3 : u32,  stack_base_0 : u32)
+{
+    (*stack)[stack_base_0] = u32(0);
+    (*traversal_1).stack_top_0 = stack_base_0 + u32(1);
+    (*traversal_1).base_2 = base_3;
+    (*traversal_1).siblings_1 = u32(65);
+    (*traversal_1).nearest_1 = u32(0);
+    return;
+}
+
+fn occlude_instanced_bvh_push_root_1( stack : ptr<function, array<u32, i32(48)>>,  traversal_2 : ptr<function, OccludeTraversal>,  base_4 : u32,  stack_base_1 : u32)
+{
+    (*stack)[stack_base_1] = u32(0);
+    (*traversal_2).stack_top_0 = stack_base_1 + u32(1);
+    (*traversal_2).base_2 = base_4;
+    (*traversal_2).siblings_1 = u32(65);
+    (*traversal_2).nearest_1 = u32(0);
+    return;
+}
+
+fn occlude_instanced_bvh_first_slot( siblings_2 : u32) -> u32
+{
+    return occlude_firstbithigh((siblings_2 & (u32(15))));
+}
+
+fn occlude_cross_slabs( intervals_0 : vec4<u32>,  rate_2 : f32,  start_2 : f32,  widened_0 : bool,  margin_1 : f32,  enter_0 : ptr<function, vec4<f32>>,  leave_0 : ptr<function, vec4<f32>>)
+{
+    var middle_0 : vec4<f32> = fma((bitcast<vec4<f32>>((intervals_0))), vec4<f32>(rate_2), vec4<f32>(start_2));
+    var half_size_0 : vec4<f32> = abs((bitcast<vec4<f32>>(((intervals_0 << (vec4<u32>(u32(16))))))));
+    var _S35 : vec4<f32> = vec4<f32>(abs(rate_2));
+    var half_time_0 : vec4<f32> = fma(half_size_0, _S35, vec4<f32>(margin_1));
+    var _S36 : vec4<f32>;
+    if(widened_0)
+    {
+        _S36 = middle_0 - half_time_0;
+    }
+    else
+    {
+        _S36 = fma(half_size_0, (-_S35), middle_0);
+    }
+    (*enter_0) = _S36;
+    if(widened_0)
+    {
+        _S36 = middle_0 + half_time_0;
+    }
+    else
+    {
+        _S36 = fma(half_size_0, _S35, middle_0);
+    }
+    (*leave_0) = _S36;
+    return;
+}
+
+fn occlude_intersect_boxes( slabs_2 : OccludeSlabs,  x_4 : vec4<u32>,  y_3 : vec4<u32>,  z_3 : vec4<u32>,  node_origin_0 : vec3<f32>,  widened_1 : bool,  limited_0 : bool,  latest_1 : f32,  enter_1 : ptr<function, vec4<f32>>) -> u32
+{
+    var start_3 : vec3<f32> = fma(node_origin_0, slabs_2.rate_0, slabs_2.start_0);
+    var enter_x_0 : vec4<f32>;
+    var leave_x_0 : vec4<f32>;
+    occlude_cross_slabs(x_4, slabs_2.rate_0.x, start_3.x, widened_1, slabs_2.margin_0.x, &(enter_x_0), &(leave_x_0));
+    var enter_y_0 : vec4<f32>;
+    var leave_y_0 : vec4<f32>;
+    occlude_cross_slabs(y_3, slabs_2.rate_0.y, start_3.y, widened_1, slabs_2.margin_0.y, &(enter_y_0), &(leave_y_0));
+    var enter_z_0 : vec4<f32>;
+    var leave_z_0 : vec4<f32>;
+    occlude_cross_slabs(z_3, slabs_2.rate_0.z, start_3.z, widened_1, slabs_2.margin_0.z, &(enter_z_0), &(leave_z_0));
+    (*enter_1) = (bitcast<vec4<f32>>((max(max(max((bitcast<vec4<i32>>((enter_x_0))), (bitcast<vec4<i32>>((enter_y_0)))), (bitcast<vec4<i32>>((enter_z_0)))), vec4<i32>(i32(0))))));
+    var leave_1 : vec4<f32> = (bitcast<vec4<f32>>((min(min((bitcast<vec4<i32>>((saturate(leave_x_0)))), (bitcast<vec4<i32>>((leave_y_0)))), (bitcast<vec4<i32>>((leave_z_0)))))));
+    var leave_2 : vec4<f32>;
+    if(limited_0)
+    {
+        leave_2 = min(leave_1, vec4<f32>(latest_1));
+    }
+    else
+    {
+        leave_2 = leave_1;
+    }
+    var hit_1 : vec4<u32> = (bitcast<vec4<u32>>((fma(leave_2, (-vec4<f32>(slabs_2.tolerance_0)), (*enter_1)))));
+    return ((((((((((((((hit_1.w) >> (u32(31)))) << (u32(1)))) | ((((hit_1.z) >> (u32(31))))))) << (u32(1)))) | ((((hit_1.y) >> (u32(31))))))) << (u32(1)))) | ((((hit_1.x) >> (u32(31))))));
+}
+
+fn occlude_any_slot( siblings_3 : u32) -> bool
+{
+    return ((siblings_3 & (u32(15)))) != u32(0);
+}
+
+fn occlude_instanced_bvh_nearest_slot( children_0 : u32,  enter_2 : vec4<f32>) -> u32
+{
+    var keys_0 : vec4<u32> = ((((((((~vec4<u32>(children_0)) << (vec4<u32>(u32(31), u32(30), u32(29), u32(28))))) & (vec4<u32>(u32(2147483648))))) | ((((bitcast<vec4<u32>>((enter_2))) & (vec4<u32>(u32(4294967292)))))))) | (vec4<u32>(u32(0), u32(1), u32(2), u32(3))));
+    return ((min(min(keys_0.x, keys_0.y), min(keys_0.z, keys_0.w))) & (u32(3)));
+}
+
+fn occlude_instanced_bvh_visit_node( stack : ptr<function, array<u32, i32(48)>>,  traversal_3 : ptr<function, OccludeTraversal>,  policy_1 : u32,  widened_2 : bool) -> OccludeLeaves
+{
+    var shortens_0 : bool = ((policy_1 & (u32(3)))) == u32(1);
+    var compact_1 : bool = (*traversal_3).compact_0;
+    var slot_0 : u32;
+    if(shortens_0)
+    {
+        slot_0 = (*traversal_3).nearest_1;
+    }
+    else
+    {
+        slot_0 = occlude_instanced_bvh_first_slot((*traversal_3).siblings_1);
+    }
+    var rest_0 : u32 = (((*traversal_3).siblings_1) ^ (((u32(1) << (slot_0)))));
+    var link_1 : u32 = (((*traversal_3).siblings_1) >> (u32(4)));
+    var _S37 : u32 = (*traversal_3).base_2;
+    if(compact_1)
+    {
+        slot_0 = link_1 + u32(4) * slot_0;
+    }
+    else
+    {
+        slot_0 = (link_1 / u32(4) + slot_0) * u32(4);
+    }
+    var node_0 : u32 = _S37 + slot_0;
+    var frame_0 : vec4<u32> = occlude_load(node_0 + u32(3));
+    var enter_3 : vec4<f32>;
+    var hits_0 : u32 = occlude_intersect_boxes((*traversal_3).slabs_1, occlude_load(node_0), occlude_load(node_0 + u32(1)), occlude_load(node_0 + u32(2)), (bitcast<vec3<f32>>((frame_0.xyz))), widened_2, shortens_0, (*traversal_3).latest_0, &(enter_3));
+    (*traversal_3).node_count_0 = (*traversal_3).node_count_0 + u32(1);
+    var leaves_0 : OccludeLeaves;
+    var _S38 : u32 = frame_0.w;
+    leaves_0.link_0 = _S38;
+    if(compact_1)
+    {
+        slot_0 = ((frame_0.x) & (u32(4095)));
+    }
+    else
+    {
+        slot_0 = frame_0.x;
+    }
+    leaves_0.present_0 = slot_0;
+    if(compact_1)
+    {
+        slot_0 = hits_0 * u32(273);
+    }
+    else
+    {
+        slot_0 = hits_0;
+    }
+    leaves_0.waiting_0 = (slot_0 & ((leaves_0.present_0)));
+    if(occlude_any_slot(rest_0))
+    {
+        var _S39 : u32 = (*traversal_3).stack_top_0;
+        (*traversal_3).stack_top_0 = (*traversal_3).stack_top_0 + u32(1);
+        (*stack)[_S39] = rest_0;
+    }
+    var children_1 : u32 = (_S38 & (((hits_0 | (u32(4294967280))))));
+    var descend_0 : bool = occlude_any_slot(children_1);
+    (*traversal_3).siblings_1 = children_1;
+    if(!descend_0)
+    {
+        var _S40 : u32 = (*traversal_3).stack_top_0 - u32(1);
+        (*traversal_3).stack_top_0 = _S40;
+        (*traversal_3).siblings_1 = (*stack)[_S40];
+    }
+    if(shortens_0)
+    {
+        var nearest_2 : u32 = occlude_instanced_bvh_nearest_slot(children_1, enter_3);
+        if(descend_0)
+        {
+            slot_0 = nearest_2;
+        }
+        else
+        {
+            slot_0 = occlude_instanced_bvh_first_slot((*traversal_3).siblings_1);
+        }
+        (*traversal_3).nearest_1 = slot_0;
+    }
+    return leaves_0;
+}
+
+fn occlude_instanced_bvh_visit_node_1( stack : ptr<function, array<u32, i32(48)>>,  traversal_4 : ptr<function, OccludeTraversal>,  policy_2 : u32,  widened_3 : bool) -> OccludeLeaves
+{
+    var shortens_1 : bool = ((policy_2 & (u32(3)))) == u32(1);
+    var compact_2 : bool = (*traversal_4).compact_0;
+    var slot_1 : u32;
+    if(shortens_1)
+    {
+        slot_1 = (*traversal_4).nearest_1;
+    }
+    else
+    {
+        slot_1 = occlude_instanced_bvh_first_slot((*traversal_4).siblings_1);
+    }
+    var rest_1 : u32 = (((*traversal_4).siblings_1) ^ (((u32(1) << (slot_1)))));
+    var link_2 : u32 = (((*traversal_4).siblings_1) >> (u32(4)));
+    var _S41 : u32 = (*traversal_4).base_2;
+    if(compact_2)
+    {
+        slot_1 = link_2 + u32(4) * slot_1;
+    }
+    else
+    {
+        slot_1 = (link_2 / u32(4) + slot_1) * u32(4);
+    }
+    var node_1 : u32 = _S41 + slot_1;
+    var frame_1 : vec4<u32> = occlude_load(node_1 + u32(3));
+    var enter_4 : vec4<f32>;
+    var hits_1 : u32 = occlude_intersect_boxes((*traversal_4).slabs_1, occlude_load(node_1), occlude_load(node_1 + u32(1)), occlude_load(node_1 + u32(2)), (bitcast<vec3<f32>>((frame_1.xyz))), widened_3, shortens_1, (*traversal_4).latest_0, &(enter_4));
+    (*traversal_4).node_count_0 = (*traversal_4).node_count_0 + u32(1);
+    var leaves_1 : OccludeLeaves;
+    var _S42 : u32 = frame_1.w;
+    leaves_1.link_0 = _S42;
+    if(compact_2)
+    {
+        slot_1 = ((frame_1.x) & (u32(4095)));
+    }
+    else
+    {
+        slot_1 = frame_1.x;
+    }
+    leaves_1.present_0 = slot_1;
+    if(compact_2)
+    {
+        slot_1 = hits_1 * u32(273);
+    }
+    else
+    {
+        slot_1 = hits_1;
+    }
+    leaves_1.waiting_0 = (slot_1 & ((leaves_1.present_0)));
+    if(occlude_any_slot(rest_1))
+    {
+        var _S43 : u32 = (*traversal_4).stack_top_0;
+        (*traversal_4).stack_top_0 = (*traversal_4).stack_top_0 + u32(1);
+        (*stack)[_S43] = rest_1;
+    }
+    var children_2 : u32 = (_S42 & (((hits_1 | (u32(4294967280))))));
+    var descend_1 : bool = occlude_any_slot(children_2);
+    (*traversal_4).siblings_1 = children_2;
+    if(!descend_1)
+    {
+        var _S44 : u32 = (*traversal_4).stack_top_0 - u32(1);
+        (*traversal_4).stack_top_0 = _S44;
+        (*traversal_4).siblings_1 = (*stack)[_S44];
+    }
+    if(shortens_1)
+    {
+        var nearest_3 : u32 = occlude_instanced_bvh_nearest_slot(children_2, enter_4);
+        if(descend_1)
+        {
+            slot_1 = nearest_3;
+        }
+        else
+        {
+            slot_1 = occlude_instanced_bvh_first_slot((*traversal_4).siblings_1);
+        }
+        (*traversal_4).nearest_1 = slot_1;
+    }
+    return leaves_1;
+}
+
+fn occlude_traceable( ray_8 : OccludeRay) -> bool
+{
+    var direction_3 : u32 = occlude_largest_bits(ray_8.direction);
+    return (((((max(occlude_largest_bits(ray_8.origin), direction_3)) < u32(2139095040)) & (direction_3 >= u32(8388608))) & ((((bitcast<u32>((ray_8.tmin))) & (u32(2147483647)))) <= u32(2139095040))) & ((bitcast<u32>((ray_8.tmax))) <= u32(2139095040))) & ((max((bitcast<i32>((ray_8.tmin))), i32(0))) < (bitcast<i32>((ray_8.tmax))));
+}
+
+fn occlude_stop( traversal_5 : ptr<function, OccludeTraversal>)
+{
+    (*traversal_5).siblings_1 = u32(0);
+    (*traversal_5).earlier_1.waiting_0 = u32(0);
+    (*traversal_5).later_1.waiting_0 = u32(0);
+    if((*traversal_5).instanced_0)
+    {
+        (*traversal_5).instance_2 = u32(4294967295);
+    }
+    return;
+}
+
+fn occlude_stop_1( traversal_6 : ptr<function, OccludeTraversal>)
+{
+    (*traversal_6).siblings_1 = u32(0);
+    (*traversal_6).earlier_1.waiting_0 = u32(0);
+    (*traversal_6).later_1.waiting_0 = u32(0);
+    if((*traversal_6).instanced_0)
+    {
+        (*traversal_6).instance_2 = u32(4294967295);
+    }
+    return;
+}
+
+fn occlude_instanced_bvh_descend_top_level( stack : ptr<function, array<u32, i32(48)>>,  traversal_7 : ptr<function, OccludeTraversal>,  policy_3 : u32)
+{
+    var nodes_0 : u32 = u32(0);
+    for(;;)
+    {
+        if(((nodes_0 < u32(12)) & (occlude_any_slot((*traversal_7).siblings_1))) & (((*traversal_7).later_1.waiting_0) == u32(0)))
+        {
+        }
+        else
+        {
+            break;
+        }
+        var leaves_2 : OccludeLeaves = occlude_instanced_bvh_visit_node_1(stack, &((*traversal_7)), policy_3, false);
+        (*traversal_7).later_1 = leaves_2;
+        nodes_0 = nodes_0 + u32(1);
+    }
+    return;
+}
+
+fn occlude_instanced_bvh_begin( stack : ptr<function, array<u32, i32(48)>>,  base_5 : u32,  ray_9 : OccludeRay,  mask_1 : u32,  policy_4 : u32,  stack_base_2 : u32) -> OccludeTraversal
+{
+    var header_1 : vec4<u32> = occlude_load(base_5);
+    var _S45 : vec3<f32> = vec3<f32>(0.0f);
+    var _S46 : OccludeShear = OccludeShear( u32(0), 0.0f, _S45, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
+    var _S47 : vec3<u32> = vec3<u32>(u32(0));
+    var _S48 : OccludeSlabs = OccludeSlabs( _S45, _S45, _S45, 0.0f, 0.0f, 0.0f );
+    var _S49 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
+    var _S50 : OccludeSuspended = OccludeSuspended( _S45, _S45, u32(0), u32(0), u32(0), u32(0) );
+    var traversal_8 : OccludeTraversal;
+    traversal_8.scene_2 = u32(0);
+    traversal_8.base_2 = u32(0);
+    traversal_8.compact_0 = false;
+    traversal_8.instanced_0 = false;
+    traversal_8.iterations_left_0 = u32(0);
+    traversal_8.shear_2 = _S46;
+    traversal_8.axes_1 = _S47;
+    traversal_8.slabs_1 = _S48;
+    traversal_8.mask_0 = u32(0);
+    traversal_8.siblings_1 = u32(0);
+    traversal_8.stack_top_0 = u32(0);
+    traversal_8.earlier_1 = _S49;
+    traversal_8.later_1 = _S49;
+    traversal_8.instance_2 = u32(0);
+    traversal_8.top_level_0 = _S50;
+    traversal_8.hit_0 = false;
+    traversal_8.crossings_0 = u32(0);
+    traversal_8.nearest_1 = u32(0);
+    traversal_8.latest_0 = 0.0f;
+    traversal_8.hit_instance_0 = u32(0);
+    traversal_8.hit_mesh_0 = u32(0);
+    traversal_8.hit_record_0 = u32(0);
+    traversal_8.id_entry_0 = u32(0);
+    traversal_8.weights_0 = _S45;
+    traversal_8.node_count_0 = u32(0);
+    traversal_8.quad_count_0 = u32(0);
+    traversal_8.scene_2 = base_5;
+    traversal_8.compact_0 = false;
+    traversal_8.instanced_0 = true;
+    traversal_8.instance_2 = u32(4294967295);
+    traversal_8.mask_0 = mask_1;
+    var _S51 : u32 = header_1.x;
+    var _S52 : u32;
+    if(true)
+    {
+        _S52 = u32(213975050);
+    }
+    else
+    {
+        if(traversal_8.compact_0)
+        {
+            _S52 = u32(213975049);
+        }
+        else
+        {
+            _S52 = u32(213975048);
+        }
+    }
+    if((_S51 == _S52) & ((!occlude_needs_ids(policy_4)) | ((header_1.w) != u32(0))))
+    {
+        _S52 = header_1.y;
+    }
+    else
+    {
+        _S52 = u32(0);
+    }
+    traversal_8.iterations_left_0 = _S52;
+    if((((policy_4 & (u32(8)))) != u32(0)) & ((occlude_load(base_5 + u32(1) + u32(1)).w) != u32(0)))
+    {
+        traversal_8.iterations_left_0 = u32(0);
+    }
+    var _S53 : u32 = header_1.z;
+    var zero_9 : u32 = (_S53 >> (u32(31)));
+    var _S54 : OccludeRay = occlude_pinned(ray_9, zero_9);
+    var _S55 : bool = occlude_far_origin(_S54);
+    if((_S55 | (occlude_needs_rescaling(_S54))) | ((bitcast<i32>((_S54.tmin))) > i32(0)))
+    {
+        occlude_instanced_bvh_set_ray(&(traversal_8), occlude_rescaled(_S54), _S55, true, (bitcast<f32>((_S53))), zero_9);
+    }
+    else
+    {
+        occlude_instanced_bvh_set_ray(&(traversal_8), _S54, false, false, (bitcast<f32>((_S53))), zero_9);
+    }
+    traversal_8.axes_1 = occlude_permutation(traversal_8.shear_2.axis_1);
+    traversal_8.top_level_0.rate_1 = traversal_8.slabs_1.rate_0;
+    traversal_8.top_level_0.start_1 = traversal_8.slabs_1.start_0;
+    traversal_8.latest_0 = 1.0f;
+    occlude_instanced_bvh_push_root(stack, &(traversal_8), base_5, stack_base_2);
+    var leaves_3 : OccludeLeaves = occlude_instanced_bvh_visit_node(stack, &(traversal_8), policy_4, false);
+    traversal_8.later_1 = leaves_3;
+    if((!occlude_traceable(_S54)) | (mask_1 == u32(0)))
+    {
+        occlude_stop(&(traversal_8));
+    }
+    if((traversal_8.instanced_0) & ((traversal_8.iterations_left_0) != u32(0)))
+    {
+        occlude_instanced_bvh_descend_top_level(stack, &(traversal_8), policy_4);
+    }
+    return traversal_8;
+}
+
+fn occlude_has_work( traversal_9 : OccludeTraversal) -> bool
+{
+    return (((((((traversal_9.siblings_1) & (u32(15)))) | ((traversal_9.earlier_1.waiting_0)))) | ((traversal_9.later_1.waiting_0)))) != u32(0);
+}
+
+fn occlude_in_top_level( traversal_10 : OccludeTraversal) -> bool
+{
+    return (traversal_10.instanced_0) & ((traversal_10.instance_2) == u32(4294967295));
+}
+
+fn occlude_any_leaf( traversal_11 : OccludeTraversal) -> bool
+{
+    return (((traversal_11.earlier_1.waiting_0) | ((traversal_11.later_1.waiting_0)))) != u32(0);
+}
+
+fn occlude_instanced_bvh_next_leaves( traversal_12 : OccludeTraversal) -> OccludeLeaves
+{
+    var leaves_4 : OccludeLeaves;
+    if((traversal_12.earlier_1.waiting_0) != u32(0))
+    {
+        leaves_4 = traversal_12.earlier_1;
+    }
+    else
+    {
+        leaves_4 = traversal_12.later_1;
+    }
+    return leaves_4;
+}
+
+fn occlude_instanced_bvh_toggle_leaves( traversal_13 : ptr<function, OccludeTraversal>,  bits_1 : u32)
+{
+    if(((*traversal_13).earlier_1.waiting_0) != u32(0))
+    {
+        (*traversal_13).earlier_1.waiting_0 = (((*traversal_13).earlier_1.waiting_0) ^ (bits_1));
+    }
+    else
+    {
+        (*traversal_13).later_1.waiting_0 = (((*traversal_13).later_1.waiting_0) ^ (bits_1));
+    }
+    return;
+}
+
+fn occlude_to_object_space( slabs_3 : ptr<function, OccludeSlabs>,  shear_4 : OccludeShear,  axes_2 : vec3<u32>,  leaf_0 : u32,  margins_0 : u32)
+{
+    var x_5 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(leaf_0 + axes_2.x))));
+    var y_4 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(leaf_0 + axes_2.y))));
+    var z_4 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(leaf_0 + axes_2.z))));
+    var _S56 : vec3<f32> = vec3<f32>(shear_4.scale_0);
+    var _S57 : vec3<u32> = vec3<u32>(shear_4.zero_6);
+    var relative_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(vec3<f32>(x_5.w, y_4.w, z_4.w), _S56, shear_4.offset_0)))) ^ (_S57)))));
+    var _S58 : vec3<f32> = x_5.xyz;
+    var _S59 : vec3<f32> = y_4.xyz;
+    var _S60 : vec3<f32> = z_4.xyz;
+    var to_mesh_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S58 * vec3<f32>(relative_0.x) + _S59 * vec3<f32>(relative_0.y) + _S60 * vec3<f32>(relative_0.z)))) ^ (_S57)))));
+    var heading_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S58 * vec3<f32>(shear_4.slope_0.x) + _S59 * vec3<f32>(shear_4.slope_0.y) + _S60))) ^ (_S57)))));
+    var error_1 : vec3<f32> = fma(abs(_S58) + abs(_S59) + abs(_S60), vec3<f32>((bitcast<f32>((((bitcast<u32>((occlude_gamma(u32(32)) * (bitcast<f32>((occlude_largest_bits(relative_0))))))) ^ ((shear_4.zero_6))))))), fma(abs((bitcast<vec3<f32>>(((vec3<u32>(margins_0) << (vec3<u32>(u32(1), u32(11), u32(21)))))))), vec3<f32>(abs(shear_4.scale_0)), vec3<f32>(occlude_pow2(i32(-110)))));
+    var magnitude_2 : vec3<f32> = vec3<f32>((1.0f + (*slabs_3).lead_0)) / fma(abs(heading_2), vec3<f32>((*slabs_3).span_0), error_1 / vec3<f32>(16.0f));
+    var inverse_direction_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((magnitude_2))) | ((((bitcast<vec3<u32>>((heading_2))) & (vec3<u32>(u32(2147483648))))))))));
+    (*slabs_3).rate_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((inverse_direction_2 * _S56))) ^ (_S57)))));
+    (*slabs_3).start_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(to_mesh_0, inverse_direction_2, (-vec3<f32>((*slabs_3).lead_0)))))) ^ (_S57)))));
+    (*slabs_3).margin_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((error_1 * vec3<f32>(1.125f) * magnitude_2))) ^ (_S57)))));
+    return;
+}
+
+fn occlude_instanced_bvh_enter_instance( stack : ptr<function, array<u32, i32(48)>>,  traversal_14 : ptr<function, OccludeTraversal>)
+{
+    var leaves_5 : OccludeLeaves = occlude_instanced_bvh_next_leaves((*traversal_14));
+    var slot_2 : u32 = occlude_firstbithigh(leaves_5.waiting_0);
+    occlude_instanced_bvh_toggle_leaves(&((*traversal_14)), (u32(1) << (slot_2)));
+    var leaf_1 : u32 = (*traversal_14).scene_2 + (((leaves_5.link_0) >> (u32(4)))) - u32(4) * (u32(4) - slot_2);
+    var last_0 : vec4<u32> = occlude_load(leaf_1 + u32(3));
+    (*traversal_14).top_level_0.siblings_0 = (*traversal_14).siblings_1;
+    (*traversal_14).top_level_0.nearest_0 = (*traversal_14).nearest_1;
+    (*traversal_14).top_level_0.earlier_0 = (((((*traversal_14).earlier_1.link_0) & (u32(4294967280)))) | (((*traversal_14).earlier_1.waiting_0)));
+    (*traversal_14).top_level_0.later_0 = (((((*traversal_14).later_1.link_0) & (u32(4294967280)))) | (((*traversal_14).later_1.waiting_0)));
+    (*traversal_14).earlier_1.waiting_0 = u32(0);
+    (*traversal_14).later_1.waiting_0 = u32(0);
+    (*traversal_14).instance_2 = last_0.z;
+    var _S61 : u32 = last_0.w;
+    var _S62 : OccludeSlabs = (*traversal_14).slabs_1;
+    occlude_to_object_space(&(_S62), (*traversal_14).shear_2, (*traversal_14).axes_1, leaf_1, _S61);
+    (*traversal_14).slabs_1 = _S62;
+    occlude_instanced_bvh_push_root_1(stack, &((*traversal_14)), (*traversal_14).scene_2 + last_0.x, (*traversal_14).stack_top_0);
+    if((((last_0.y) & (((*traversal_14).mask_0)))) == u32(0))
+    {
+        (*traversal_14).siblings_1 = u32(0);
+        (*traversal_14).stack_top_0 = (*traversal_14).stack_top_0 - u32(1);
+    }
+    return;
+}
+
+fn occlude_instanced_bvh_try_node( stack : ptr<function, array<u32, i32(48)>>,  traversal_15 : ptr<function, OccludeTraversal>,  policy_5 : u32,  earlier_2 : bool)
+{
+    var _S63 : bool = occlude_any_slot((*traversal_15).siblings_1);
+    var _S64 : u32;
+    if(earlier_2)
+    {
+        _S64 = (*traversal_15).earlier_1.waiting_0;
+    }
+    else
+    {
+        _S64 = (*traversal_15).later_1.waiting_0;
+    }
+    if(_S63 & (_S64 == u32(0)))
+    {
+        var leaves_6 : OccludeLeaves = occlude_instanced_bvh_visit_node_1(stack, &((*traversal_15)), policy_5, true);
+        if(earlier_2)
+        {
+            (*traversal_15).earlier_1 = leaves_6;
+        }
+        else
+        {
+            (*traversal_15).later_1 = leaves_6;
+        }
+    }
+    return;
+}
+
+struct OccludeRecord
+{
+     address_0 : u32,
+     half_index_0 : u32,
+};
+
+fn occlude_record( leaves_7 : OccludeLeaves,  bit_0 : u32,  compact_3 : bool) -> OccludeRecord
+{
+    var rank_0 : u32;
+    if(compact_3)
+    {
+        rank_0 = countOneBits(((leaves_7.present_0) >> (bit_0))) - u32(1);
+    }
+    else
+    {
+        rank_0 = u32(3) - bit_0;
+    }
+    var record_0 : OccludeRecord;
+    var _S65 : u32 = ((leaves_7.link_0) >> (u32(4)));
+    var _S66 : u32;
+    if(compact_3)
+    {
+        _S66 = (rank_0 >> (u32(1)));
+    }
+    else
+    {
+        _S66 = rank_0;
+    }
+    record_0.address_0 = _S65 - u32(3) * (_S66 + u32(1));
+    if(compact_3)
+    {
+        rank_0 = (rank_0 & (u32(1)));
+    }
+    else
+    {
+        rank_0 = u32(0);
+    }
+    record_0.half_index_0 = rank_0;
+    return record_0;
+}
+
+fn occlude_coordinates( base_6 : u32,  compact_4 : bool,  record_1 : OccludeRecord,  axis_3 : u32,  zero_10 : u32) -> vec4<f32>
+{
+    var words_0 : vec4<u32> = occlude_load(base_6 + record_1.address_0 + axis_3);
+    if(!compact_4)
+    {
+        return (bitcast<vec4<f32>>((words_0)));
+    }
+    var grid_0 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(base_6 + u32(1) + axis_3))));
+    return (bitcast<vec4<f32>>((((bitcast<vec4<u32>>((fma(vec4<f32>((((words_0 >> (vec4<u32>((u32(16) * record_1.half_index_0))))) & (vec4<u32>(u32(65535))))), grid_0.yyyy, grid_0.xxxx)))) ^ (vec4<u32>(zero_10))))));
+}
+
+fn occlude_vertices( base_7 : u32,  compact_5 : bool,  record_2 : OccludeRecord,  axes_3 : vec3<u32>,  zero_11 : u32) -> OccludeVertices
+{
+    var vertices_1 : OccludeVertices;
+    vertices_1.x_0 = occlude_coordinates(base_7, compact_5, record_2, axes_3.x, zero_11);
+    vertices_1.y_0 = occlude_coordinates(base_7, compact_5, record_2, axes_3.y, zero_11);
+    vertices_1.z_0 = occlude_coordinates(base_7, compact_5, record_2, axes_3.z, zero_11);
+    return vertices_1;
+}
+
+fn occlude_project_permuted( shear_5 : OccludeShear,  vertex_1 : vec3<f32>) -> vec3<f32>
+{
+    var relative_1 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(vertex_1, vec3<f32>(shear_5.scale_0), shear_5.offset_0)))) ^ (vec3<u32>(shear_5.zero_6))))));
+    var _S67 : f32 = relative_1.z;
+    var _S68 : vec2<u32> = vec2<u32>(shear_5.zero_6);
+    return vec3<f32>((bitcast<vec2<f32>>((((bitcast<vec2<u32>>((relative_1.xy - (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((shear_5.slope_0 * vec2<f32>(_S67)))) ^ (_S68)))))))) ^ (_S68))))), _S67);
+}
+
+struct OccludeQuad
+{
+     first_0 : vec3<f32>,
+     b_2 : vec3<f32>,
+     c_1 : vec3<f32>,
+     second_0 : vec3<f32>,
+     record_3 : OccludeRecord,
+};
+
+fn occlude_project_quad( shear_6 : OccludeShear,  vertices_2 : OccludeVertices,  record_4 : OccludeRecord) -> OccludeQuad
+{
+    var quad_0 : OccludeQuad;
+    quad_0.first_0 = occlude_project_permuted(shear_6, occlude_vertex_of(vertices_2, u32(0)));
+    quad_0.b_2 = occlude_project_permuted(shear_6, occlude_vertex_of(vertices_2, u32(1)));
+    quad_0.c_1 = occlude_project_permuted(shear_6, occlude_vertex_of(vertices_2, u32(2)));
+    quad_0.second_0 = occlude_project_permuted(shear_6, occlude_vertex_of(vertices_2, u32(3)));
+    quad_0.record_3 = record_4;
+    return quad_0;
+}
+
+fn occlude_edge( from_1 : vec2<f32>,  to_1 : vec2<f32>,  zero_12 : u32) -> f32
+{
+    return (bitcast<f32>((((bitcast<u32>((from_1.x * to_1.y))) ^ (zero_12))))) - (bitcast<f32>((((bitcast<u32>((from_1.y * to_1.x))) ^ (zero_12)))));
+}
+
+fn occlude_areas( shear_7 : OccludeShear,  a_1 : vec3<f32>,  b_3 : vec3<f32>,  c_2 : vec3<f32>) -> vec3<f32>
+{
+    var _S69 : vec2<f32> = b_3.xy;
+    var _S70 : vec2<f32> = c_2.xy;
+    var _S71 : vec2<f32> = a_1.xy;
+    return vec3<f32>(occlude_edge(_S69, _S70, shear_7.zero_6), occlude_edge(_S70, _S71, shear_7.zero_6), occlude_edge(_S71, _S69, shear_7.zero_6));
+}
+
+fn occlude_outside( areas_0 : vec3<f32>) -> bool
+{
+    var with_sign_0 : vec3<i32> = (bitcast<vec3<i32>>((areas_0)));
+    var bits_2 : vec3<u32> = (bitcast<vec3<u32>>((areas_0)));
+    return ((max(max(with_sign_0.x, with_sign_0.y), with_sign_0.z)) > i32(0)) & ((max(max(bits_2.x, bits_2.y), bits_2.z)) > u32(2147483648));
+}
+
+fn occlude_id_entry( record_5 : OccludeRecord,  compact_6 : bool) -> u32
+{
+    var _S72 : u32 = record_5.address_0 / u32(3);
+    var _S73 : u32;
+    if(compact_6)
+    {
+        _S73 = u32(2);
+    }
+    else
+    {
+        _S73 = u32(1);
+    }
+    return u32(2) * (_S72 * _S73 + record_5.half_index_0);
+}
+
+fn occlude_cutouts( mesh_0 : u32) -> u32
+{
+    return occlude_load(mesh_0 + u32(1)).w;
+}
+
+fn occlude_has_cutouts( traversal_16 : OccludeTraversal) -> bool
+{
+    var has_cutouts_0 : bool;
+    if(traversal_16.instanced_0)
+    {
+        has_cutouts_0 = (occlude_cutouts(traversal_16.base_2)) != u32(0);
+    }
+    else
+    {
+        has_cutouts_0 = false;
+    }
+    return has_cutouts_0;
+}
+
+fn occlude_word( address_1 : u32,  index_1 : u32) -> u32
+{
+    return occlude_load(address_1 + index_1 / u32(4))[index_1 % u32(4)];
+}
+
+struct OccludePrimitive
+{
+     entry_0 : u32,
+     cell_0 : u32,
+};
+
+fn OccludePrimitive_new( entry_1 : u32,  cell_1 : u32) -> OccludePrimitive
+{
+    var _S74 : OccludePrimitive;
+    _S74.entry_0 = entry_1;
+    _S74.cell_0 = cell_1;
+    return _S74;
+}
+
+fn occlude_primitive( mesh_1 : u32,  id_entry_1 : u32) -> OccludePrimitive
+{
+    var primitive_0 : OccludePrimitive = OccludePrimitive_new(occlude_word(mesh_1 + occlude_load(mesh_1).w, id_entry_1), u32(0));
+    if((((primitive_0.entry_0) & (u32(805306368)))) == u32(805306368))
+    {
+        var _S75 : u32 = mesh_1 + (((primitive_0.entry_0) & (u32(268435455))));
+        primitive_0.cell_0 = _S75;
+        primitive_0.entry_0 = occlude_load(_S75 + id_entry_1 % u32(2)).w;
+    }
+    return primitive_0;
+}
+
+fn occlude_fast_test( shear_8 : OccludeShear,  a_2 : vec3<f32>,  b_4 : vec3<f32>,  c_3 : vec3<f32>,  areas_1 : vec3<f32>,  hit_2 : ptr<function, bool>) -> bool
+{
+    var extent_1 : vec3<f32> = max(max(abs(a_2), abs(b_4)), abs(c_3));
+    var unnormalized_0 : vec3<f32> = abs(areas_1);
+    var _S76 : f32 = unnormalized_0.x;
+    var _S77 : f32 = unnormalized_0.y;
+    var _S78 : f32 = unnormalized_0.z;
+    var error_2 : f32 = fma(occlude_gamma(u32(128)) * extent_1.x, extent_1.y, occlude_pow2(i32(-100)));
+    var inverse_0 : f32 = 1.0f / max(_S76 + _S77 + _S78, error_2);
+    var relative_error_0 : f32 = (bitcast<f32>((((bitcast<u32>((error_2 * inverse_0))) ^ ((shear_8.zero_6))))));
+    var depth_1 : f32 = dot((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((unnormalized_0 * vec3<f32>(inverse_0)))) ^ (vec3<u32>(shear_8.zero_6)))))), vec3<f32>(a_2.z, b_4.z, c_3.z));
+    var _S79 : f32 = min(depth_1 - shear_8.near_0, shear_8.far_0 - depth_1);
+    (*hit_2) = _S79 > 0.0f;
+    return ((min(min(_S76, _S77), _S78)) > error_2) & ((abs(_S79)) > (relative_error_0 * extent_1.z));
+}
+
+fn occlude_perturbed_sign( area_1 : f32,  from_2 : vec2<f32>,  to_2 : vec2<f32>) -> i32
+{
+    var _S80 : f32 = from_2.x;
+    var _S81 : f32 = to_2.x;
+    var by_x_0 : i32;
+    if(_S80 == _S81)
+    {
+        by_x_0 = i32(0);
+    }
+    else
+    {
+        if(_S80 < _S81)
+        {
+            by_x_0 = i32(1);
+        }
+        else
+        {
+            by_x_0 = i32(-1);
+        }
+    }
+    var _S82 : f32 = from_2.y;
+    var _S83 : f32 = to_2.y;
+    var by_y_0 : i32;
+    if(_S82 == _S83)
+    {
+        by_y_0 = by_x_0;
+    }
+    else
+    {
+        if(_S82 > _S83)
+        {
+            by_x_0 = i32(1);
+        }
+        else
+        {
+            by_x_0 = i32(-1);
+        }
+        by_y_0 = by_x_0;
+    }
+    if(area_1 == 0.0f)
+    {
+        by_x_0 = by_y_0;
+    }
+    else
+    {
+        if(area_1 > 0.0f)
+        {
+            by_x_0 = i32(1);
+        }
+        else
+        {
+            by_x_0 = i32(-1);
+        }
+    }
+    return by_x_0;
+}
+
+struct OccludeIntersection
+{
+     depth_2 : f32,
+     weights_1 : vec3<f32>,
+};
+
+fn occlude_exact_test( shear_9 : OccludeShear,  a_3 : vec3<f32>,  b_5 : vec3<f32>,  c_4 : vec3<f32>,  break_ties_0 : bool,  intersection_0 : ptr<function, OccludeIntersection>) -> bool
+{
+    var _S84 : f32 = occlude_normalizer(occlude_largest_bits(a_3.xyy));
+    var _S85 : f32 = occlude_normalizer(occlude_largest_bits(b_5.xyy));
+    var _S86 : f32 = occlude_normalizer(occlude_largest_bits(c_4.xyy));
+    var scale_3 : vec3<f32> = vec3<f32>(_S84, _S85, _S86);
+    var _S87 : vec2<f32> = a_3.xy;
+    var _S88 : vec2<u32> = vec2<u32>(shear_9.zero_6);
+    var p_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S87 * vec2<f32>(_S84)))) ^ (_S88)))));
+    var _S89 : vec2<f32> = b_5.xy;
+    var q_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S89 * vec2<f32>(_S85)))) ^ (_S88)))));
+    var _S90 : vec2<f32> = c_4.xy;
+    var r_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S90 * vec2<f32>(_S86)))) ^ (_S88)))));
+    var _S91 : f32 = occlude_exact_edge(q_0, r_0, shear_9.zero_6);
+    var _S92 : f32 = occlude_exact_edge(r_0, p_0, shear_9.zero_6);
+    var _S93 : f32 = occlude_exact_edge(p_0, q_0, shear_9.zero_6);
+    var areas_2 : vec3<f32> = vec3<f32>(_S91, _S92, _S93);
+    var _S94 : vec3<u32> = vec3<u32>(shear_9.zero_6);
+    var unnormalized_1 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((abs(areas_2) * (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((scale_3 * vec3<f32>(occlude_normalizer(occlude_largest_bits(scale_3)))))) ^ (_S94)))))))) ^ (_S94)))));
+    var total_0 : f32 = (bitcast<f32>((((bitcast<u32>((unnormalized_1.x + unnormalized_1.y))) ^ ((shear_9.zero_6)))))) + unnormalized_1.z;
+    var inside_0 : bool = (!occlude_outside(areas_2)) & (total_0 >= (occlude_pow2(i32(-126))));
+    var inside_1 : bool;
+    if(break_ties_0)
+    {
+        inside_1 = inside_0 & ((abs(occlude_perturbed_sign(_S91, _S89, _S90) + occlude_perturbed_sign(_S92, _S90, _S87) + occlude_perturbed_sign(_S93, _S87, _S89))) == i32(3));
+    }
+    else
+    {
+        inside_1 = inside_0;
+    }
+    var _S95 : f32;
+    if(inside_1)
+    {
+        _S95 = total_0;
+    }
+    else
+    {
+        _S95 = 1.0f;
+    }
+    var weights_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((unnormalized_1 / vec3<f32>(_S95)))) ^ (_S94)))));
+    var _S96 : f32 = a_3.z;
+    var _S97 : f32 = b_5.z;
+    var _S98 : f32 = c_4.z;
+    var terms_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((weights_2 * vec3<f32>(_S96, _S97, _S98)))) ^ (_S94)))));
+    var depth_3 : f32 = (bitcast<f32>((((bitcast<u32>((terms_0.x + terms_0.y))) ^ ((shear_9.zero_6)))))) + terms_0.z;
+    (*intersection_0).weights_1 = weights_2;
+    var _S99 : f32 = clamp(depth_3, min(min(_S96, _S97), _S98), max(max(_S96, _S97), _S98));
+    (*intersection_0).depth_2 = _S99;
+    return (inside_1 & ((shear_9.near_0) < _S99)) & (_S99 < (shear_9.far_0));
+}
+
+fn occlude_owns( primitive_1 : OccludePrimitive,  position_1 : vec3<f32>) -> bool
+{
+    return (all(((bitcast<vec3<f32>>((occlude_load(primitive_1.cell_0).xyz))) <= position_1))) & (all((position_1 < (bitcast<vec3<f32>>((occlude_load(primitive_1.cell_0 + u32(1)).xyz))))));
+}
+
+fn occlude_counts_here( traversal_17 : OccludeTraversal,  primitive_2 : OccludePrimitive,  quad_1 : OccludeQuad,  first_1 : bool,  weights_3 : vec3<f32>) -> bool
+{
+    var stored_0 : OccludeVertices = occlude_vertices(traversal_17.base_2, traversal_17.compact_0, quad_1.record_3, vec3<u32>(u32(0), u32(1), u32(2)), traversal_17.shear_2.zero_6);
+    var a_4 : vec3<f32>;
+    if(first_1)
+    {
+        a_4 = occlude_vertex_of(stored_0, u32(0));
+    }
+    else
+    {
+        a_4 = occlude_vertex_of(stored_0, u32(3));
+    }
+    var _S100 : vec3<u32> = vec3<u32>(traversal_17.shear_2.zero_6);
+    return occlude_owns(primitive_2, a_4 + (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_vertex_of(stored_0, u32(1)) - a_4))) ^ (_S100))))) * vec3<f32>(weights_3.y)))) ^ (_S100))))) + (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_vertex_of(stored_0, u32(2)) - a_4))) ^ (_S100))))) * vec3<f32>(weights_3.z)))) ^ (_S100)))))))) ^ (_S100))))));
+}
+
+fn occlude_triangle_index( primitive_3 : OccludePrimitive) -> u32
+{
+    return ((primitive_3.entry_0) & (u32(268435455)));
+}
+
+fn occlude_barycentrics( primitive_4 : OccludePrimitive,  weights_4 : vec3<f32>) -> vec2<f32>
+{
+    var second_1 : u32 = ((((primitive_4.entry_0) >> (u32(28)))) & (u32(3)));
+    var from_second_0 : vec3<f32>;
+    if(second_1 == u32(0))
+    {
+        from_second_0 = weights_4;
+    }
+    else
+    {
+        if(second_1 == u32(1))
+        {
+            from_second_0 = weights_4.yzx;
+        }
+        else
+        {
+            from_second_0 = weights_4.zxy;
+        }
+    }
+    var _S101 : vec2<f32>;
+    if((((primitive_4.entry_0) & (u32(1073741824)))) != u32(0))
+    {
+        _S101 = from_second_0.xz;
+    }
+    else
+    {
+        _S101 = from_second_0.xy;
+    }
+    return _S101;
+}
+
+fn occlude_texel( coordinate_0 : f32,  side_0 : u32) -> u32
+{
+    var wrap_0 : u32 = (side_0 >> (u32(30)));
+    var size_0 : u32 = (side_0 & (u32(1073741823)));
+    var mirrored_0 : f32 = 1.0f - abs(2.0f * fract(0.5f * coordinate_0) - 1.0f);
+    var wrapped_0 : f32;
+    if(wrap_0 == u32(0))
+    {
+        wrapped_0 = fract(coordinate_0);
+    }
+    else
+    {
+        if(wrap_0 == u32(2))
+        {
+            wrapped_0 = mirrored_0;
+        }
+        else
+        {
+            wrapped_0 = coordinate_0;
+        }
+    }
+    return min(u32(saturate(wrapped_0) * f32(size_0)), size_0 - u32(1));
+}
+
+fn occlude_alpha_test( scene_3 : u32,  mesh_2 : u32,  triangle_index_0 : u32,  barycentrics_0 : vec2<f32>) -> bool
+{
+    var record_6 : u32 = scene_3 + occlude_cutouts(mesh_2) + u32(2) * triangle_index_0;
+    var last_1 : vec4<u32> = occlude_load(record_6 + u32(1));
+    var _S102 : u32 = last_1.z;
+    var solid_0 : bool;
+    if(_S102 != u32(0))
+    {
+        var mask_2 : vec4<u32> = occlude_load(scene_3 + _S102);
+        var uvs_0 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(record_6))));
+        var _S103 : vec2<f32> = uvs_0.xy;
+        var uv_0 : vec2<f32> = _S103 + vec2<f32>(barycentrics_0.x) * (uvs_0.zw - _S103) + vec2<f32>(barycentrics_0.y) * ((bitcast<vec2<f32>>((last_1.xy))) - _S103);
+        var _S104 : u32 = mask_2.x;
+        var texel_0 : u32 = occlude_texel(uv_0.y, mask_2.y) * ((_S104 & (u32(1073741823)))) + occlude_texel(uv_0.x, _S104);
+        var _S105 : vec3<i32> = vec3<i32>(((((last_1.www) >> (vec3<u32>(u32(0), u32(8), u32(16))))) & (vec3<u32>(u32(255)))));
+        solid_0 = (f32(((((occlude_word(scene_3 + mask_2.z, texel_0 / u32(4))) >> ((u32(8) * (texel_0 % u32(4)))))) & (u32(255)))) * (f32(_S105.x) + dot(barycentrics_0, vec2<f32>(_S105.yz - _S105.xx)))) >= (bitcast<f32>((mask_2.w)));
+    }
+    else
+    {
+        solid_0 = true;
+    }
+    return solid_0;
+}
+
+fn occlude_passes_filters( traversal_18 : OccludeTraversal,  id_entry_2 : u32,  weights_5 : vec3<f32>) -> bool
+{
+    var primitive_5 : OccludePrimitive = occlude_primitive(traversal_18.base_2, id_entry_2);
+    var index_2 : u32 = occlude_triangle_index(primitive_5);
+    var barycentrics_1 : vec2<f32> = occlude_barycentrics(primitive_5, weights_5);
+    var passes_0 : bool;
+    if(occlude_has_cutouts(traversal_18))
+    {
+        passes_0 = occlude_alpha_test(traversal_18.scene_2, traversal_18.base_2, index_2, barycentrics_1);
+    }
+    else
+    {
+        passes_0 = true;
+    }
+    return passes_0;
+}
+
+fn occlude_edge_near_zero( from_3 : vec3<f32>,  along_0 : vec3<f32>,  tolerance_1 : f32) -> bool
+{
+    var nearest_4 : vec3<f32> = from_3 + along_0 * vec3<f32>(saturate(- dot(from_3, along_0) / max(dot(along_0, along_0), occlude_pow2(i32(-100)))));
+    return (dot(nearest_4, nearest_4)) <= (tolerance_1 * tolerance_1);
+}
+
+fn occlude_triangle_near_zero( a_5 : vec3<f32>,  b_6 : vec3<f32>,  c_5 : vec3<f32>,  tolerance_2 : f32,  zero_13 : u32) -> bool
+{
+    var _S106 : vec3<u32> = vec3<u32>(zero_13);
+    var ab_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((b_6 - a_5))) ^ (_S106)))));
+    var bc_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((c_5 - b_6))) ^ (_S106)))));
+    var ca_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((a_5 - c_5))) ^ (_S106)))));
+    var normal_4 : vec3<f32> = occlude_exact_cross(ab_0, bc_0, zero_13);
+    var area_2 : u32 = occlude_largest_bits(normal_4);
+    var normal_5 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((normal_4 * vec3<f32>(occlude_normalizer(area_2))))) ^ (_S106)))));
+    return (((((area_2 >= u32(8388608)) & (all((vec3<f32>(dot(cross(a_5, ab_0), normal_5), dot(cross(b_6, bc_0), normal_5), dot(cross(c_5, ca_0), normal_5)) > vec3<f32>(0.0f))))) & ((abs(dot(normal_5, a_5))) <= (tolerance_2 * length(normal_5)))) | (occlude_edge_near_zero(a_5, ab_0, tolerance_2))) | (occlude_edge_near_zero(b_6, bc_0, tolerance_2))) | (occlude_edge_near_zero(c_5, ca_0, tolerance_2));
+}
+
+fn occlude_touches_end( shear_10 : OccludeShear,  a_6 : vec3<f32>,  b_7 : vec3<f32>,  c_6 : vec3<f32>,  displacement_2 : f32) -> bool
+{
+    var reach_1 : f32 = (bitcast<f32>((max(max(occlude_largest_bits(a_6), occlude_largest_bits(b_7)), occlude_largest_bits(c_6)))));
+    var tolerance_3 : f32 = 3.0f * (occlude_gamma(u32(16)) * reach_1 + occlude_gamma(u32(4)) * ((bitcast<f32>((occlude_largest_bits(shear_10.offset_0)))) + reach_1) + displacement_2 * abs(shear_10.scale_0));
+    var _S107 : f32 = occlude_normalizer((bitcast<u32>((reach_1 + tolerance_3))));
+    var _S108 : f32 = a_6.z;
+    var _S109 : f32 = b_7.z;
+    var _S110 : f32 = c_6.z;
+    var ends_0 : u32;
+    if((min(min(_S108, _S109), _S110) - tolerance_3) <= (shear_10.near_0))
+    {
+        ends_0 = u32(1);
+    }
+    else
+    {
+        ends_0 = u32(0);
+    }
+    var _S111 : u32;
+    if((max(max(_S108, _S109), _S110) + tolerance_3) >= (shear_10.far_0))
+    {
+        _S111 = u32(2);
+    }
+    else
+    {
+        _S111 = u32(0);
+    }
+    var _S112 : u32 = (ends_0 | (_S111));
+    var touches_0 : bool = false;
+    ends_0 = _S112;
+    for(;;)
+    {
+        if((ends_0 != u32(0)) & (!touches_0))
+        {
+        }
+        else
+        {
+            break;
+        }
+        var _S113 : f32;
+        if(((ends_0 & (u32(1)))) != u32(0))
+        {
+            _S113 = shear_10.near_0;
+        }
+        else
+        {
+            _S113 = shear_10.far_0;
+        }
+        var end_0 : vec3<f32> = vec3<f32>(0.0f, 0.0f, _S113);
+        var _S114 : vec3<f32> = vec3<f32>(_S107);
+        var _S115 : vec3<u32> = vec3<u32>(shear_10.zero_6);
+        var ends_1 : u32 = (ends_0 & ((ends_0 - u32(1))));
+        touches_0 = occlude_triangle_near_zero((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((a_6 - end_0) * _S114))) ^ (_S115))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((b_7 - end_0) * _S114))) ^ (_S115))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((c_6 - end_0) * _S114))) ^ (_S115))))), (bitcast<f32>((((bitcast<u32>((tolerance_3 * _S107))) ^ ((shear_10.zero_6)))))), shear_10.zero_6);
+        ends_0 = ends_1;
+    }
+    return touches_0;
+}
+
+fn occlude_time_after( slabs_4 : OccludeSlabs,  depth_4 : f32) -> f32
+{
+    return depth_4 / slabs_4.span_0 * (1.0f + slabs_4.lead_0) * (1.0f + occlude_gamma(u32(128))) - slabs_4.lead_0;
+}
+
+fn occlude_visit_triangle( traversal_19 : ptr<function, OccludeTraversal>,  quad_2 : OccludeQuad,  first_2 : bool,  areas_3 : vec3<f32>,  policy_6 : u32)
+{
+    var action_0 : u32 = (policy_6 & (u32(3)));
+    var counts_0 : bool = action_0 == u32(2);
+    var as_solid_0 : bool = ((policy_6 & (u32(8)))) != u32(0);
+    var a_7 : vec3<f32>;
+    if(first_2)
+    {
+        a_7 = quad_2.first_0;
+    }
+    else
+    {
+        a_7 = quad_2.second_0;
+    }
+    var _S116 : u32 = occlude_id_entry(quad_2.record_3, (*traversal_19).compact_0);
+    var _S117 : u32;
+    if(first_2)
+    {
+        _S117 = u32(0);
+    }
+    else
+    {
+        _S117 = u32(1);
+    }
+    var id_entry_3 : u32 = _S116 + _S117;
+    var filters_0 : bool = (!as_solid_0) & (occlude_has_cutouts((*traversal_19)));
+    var primitive_6 : OccludePrimitive;
+    if(counts_0)
+    {
+        primitive_6 = occlude_primitive((*traversal_19).base_2, id_entry_3);
+    }
+    else
+    {
+        primitive_6.entry_0 = u32(0);
+        primitive_6.cell_0 = u32(0);
+    }
+    var _S118 : bool = action_0 == u32(1);
+    var _S119 : bool = (primitive_6.cell_0) != u32(0);
+    var needs_weights_0 : bool = (_S118 | filters_0) | _S119;
+    var hit_3 : bool;
+    var certain_0 : bool = occlude_fast_test((*traversal_19).shear_2, a_7, quad_2.b_2, quad_2.c_1, areas_3, &(hit_3));
+    var _S120 : vec3<f32> = vec3<f32>(0.0f);
+    var intersection_1 : OccludeIntersection;
+    intersection_1.depth_2 = 0.0f;
+    intersection_1.weights_1 = _S120;
+    if((!certain_0) | (hit_3 & needs_weights_0))
+    {
+        var _S121 : bool = occlude_exact_test((*traversal_19).shear_2, a_7, quad_2.b_2, quad_2.c_1, counts_0, &(intersection_1));
+        hit_3 = _S121;
+        if(_S121 & _S119)
+        {
+            hit_3 = occlude_counts_here((*traversal_19), primitive_6, quad_2, first_2, intersection_1.weights_1);
+        }
+        if(hit_3 & filters_0)
+        {
+            hit_3 = occlude_passes_filters((*traversal_19), id_entry_3, intersection_1.weights_1);
+        }
+    }
+    if(hit_3 & (((policy_6 & (u32(4)))) != u32(0)))
+    {
+        hit_3 = !occlude_touches_end((*traversal_19).shear_2, a_7, quad_2.b_2, quad_2.c_1, occlude_displacement((*traversal_19).scene_2));
+    }
+    if(hit_3 & counts_0)
+    {
+        if(as_solid_0 & ((((primitive_6.entry_0) & (u32(2147483648)))) != u32(0)))
+        {
+            _S117 = u32(0);
+        }
+        else
+        {
+            _S117 = u32(1);
+        }
+        (*traversal_19).crossings_0 = (*traversal_19).crossings_0 + _S117;
+    }
+    else
+    {
+        if(hit_3 & _S118)
+        {
+            (*traversal_19).hit_0 = true;
+            (*traversal_19).shear_2.far_0 = intersection_1.depth_2;
+            (*traversal_19).latest_0 = occlude_time_after((*traversal_19).slabs_1, intersection_1.depth_2);
+            (*traversal_19).hit_instance_0 = (*traversal_19).instance_2;
+            (*traversal_19).hit_mesh_0 = (*traversal_19).base_2;
+            (*traversal_19).hit_record_0 = quad_2.record_3.address_0;
+            (*traversal_19).id_entry_0 = id_entry_3;
+            (*traversal_19).weights_0 = intersection_1.weights_1;
+        }
+        else
+        {
+            if(hit_3)
+            {
+                (*traversal_19).hit_0 = true;
+                occlude_stop_1(&((*traversal_19)));
+            }
+        }
+    }
+    return;
+}
+
+fn occlude_instanced_bvh_visit_quad( traversal_20 : ptr<function, OccludeTraversal>,  policy_7 : u32)
+{
+    var leaves_8 : OccludeLeaves = occlude_instanced_bvh_next_leaves((*traversal_20));
+    var bit_1 : u32 = occlude_firstbithigh(leaves_8.waiting_0);
+    var zero_14 : u32 = (*traversal_20).shear_2.zero_6;
+    var record_7 : OccludeRecord = occlude_record(leaves_8, bit_1 % u32(16), (*traversal_20).compact_0);
+    var axes_4 : vec3<u32>;
+    if((*traversal_20).instanced_0)
+    {
+        axes_4 = vec3<u32>(u32(0), u32(1), u32(2));
+    }
+    else
+    {
+        axes_4 = (*traversal_20).axes_1;
+    }
+    var vertices_3 : OccludeVertices = occlude_vertices((*traversal_20).base_2, (*traversal_20).compact_0, record_7, axes_4, zero_14);
+    var vertices_4 : OccludeVertices;
+    if((*traversal_20).instanced_0)
+    {
+        vertices_4 = occlude_to_world(vertices_3, occlude_transform_address((*traversal_20).scene_2, (*traversal_20).instance_2), (*traversal_20).axes_1, zero_14);
+    }
+    else
+    {
+        vertices_4 = vertices_3;
+    }
+    var quad_3 : OccludeQuad = occlude_project_quad((*traversal_20).shear_2, vertices_4, record_7);
+    (*traversal_20).quad_count_0 = (*traversal_20).quad_count_0 + u32(1);
+    var first_areas_0 : vec3<f32> = occlude_areas((*traversal_20).shear_2, quad_3.first_0, quad_3.b_2, quad_3.c_1);
+    var second_areas_0 : vec3<f32> = occlude_areas((*traversal_20).shear_2, quad_3.second_0, quad_3.b_2, quad_3.c_1);
+    var first_3 : bool = (bit_1 < u32(16)) & (!occlude_outside(first_areas_0));
+    var second_2 : bool = !occlude_outside(second_areas_0);
+    var _S122 : u32;
+    if(first_3 & second_2)
+    {
+        _S122 = u32(65537);
+    }
+    else
+    {
+        _S122 = u32(1);
+    }
+    occlude_instanced_bvh_toggle_leaves(&((*traversal_20)), (_S122 << (bit_1)));
+    if(first_3 | second_2)
+    {
+        var _S123 : vec3<f32>;
+        if(first_3)
+        {
+            _S123 = first_areas_0;
+        }
+        else
+        {
+            _S123 = second_areas_0;
+        }
+        occlude_visit_triangle(&((*traversal_20)), quad_3, first_3, _S123, policy_7);
+    }
+    return;
+}
+
+fn occlude_instanced_bvh_leave_instance( traversal_21 : ptr<function, OccludeTraversal>)
+{
+    (*traversal_21).siblings_1 = (*traversal_21).top_level_0.siblings_0;
+    (*traversal_21).nearest_1 = (*traversal_21).top_level_0.nearest_0;
+    (*traversal_21).earlier_1.link_0 = (*traversal_21).top_level_0.earlier_0;
+    (*traversal_21).earlier_1.waiting_0 = (((*traversal_21).top_level_0.earlier_0) & (u32(15)));
+    (*traversal_21).later_1.link_0 = (*traversal_21).top_level_0.later_0;
+    (*traversal_21).later_1.waiting_0 = (((*traversal_21).top_level_0.later_0) & (u32(15)));
+    (*traversal_21).slabs_1.rate_0 = (*traversal_21).top_level_0.rate_1;
+    (*traversal_21).slabs_1.start_0 = (*traversal_21).top_level_0.start_1;
+    (*traversal_21).slabs_1.margin_0 = vec3<f32>(0.0f);
+    (*traversal_21).base_2 = (*traversal_21).scene_2;
+    (*traversal_21).instance_2 = u32(4294967295);
+    return;
+}
+
+fn occlude_instanced_bvh_iterate( stack : ptr<function, array<u32, i32(48)>>,  traversal_22 : ptr<function, OccludeTraversal>,  policy_8 : u32)
+{
+    if((occlude_in_top_level((*traversal_22))) & (occlude_any_leaf((*traversal_22))))
+    {
+        occlude_instanced_bvh_enter_instance(stack, &((*traversal_22)));
+    }
+    occlude_instanced_bvh_try_node(stack, &((*traversal_22)), policy_8, true);
+    occlude_instanced_bvh_try_node(stack, &((*traversal_22)), policy_8, false);
+    occlude_instanced_bvh_try_node(stack, &((*traversal_22)), policy_8, true);
+    if((!occlude_in_top_level((*traversal_22))) & (occlude_any_leaf((*traversal_22))))
+    {
+        occlude_instanced_bvh_visit_quad(&((*traversal_22)), policy_8);
+    }
+    if((((*traversal_22).instanced_0) & (!occlude_in_top_level((*traversal_22)))) & (!occlude_has_work((*traversal_22))))
+    {
+        occlude_instanced_bvh_leave_instance(&((*traversal_22)));
+    }
+    (*traversal_22).iterations_left_0 = (*traversal_22).iterations_left_0 - u32(1);
+    return;
+}
+
+fn occlude_instanced_bvh_finish( stack : ptr<function, array<u32, i32(48)>>,  traversal_23 : ptr<function, OccludeTraversal>,  policy_9 : u32)
+{
+    for(;;)
+    {
+        if((((*traversal_23).iterations_left_0) != u32(0)) & (occlude_has_work((*traversal_23))))
+        {
+        }
+        else
+        {
+            break;
+        }
+        occlude_instanced_bvh_iterate(stack, &((*traversal_23)), policy_9);
+    }
+    return;
+}
+
+fn occlude_instanced_bvh_traverse( base_8 : u32,  ray_10 : OccludeRay,  mask_3 : u32,  policy_10 : u32) -> OccludeTraversal
+{
+    var entries : array<u32, i32(48)>;
+    let stack = &entries;
+    var _S124 : OccludeTraversal = occlude_instanced_bvh_begin(stack, base_8, ray_10, mask_3, policy_10, u32(0));
+    var traversal_24 : OccludeTraversal = _S124;
+    occlude_instanced_bvh_finish(stack, &(traversal_24), policy_10);
+    return traversal_24;
+}
+
+fn occlude_compact_bvh_set_ray( traversal_25 : ptr<function, OccludeTraversal>,  ray_11 : OccludeRay,  far_origin_4 : bool,  has_tmin_2 : bool,  largest_3 : f32,  zero_15 : u32)
+{
+    var shear_11 : OccludeShear = occlude_shear(ray_11, far_origin_4, zero_15);
+    var _S125 : f32;
+    if(has_tmin_2)
+    {
+        _S125 = shear_11.near_0;
+    }
+    else
+    {
+        _S125 = 0.0f;
+    }
+    shear_11.near_0 = _S125;
+    (*traversal_25).shear_2 = shear_11;
+    (*traversal_25).slabs_1 = occlude_slabs(ray_11, shear_11, far_origin_4, has_tmin_2, largest_3);
+    return;
+}
+
+fn occlude_compact_bvh_push_root( stack : ptr<function, array<u32, i32(24)>>,  traversal_26 : ptr<function, OccludeTraversal>,  base_9 : u32,  stack_base_3 : u32)
+{
+    (*stack)[stack_base_3] = u32(0);
+    (*traversal_26).stack_top_0 = stack_base_3 + u32(1);
+    (*traversal_26).base_2 = base_9;
+    (*traversal_26).siblings_1 = u32(65);
+    (*traversal_26).nearest_1 = u32(0);
+    return;
+}
+
+fn occlude_compact_bvh_push_root_1( stack : ptr<function, array<u32, i32(24)>>,  traversal_27 : ptr<function, OccludeTraversal>,  base_10 : u32,  stack_base_4 : u32)
+{
+    (*stack)[stack_base_4] = u32(0);
+    (*traversal_27).stack_top_0 = stack_base_4 + u32(1);
+    (*traversal_27).base_2 = base_10;
+    (*traversal_27).siblings_1 = u32(65);
+    (*traversal_27).nearest_1 = u32(0);
+    return;
+}
+
+fn occlude_compact_bvh_first_slot( siblings_4 : u32) -> u32
+{
+    return occlude_firstbithigh((siblings_4 & (u32(15))));
+}
+
+fn occlude_compact_bvh_nearest_slot( children_3 : u32,  enter_5 : vec4<f32>) -> u32
+{
+    var keys_1 : vec4<u32> = ((((((((~vec4<u32>(children_3)) << (vec4<u32>(u32(31), u32(30), u32(29), u32(28))))) & (vec4<u32>(u32(2147483648))))) | ((((bitcast<vec4<u32>>((enter_5))) & (vec4<u32>(u32(4294967292)))))))) | (vec4<u32>(u32(0), u32(1), u32(2), u32(3))));
+    return ((min(min(keys_1.x, keys_1.y), min(keys_1.z, keys_1.w))) & (u32(3)));
+}
+
+fn occlude_compact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  traversal_28 : ptr<function, OccludeTraversal>,  policy_11 : u32,  widened_4 : bool) -> OccludeLeaves
+{
+    var shortens_2 : bool = ((policy_11 & (u32(3)))) == u32(1);
+    var compact_7 : bool = (*traversal_28).compact_0;
+    var slot_3 : u32;
+    if(shortens_2)
+    {
+        slot_3 = (*traversal_28).nearest_1;
+    }
+    else
+    {
+        slot_3 = occlude_compact_bvh_first_slot((*traversal_28).siblings_1);
+    }
+    var rest_2 : u32 = (((*traversal_28).siblings_1) ^ (((u32(1) << (slot_3)))));
+    var link_3 : u32 = (((*traversal_28).siblings_1) >> (u32(4)));
+    var _S126 : u32 = (*traversal_28).base_2;
+    if(compact_7)
+    {
+        slot_3 = link_3 + u32(4) * slot_3;
+    }
+    else
+    {
+        slot_3 = (link_3 / u32(4) + slot_3) * u32(4);
+    }
+    var node_2 : u32 = _S126 + slot_3;
+    var frame_2 : vec4<u32> = occlude_load(node_2 + u32(3));
+    var enter_6 : vec4<f32>;
+    var hits_2 : u32 = occlude_intersect_boxes((*traversal_28).slabs_1, occlude_load(node_2), occlude_load(node_2 + u32(1)), occlude_load(node_2 + u32(2)), (bitcast<vec3<f32>>((frame_2.xyz))), widened_4, shortens_2, (*traversal_28).latest_0, &(enter_6));
+    (*traversal_28).node_count_0 = (*traversal_28).node_count_0 + u32(1);
+    var leaves_9 : OccludeLeaves;
+    var _S127 : u32 = frame_2.w;
+    leaves_9.link_0 = _S127;
+    if(compact_7)
+    {
+        slot_3 = ((frame_2.x) & (u32(4095)));
+    }
+    else
+    {
+        slot_3 = frame_2.x;
+    }
+    leaves_9.present_0 = slot_3;
+    if(compact_7)
+    {
+        slot_3 = hits_2 * u32(273);
+    }
+    else
+    {
+        slot_3 = hits_2;
+    }
+    leaves_9.waiting_0 = (slot_3 & ((leaves_9.present_0)));
+    if(occlude_any_slot(rest_2))
+    {
+        var _S128 : u32 = (*traversal_28).stack_top_0;
+        (*traversal_28).stack_top_0 = (*traversal_28).stack_top_0 + u32(1);
+        (*stack)[_S128] = rest_2;
+    }
+    var children_4 : u32 = (_S127 & (((hits_2 | (u32(4294967280))))));
+    var descend_2 : bool = occlude_any_slot(children_4);
+    (*traversal_28).siblings_1 = children_4;
+    if(!descend_2)
+    {
+        var _S129 : u32 = (*traversal_28).stack_top_0 - u32(1);
+        (*traversal_28).stack_top_0 = _S129;
+        (*traversal_28).siblings_1 = (*stack)[_S129];
+    }
+    if(shortens_2)
+    {
+        var nearest_5 : u32 = occlude_compact_bvh_nearest_slot(children_4, enter_6);
+        if(descend_2)
+        {
+            slot_3 = nearest_5;
+        }
+        else
+        {
+            slot_3 = occlude_compact_bvh_first_slot((*traversal_28).siblings_1);
+        }
+        (*traversal_28).nearest_1 = slot_3;
+    }
+    return leaves_9;
+}
+
+fn occlude_compact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,  traversal_29 : ptr<function, OccludeTraversal>,  policy_12 : u32,  widened_5 : bool) -> OccludeLeaves
+{
+    var shortens_3 : bool = ((policy_12 & (u32(3)))) == u32(1);
+    var compact_8 : bool = (*traversal_29).compact_0;
+    var slot_4 : u32;
+    if(shortens_3)
+    {
+        slot_4 = (*traversal_29).nearest_1;
+    }
+    else
+    {
+        slot_4 = occlude_compact_bvh_first_slot((*traversal_29).siblings_1);
+    }
+    var rest_3 : u32 = (((*traversal_29).siblings_1) ^ (((u32(1) << (slot_4)))));
+    var link_4 : u32 = (((*traversal_29).siblings_1) >> (u32(4)));
+    var _S130 : u32 = (*traversal_29).base_2;
+    if(compact_8)
+    {
+        slot_4 = link_4 + u32(4) * slot_4;
+    }
+    else
+    {
+        slot_4 = (link_4 / u32(4) + slot_4) * u32(4);
+    }
+    var node_3 : u32 = _S130 + slot_4;
+    var frame_3 : vec4<u32> = occlude_load(node_3 + u32(3));
+    var enter_7 : vec4<f32>;
+    var hits_3 : u32 = occlude_intersect_boxes((*traversal_29).slabs_1, occlude_load(node_3), occlude_load(node_3 + u32(1)), occlude_load(node_3 + u32(2)), (bitcast<vec3<f32>>((frame_3.xyz))), widened_5, shortens_3, (*traversal_29).latest_0, &(enter_7));
+    (*traversal_29).node_count_0 = (*traversal_29).node_count_0 + u32(1);
+    var leaves_10 : OccludeLeaves;
+    var _S131 : u32 = frame_3.w;
+    leaves_10.link_0 = _S131;
+    if(compact_8)
+    {
+        slot_4 = ((frame_3.x) & (u32(4095)));
+    }
+    else
+    {
+        slot_4 = frame_3.x;
+    }
+    leaves_10.present_0 = slot_4;
+    if(compact_8)
+    {
+        slot_4 = hits_3 * u32(273);
+    }
+    else
+    {
+        slot_4 = hits_3;
+    }
+    leaves_10.waiting_0 = (slot_4 & ((leaves_10.present_0)));
+    if(occlude_any_slot(rest_3))
+    {
+        var _S132 : u32 = (*traversal_29).stack_top_0;
+        (*traversal_29).stack_top_0 = (*traversal_29).stack_top_0 + u32(1);
+        (*stack)[_S132] = rest_3;
+    }
+    var children_5 : u32 = (_S131 & (((hits_3 | (u32(4294967280))))));
+    var descend_3 : bool = occlude_any_slot(children_5);
+    (*traversal_29).siblings_1 = children_5;
+    if(!descend_3)
+    {
+        var _S133 : u32 = (*traversal_29).stack_top_0 - u32(1);
+        (*traversal_29).stack_top_0 = _S133;
+        (*traversal_29).siblings_1 = (*stack)[_S133];
+    }
+    if(shortens_3)
+    {
+        var nearest_6 : u32 = occlude_compact_bvh_nearest_slot(children_5, enter_7);
+        if(descend_3)
+        {
+            slot_4 = nearest_6;
+        }
+        else
+        {
+            slot_4 = occlude_compact_bvh_first_slot((*traversal_29).siblings_1);
+        }
+        (*traversal_29).nearest_1 = slot_4;
+    }
+    return leaves_10;
+}
+
+fn occlude_compact_bvh_descend_top_level( stack : ptr<function, array<u32, i32(24)>>,  traversal_30 : ptr<function, OccludeTraversal>,  policy_13 : u32)
+{
+    var nodes_1 : u32 = u32(0);
+    for(;;)
+    {
+        if(((nodes_1 < u32(12)) & (occlude_any_slot((*traversal_30).siblings_1))) & (((*traversal_30).later_1.waiting_0) == u32(0)))
+        {
+        }
+        else
+        {
+            break;
+        }
+        var leaves_11 : OccludeLeaves = occlude_compact_bvh_visit_node_1(stack, &((*traversal_30)), policy_13, false);
+        (*traversal_30).later_1 = leaves_11;
+        nodes_1 = nodes_1 + u32(1);
+    }
+    return;
+}
+
+fn occlude_compact_bvh_begin( stack : ptr<function, array<u32, i32(24)>>,  base_11 : u32,  ray_12 : OccludeRay,  mask_4 : u32,  policy_14 : u32,  stack_base_5 : u32) -> OccludeTraversal
+{
+    var header_2 : vec4<u32> = occlude_load(base_11);
+    var _S134 : vec3<f32> = vec3<f32>(0.0f);
+    var _S135 : OccludeShear = OccludeShear( u32(0), 0.0f, _S134, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
+    var _S136 : vec3<u32> = vec3<u32>(u32(0));
+    var _S137 : OccludeSlabs = OccludeSlabs( _S134, _S134, _S134, 0.0f, 0.0f, 0.0f );
+    var _S138 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
+    var _S139 : OccludeSuspended = OccludeSuspended( _S134, _S134, u32(0), u32(0), u32(0), u32(0) );
+    var traversal_31 : OccludeTraversal;
+    traversal_31.scene_2 = u32(0);
+    traversal_31.base_2 = u32(0);
+    traversal_31.compact_0 = false;
+    traversal_31.instanced_0 = false;
+    traversal_31.iterations_left_0 = u32(0);
+    traversal_31.shear_2 = _S135;
+    traversal_31.axes_1 = _S136;
+    traversal_31.slabs_1 = _S137;
+    traversal_31.mask_0 = u32(0);
+    traversal_31.siblings_1 = u32(0);
+    traversal_31.stack_top_0 = u32(0);
+    traversal_31.earlier_1 = _S138;
+    traversal_31.later_1 = _S138;
+    traversal_31.instance_2 = u32(0);
+    traversal_31.top_level_0 = _S139;
+    traversal_31.hit_0 = false;
+    traversal_31.crossings_0 = u32(0);
+    traversal_31.nearest_1 = u32(0);
+    traversal_31.latest_0 = 0.0f;
+    traversal_31.hit_instance_0 = u32(0);
+    traversal_31.hit_mesh_0 = u32(0);
+    traversal_31.hit_record_0 = u32(0);
+    traversal_31.id_entry_0 = u32(0);
+    traversal_31.weights_0 = _S134;
+    traversal_31.node_count_0 = u32(0);
+    traversal_31.quad_count_0 = u32(0);
+    traversal_31.scene_2 = base_11;
+    traversal_31.compact_0 = true;
+    traversal_31.instanced_0 = false;
+    traversal_31.instance_2 = u32(0);
+    traversal_31.mask_0 = mask_4;
+    var _S140 : u32 = header_2.x;
+    var _S141 : u32;
+    if(false)
+    {
+        _S141 = u32(213975050);
+    }
+    else
+    {
+        if(traversal_31.compact_0)
+        {
+            _S141 = u32(213975049);
+        }
+        else
+        {
+            _S141 = u32(213975048);
+        }
+    }
+    if((_S140 == _S141) & ((!occlude_needs_ids(policy_14)) | ((header_2.w) != u32(0))))
+    {
+        _S141 = header_2.y;
+    }
+    else
+    {
+        _S141 = u32(0);
+    }
+    traversal_31.iterations_left_0 = _S141;
+    if((((policy_14 & (u32(8)))) != u32(0)) & ((occlude_load(base_11 + u32(1) + u32(1)).w) != u32(0)))
+    {
+        traversal_31.iterations_left_0 = u32(0);
+    }
+    var _S142 : u32 = header_2.z;
+    var zero_16 : u32 = (_S142 >> (u32(31)));
+    var _S143 : OccludeRay = occlude_pinned(ray_12, zero_16);
+    var _S144 : bool = occlude_far_origin(_S143);
+    if((_S144 | (occlude_needs_rescaling(_S143))) | ((bitcast<i32>((_S143.tmin))) > i32(0)))
+    {
+        occlude_compact_bvh_set_ray(&(traversal_31), occlude_rescaled(_S143), _S144, true, (bitcast<f32>((_S142))), zero_16);
+    }
+    else
+    {
+        occlude_compact_bvh_set_ray(&(traversal_31), _S143, false, false, (bitcast<f32>((_S142))), zero_16);
+    }
+    traversal_31.axes_1 = occlude_permutation(traversal_31.shear_2.axis_1);
+    traversal_31.top_level_0.rate_1 = traversal_31.slabs_1.rate_0;
+    traversal_31.top_level_0.start_1 = traversal_31.slabs_1.start_0;
+    traversal_31.latest_0 = 1.0f;
+    occlude_compact_bvh_push_root(stack, &(traversal_31), base_11, stack_base_5);
+    var leaves_12 : OccludeLeaves = occlude_compact_bvh_visit_node(stack, &(traversal_31), policy_14, false);
+    traversal_31.later_1 = leaves_12;
+    if((!occlude_traceable(_S143)) | (mask_4 == u32(0)))
+    {
+        occlude_stop(&(traversal_31));
+    }
+    if((traversal_31.instanced_0) & ((traversal_31.iterations_left_0) != u32(0)))
+    {
+        occlude_compact_bvh_descend_top_level(stack, &(traversal_31), policy_14);
+    }
+    return traversal_31;
+}
+
+fn occlude_compact_bvh_next_leaves( traversal_32 : OccludeTraversal) -> OccludeLeaves
+{
+    var leaves_13 : OccludeLeaves;
+    if((traversal_32.earlier_1.waiting_0) != u32(0))
+    {
+        leaves_13 = traversal_32.earlier_1;
+    }
+    else
+    {
+        leaves_13 = traversal_32.later_1;
+    }
+    return leaves_13;
+}
+
+fn occlude_compact_bvh_toggle_leaves( traversal_33 : ptr<function, OccludeTraversal>,  bits_3 : u32)
+{
+    if(((*traversal_33).earlier_1.waiting_0) != u32(0))
+    {
+        (*traversal_33).earlier_1.waiting_0 = (((*traversal_33).earlier_1.waiting_0) ^ (bits_3));
+    }
+    else
+    {
+        (*traversal_33).later_1.waiting_0 = (((*traversal_33).later_1.waiting_0) ^ (bits_3));
+    }
+    return;
+}
+
+fn occlude_compact_bvh_enter_instance( stack : ptr<function, array<u32, i32(24)>>,  traversal_34 : ptr<function, OccludeTraversal>)
+{
+    var leaves_14 : OccludeLeaves = occlude_compact_bvh_next_leaves((*traversal_34));
+    var slot_5 : u32 = occlude_firstbithigh(leaves_14.waiting_0);
+    occlude_compact_bvh_toggle_leaves(&((*traversal_34)), (u32(1) << (slot_5)));
+    var leaf_2 : u32 = (*traversal_34).scene_2 + (((leaves_14.link_0) >> (u32(4)))) - u32(4) * (u32(4) - slot_5);
+    var last_2 : vec4<u32> = occlude_load(leaf_2 + u32(3));
+    (*traversal_34).top_level_0.siblings_0 = (*traversal_34).siblings_1;
+    (*traversal_34).top_level_0.nearest_0 = (*traversal_34).nearest_1;
+    (*traversal_34).top_level_0.earlier_0 = (((((*traversal_34).earlier_1.link_0) & (u32(4294967280)))) | (((*traversal_34).earlier_1.waiting_0)));
+    (*traversal_34).top_level_0.later_0 = (((((*traversal_34).later_1.link_0) & (u32(4294967280)))) | (((*traversal_34).later_1.waiting_0)));
+    (*traversal_34).earlier_1.waiting_0 = u32(0);
+    (*traversal_34).later_1.waiting_0 = u32(0);
+    (*traversal_34).instance_2 = last_2.z;
+    var _S145 : u32 = last_2.w;
+    var _S146 : OccludeSlabs = (*traversal_34).slabs_1;
+    occlude_to_object_space(&(_S146), (*traversal_34).shear_2, (*traversal_34).axes_1, leaf_2, _S145);
+    (*traversal_34).slabs_1 = _S146;
+    occlude_compact_bvh_push_root_1(stack, &((*traversal_34)), (*traversal_34).scene_2 + last_2.x, (*traversal_34).stack_top_0);
+    if((((last_2.y) & (((*traversal_34).mask_0)))) == u32(0))
+    {
+        (*traversal_34).siblings_1 = u32(0);
+        (*traversal_34).stack_top_0 = (*traversal_34).stack_top_0 - u32(1);
+    }
+    return;
+}
+
+fn occlude_compact_bvh_try_node( stack : ptr<function, array<u32, i32(24)>>,  traversal_35 : ptr<function, OccludeTraversal>,  policy_15 : u32,  earlier_3 : bool)
+{
+    var _S147 : bool = occlude_any_slot((*traversal_35).siblings_1);
+    var _S148 : u32;
+    if(earlier_3)
+    {
+        _S148 = (*traversal_35).earlier_1.waiting_0;
+    }
+    else
+    {
+        _S148 = (*traversal_35).later_1.waiting_0;
+    }
+    if(_S147 & (_S148 == u32(0)))
+    {
+        var leaves_15 : OccludeLeaves = occlude_compact_bvh_visit_node_1(stack, &((*traversal_35)), policy_15, false);
+        if(earlier_3)
+        {
+            (*traversal_35).earlier_1 = leaves_15;
+        }
+        else
+        {
+            (*traversal_35).later_1 = leaves_15;
+        }
+    }
+    return;
+}
+
+fn occlude_compact_bvh_visit_quad( traversal_36 : ptr<function, OccludeTraversal>,  policy_16 : u32)
+{
+    var leaves_16 : OccludeLeaves = occlude_compact_bvh_next_leaves((*traversal_36));
+    var bit_2 : u32 = occlude_firstbithigh(leaves_16.waiting_0);
+    var zero_17 : u32 = (*traversal_36).shear_2.zero_6;
+    var record_8 : OccludeRecord = occlude_record(leaves_16, bit_2 % u32(16), (*traversal_36).compact_0);
+    var axes_5 : vec3<u32>;
+    if((*traversal_36).instanced_0)
+    {
+        axes_5 = vec3<u32>(u32(0), u32(1), u32(2));
+    }
+    else
+    {
+        axes_5 = (*traversal_36).axes_1;
+    }
+    var vertices_5 : OccludeVertices = occlude_vertices((*traversal_36).base_2, (*traversal_36).compact_0, record_8, axes_5, zero_17);
+    var vertices_6 : OccludeVertices;
+    if((*traversal_36).instanced_0)
+    {
+        vertices_6 = occlude_to_world(vertices_5, occlude_transform_address((*traversal_36).scene_2, (*traversal_36).instance_2), (*traversal_36).axes_1, zero_17);
+    }
+    else
+    {
+        vertices_6 = vertices_5;
+    }
+    var quad_4 : OccludeQuad = occlude_project_quad((*traversal_36).shear_2, vertices_6, record_8);
+    (*traversal_36).quad_count_0 = (*traversal_36).quad_count_0 + u32(1);
+    var first_areas_1 : vec3<f32> = occlude_areas((*traversal_36).shear_2, quad_4.first_0, quad_4.b_2, quad_4.c_1);
+    var second_areas_1 : vec3<f32> = occlude_areas((*traversal_36).shear_2, quad_4.second_0, quad_4.b_2, quad_4.c_1);
+    var first_4 : bool = (bit_2 < u32(16)) & (!occlude_outside(first_areas_1));
+    var second_3 : bool = !occlude_outside(second_areas_1);
+    var _S149 : u32;
+    if(first_4 & second_3)
+    {
+        _S149 = u32(65537);
+    }
+    else
+    {
+        _S149 = u32(1);
+    }
+    occlude_compact_bvh_toggle_leaves(&((*traversal_36)), (_S149 << (bit_2)));
+    if(first_4 | second_3)
+    {
+        var _S150 : vec3<f32>;
+        if(first_4)
+        {
+            _S150 = first_areas_1;
+        }
+        else
+        {
+            _S150 = second_areas_1;
+        }
+        occlude_visit_triangle(&((*traversal_36)), quad_4, first_4, _S150, policy_16);
+    }
+    return;
+}
+
+fn occlude_compact_bvh_leave_instance( traversal_37 : ptr<function, OccludeTraversal>)
+{
+    (*traversal_37).siblings_1 = (*traversal_37).top_level_0.siblings_0;
+    (*traversal_37).nearest_1 = (*traversal_37).top_level_0.nearest_0;
+    (*traversal_37).earlier_1.link_0 = (*traversal_37).top_level_0.earlier_0;
+    (*traversal_37).earlier_1.waiting_0 = (((*traversal_37).top_level_0.earlier_0) & (u32(15)));
+    (*traversal_37).later_1.link_0 = (*traversal_37).top_level_0.later_0;
+    (*traversal_37).later_1.waiting_0 = (((*traversal_37).top_level_0.later_0) & (u32(15)));
+    (*traversal_37).slabs_1.rate_0 = (*traversal_37).top_level_0.rate_1;
+    (*traversal_37).slabs_1.start_0 = (*traversal_37).top_level_0.start_1;
+    (*traversal_37).slabs_1.margin_0 = vec3<f32>(0.0f);
+    (*traversal_37).base_2 = (*traversal_37).scene_2;
+    (*traversal_37).instance_2 = u32(4294967295);
+    return;
+}
+
+fn occlude_compact_bvh_iterate( stack : ptr<function, array<u32, i32(24)>>,  traversal_38 : ptr<function, OccludeTraversal>,  policy_17 : u32)
+{
+    if((occlude_in_top_level((*traversal_38))) & (occlude_any_leaf((*traversal_38))))
+    {
+        occlude_compact_bvh_enter_instance(stack, &((*traversal_38)));
+    }
+    occlude_compact_bvh_try_node(stack, &((*traversal_38)), policy_17, true);
+    occlude_compact_bvh_try_node(stack, &((*traversal_38)), policy_17, false);
+    if((!occlude_in_top_level((*traversal_38))) & (occlude_any_leaf((*traversal_38))))
+    {
+        occlude_compact_bvh_visit_quad(&((*traversal_38)), policy_17);
+    }
+    if((((*traversal_38).instanced_0) & (!occlude_in_top_level((*traversal_38)))) & (!occlude_has_work((*traversal_38))))
+    {
+        occlude_compact_bvh_leave_instance(&((*traversal_38)));
+    }
+    (*traversal_38).iterations_left_0 = (*traversal_38).iterations_left_0 - u32(1);
+    return;
+}
+
+fn occlude_compact_bvh_finish( stack : ptr<function, array<u32, i32(24)>>,  traversal_39 : ptr<function, OccludeTraversal>,  policy_18 : u32)
+{
+    for(;;)
+    {
+        if((((*traversal_39).iterations_left_0) != u32(0)) & (occlude_has_work((*traversal_39))))
+        {
+        }
+        else
+        {
+            break;
+        }
+        occlude_compact_bvh_iterate(stack, &((*traversal_39)), policy_18);
+    }
+    return;
+}
+
+fn occlude_compact_bvh_traverse( base_12 : u32,  ray_13 : OccludeRay,  mask_5 : u32,  policy_19 : u32) -> OccludeTraversal
+{
+    var entries : array<u32, i32(24)>;
+    let stack = &entries;
+    var _S151 : OccludeTraversal = occlude_compact_bvh_begin(stack, base_12, ray_13, mask_5, policy_19, u32(0));
+    var traversal_40 : OccludeTraversal = _S151;
+    occlude_compact_bvh_finish(stack, &(traversal_40), policy_19);
+    return traversal_40;
+}
+
+fn occlude_exact_bvh_set_ray( traversal_41 : ptr<function, OccludeTraversal>,  ray_14 : OccludeRay,  far_origin_5 : bool,  has_tmin_3 : bool,  largest_4 : f32,  zero_18 : u32)
+{
+    var shear_12 : OccludeShear = occlude_shear(ray_14, far_origin_5, zero_18);
+    var _S152 : f32;
+    if(has_tmin_3)
+    {
+        _S152 = shear_12.near_0;
+    }
+    else
+    {
+        _S152 = 0.0f;
+    }
+    shear_12.near_0 = _S152;
+    (*traversal_41).shear_2 = shear_12;
+    (*traversal_41).slabs_1 = occlude_slabs(ray_14, shear_12, far_origin_5, has_tmin_3, largest_4);
+    return;
+}
+
+fn occlude_exact_bvh_push_root( stack : ptr<function, array<u32, i32(24)>>,  traversal_42 : ptr<function, OccludeTraversal>,  base_13 : u32,  stack_base_6 : u32)
+{
+    (*stack)[stack_base_6] = u32(0);
+    (*traversal_42).stack_top_0 = stack_base_6 + u32(1);
+    (*traversal_42).base_2 = base_13;
+    (*traversal_42).siblings_1 = u32(65);
+    (*traversal_42).nearest_1 = u32(0);
+    return;
+}
+
+fn occlude_exact_bvh_push_root_1( stack : ptr<function, array<u32, i32(24)>>,  traversal_43 : ptr<function, OccludeTraversal>,  base_14 : u32,  stack_base_7 : u32)
+{
+    (*stack)[stack_base_7] = u32(0);
+    (*traversal_43).stack_top_0 = stack_base_7 + u32(1);
+    (*traversal_43).base_2 = base_14;
+    (*traversal_43).siblings_1 = u32(65);
+    (*traversal_43).nearest_1 = u32(0);
+    return;
+}
+
+fn occlude_exact_bvh_first_slot( siblings_5 : u32) -> u32
+{
+    return occlude_firstbithigh((siblings_5 & (u32(15))));
+}
+
+fn occlude_exact_bvh_nearest_slot( children_6 : u32,  enter_8 : vec4<f32>) -> u32
+{
+    var keys_2 : vec4<u32> = ((((((((~vec4<u32>(children_6)) << (vec4<u32>(u32(31), u32(30), u32(29), u32(28))))) & (vec4<u32>(u32(2147483648))))) | ((((bitcast<vec4<u32>>((enter_8))) & (vec4<u32>(u32(4294967292)))))))) | (vec4<u32>(u32(0), u32(1), u32(2), u32(3))));
+    return ((min(min(keys_2.x, keys_2.y), min(keys_2.z, keys_2.w))) & (u32(3)));
+}
+
+fn occlude_exact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  traversal_44 : ptr<function, OccludeTraversal>,  policy_20 : u32,  widened_6 : bool) -> OccludeLeaves
+{
+    var shortens_4 : bool = ((policy_20 & (u32(3)))) == u32(1);
+    var compact_9 : bool = (*traversal_44).compact_0;
+    var slot_6 : u32;
+    if(shortens_4)
+    {
+        slot_6 = (*traversal_44).nearest_1;
+    }
+    else
+    {
+        slot_6 = occlude_exact_bvh_first_slot((*traversal_44).siblings_1);
+    }
+    var rest_4 : u32 = (((*traversal_44).siblings_1) ^ (((u32(1) << (slot_6)))));
+    var link_5 : u32 = (((*traversal_44).siblings_1) >> (u32(4)));
+    var _S153 : u32 = (*traversal_44).base_2;
+    if(compact_9)
+    {
+        slot_6 = link_5 + u32(4) * slot_6;
+    }
+    else
+    {
+        slot_6 = (link_5 / u32(4) + slot_6) * u32(4);
+    }
+    var node_4 : u32 = _S153 + slot_6;
+    var frame_4 : vec4<u32> = occlude_load(node_4 + u32(3));
+    var enter_9 : vec4<f32>;
+    var hits_4 : u32 = occlude_intersect_boxes((*traversal_44).slabs_1, occlude_load(node_4), occlude_load(node_4 + u32(1)), occlude_load(node_4 + u32(2)), (bitcast<vec3<f32>>((frame_4.xyz))), widened_6, shortens_4, (*traversal_44).latest_0, &(enter_9));
+    (*traversal_44).node_count_0 = (*traversal_44).node_count_0 + u32(1);
+    var leaves_17 : OccludeLeaves;
+    var _S154 : u32 = frame_4.w;
+    leaves_17.link_0 = _S154;
+    if(compact_9)
+    {
+        slot_6 = ((frame_4.x) & (u32(4095)));
+    }
+    else
+    {
+        slot_6 = frame_4.x;
+    }
+    leaves_17.present_0 = slot_6;
+    if(compact_9)
+    {
+        slot_6 = hits_4 * u32(273);
+    }
+    else
+    {
+        slot_6 = hits_4;
+    }
+    leaves_17.waiting_0 = (slot_6 & ((leaves_17.present_0)));
+    if(occlude_any_slot(rest_4))
+    {
+        var _S155 : u32 = (*traversal_44).stack_top_0;
+        (*traversal_44).stack_top_0 = (*traversal_44).stack_top_0 + u32(1);
+        (*stack)[_S155] = rest_4;
+    }
+    var children_7 : u32 = (_S154 & (((hits_4 | (u32(4294967280))))));
+    var descend_4 : bool = occlude_any_slot(children_7);
+    (*traversal_44).siblings_1 = children_7;
+    if(!descend_4)
+    {
+        var _S156 : u32 = (*traversal_44).stack_top_0 - u32(1);
+        (*traversal_44).stack_top_0 = _S156;
+        (*traversal_44).siblings_1 = (*stack)[_S156];
+    }
+    if(shortens_4)
+    {
+        var nearest_7 : u32 = occlude_exact_bvh_nearest_slot(children_7, enter_9);
+        if(descend_4)
+        {
+            slot_6 = nearest_7;
+        }
+        else
+        {
+            slot_6 = occlude_exact_bvh_first_slot((*traversal_44).siblings_1);
+        }
+        (*traversal_44).nearest_1 = slot_6;
+    }
+    return leaves_17;
+}
+
+fn occlude_exact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,  traversal_45 : ptr<function, OccludeTraversal>,  policy_21 : u32,  widened_7 : bool) -> OccludeLeaves
+{
+    var shortens_5 : bool = ((policy_21 & (u32(3)))) == u32(1);
+    var compact_10 : bool = (*traversal_45).compact_0;
+    var slot_7 : u32;
+    if(shortens_5)
+    {
+        slot_7 = (*traversal_45).nearest_1;
+    }
+    else
+    {
+        slot_7 = occlude_exact_bvh_first_slot((*traversal_45).siblings_1);
+    }
+    var rest_5 : u32 = (((*traversal_45).siblings_1) ^ (((u32(1) << (slot_7)))));
+    var link_6 : u32 = (((*traversal_45).siblings_1) >> (u32(4)));
+    var _S157 : u32 = (*traversal_45).base_2;
+    if(compact_10)
+    {
+        slot_7 = link_6 + u32(4) * slot_7;
+    }
+    else
+    {
+        slot_7 = (link_6 / u32(4) + slot_7) * u32(4);
+    }
+    var node_5 : u32 = _S157 + slot_7;
+    var frame_5 : vec4<u32> = occlude_load(node_5 + u32(3));
+    var enter_10 : vec4<f32>;
+    var hits_5 : u32 = occlude_intersect_boxes((*traversal_45).slabs_1, occlude_load(node_5), occlude_load(node_5 + u32(1)), occlude_load(node_5 + u32(2)), (bitcast<vec3<f32>>((frame_5.xyz))), widened_7, shortens_5, (*traversal_45).latest_0, &(enter_10));
+    (*traversal_45).node_count_0 = (*traversal_45).node_count_0 + u32(1);
+    var leaves_18 : OccludeLeaves;
+    var _S158 : u32 = frame_5.w;
+    leaves_18.link_0 = _S158;
+    if(compact_10)
+    {
+        slot_7 = ((frame_5.x) & (u32(4095)));
+    }
+    else
+    {
+        slot_7 = frame_5.x;
+    }
+    leaves_18.present_0 = slot_7;
+    if(compact_10)
+    {
+        slot_7 = hits_5 * u32(273);
+    }
+    else
+    {
+        slot_7 = hits_5;
+    }
+    leaves_18.waiting_0 = (slot_7 & ((leaves_18.present_0)));
+    if(occlude_any_slot(rest_5))
+    {
+        var _S159 : u32 = (*traversal_45).stack_top_0;
+        (*traversal_45).stack_top_0 = (*traversal_45).stack_top_0 + u32(1);
+        (*stack)[_S159] = rest_5;
+    }
+    var children_8 : u32 = (_S158 & (((hits_5 | (u32(4294967280))))));
+    var descend_5 : bool = occlude_any_slot(children_8);
+    (*traversal_45).siblings_1 = children_8;
+    if(!descend_5)
+    {
+        var _S160 : u32 = (*traversal_45).stack_top_0 - u32(1);
+        (*traversal_45).stack_top_0 = _S160;
+        (*traversal_45).siblings_1 = (*stack)[_S160];
+    }
+    if(shortens_5)
+    {
+        var nearest_8 : u32 = occlude_exact_bvh_nearest_slot(children_8, enter_10);
+        if(descend_5)
+        {
+            slot_7 = nearest_8;
+        }
+        else
+        {
+            slot_7 = occlude_exact_bvh_first_slot((*traversal_45).siblings_1);
+        }
+        (*traversal_45).nearest_1 = slot_7;
+    }
+    return leaves_18;
+}
+
+fn occlude_exact_bvh_descend_top_level( stack : ptr<function, array<u32, i32(24)>>,  traversal_46 : ptr<function, OccludeTraversal>,  policy_22 : u32)
+{
+    var nodes_2 : u32 = u32(0);
+    for(;;)
+    {
+        if(((nodes_2 < u32(12)) & (occlude_any_slot((*traversal_46).siblings_1))) & (((*traversal_46).later_1.waiting_0) == u32(0)))
+        {
+        }
+        else
+        {
+            break;
+        }
+        var leaves_19 : OccludeLeaves = occlude_exact_bvh_visit_node_1(stack, &((*traversal_46)), policy_22, false);
+        (*traversal_46).later_1 = leaves_19;
+        nodes_2 = nodes_2 + u32(1);
+    }
+    return;
+}
+
+fn occlude_exact_bvh_begin( stack : ptr<function, array<u32, i32(24)>>,  base_15 : u32,  ray_15 : OccludeRay,  mask_6 : u32,  policy_23 : u32,  stack_base_8 : u32) -> OccludeTraversal
+{
+    var header_3 : vec4<u32> = occlude_load(base_15);
+    var _S161 : vec3<f32> = vec3<f32>(0.0f);
+    var _S162 : OccludeShear = OccludeShear( u32(0), 0.0f, _S161, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
+    var _S163 : vec3<u32> = vec3<u32>(u32(0));
+    var _S164 : OccludeSlabs = OccludeSlabs( _S161, _S161, _S161, 0.0f, 0.0f, 0.0f );
+    var _S165 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
+    var _S166 : OccludeSuspended = OccludeSuspended( _S161, _S161, u32(0), u32(0), u32(0), u32(0) );
+    var traversal_47 : OccludeTraversal;
+    traversal_47.scene_2 = u32(0);
+    traversal_47.base_2 = u32(0);
+    traversal_47.compact_0 = false;
+    traversal_47.instanced_0 = false;
+    traversal_47.iterations_left_0 = u32(0);
+    traversal_47.shear_2 = _S162;
+    traversal_47.axes_1 = _S163;
+    traversal_47.slabs_1 = _S164;
+    traversal_47.mask_0 = u32(0);
+    traversal_47.siblings_1 = u32(0);
+    traversal_47.stack_top_0 = u32(0);
+    traversal_47.earlier_1 = _S165;
+    traversal_47.later_1 = _S165;
+    traversal_47.instance_2 = u32(0);
+    traversal_47.top_level_0 = _S166;
+    traversal_47.hit_0 = false;
+    traversal_47.crossings_0 = u32(0);
+    traversal_47.nearest_1 = u32(0);
+    traversal_47.latest_0 = 0.0f;
+    traversal_47.hit_instance_0 = u32(0);
+    traversal_47.hit_mesh_0 = u32(0);
+    traversal_47.hit_record_0 = u32(0);
+    traversal_47.id_entry_0 = u32(0);
+    traversal_47.weights_0 = _S161;
+    traversal_47.node_count_0 = u32(0);
+    traversal_47.quad_count_0 = u32(0);
+    traversal_47.scene_2 = base_15;
+    traversal_47.compact_0 = false;
+    traversal_47.instanced_0 = false;
+    traversal_47.instance_2 = u32(0);
+    traversal_47.mask_0 = mask_6;
+    var _S167 : u32 = header_3.x;
+    var _S168 : u32;
+    if(false)
+    {
+        _S168 = u32(213975050);
+    }
+    else
+    {
+        if(traversal_47.compact_0)
+        {
+            _S168 = u32(213975049);
+        }
+        else
+        {
+            _S168 = u32(213975048);
+        }
+    }
+    if((_S167 == _S168) & ((!occlude_needs_ids(policy_23)) | ((header_3.w) != u32(0))))
+    {
+        _S168 = header_3.y;
+    }
+    else
+    {
+        _S168 = u32(0);
+    }
+    traversal_47.iterations_left_0 = _S168;
+    if((((policy_23 & (u32(8)))) != u32(0)) & ((occlude_load(base_15 + u32(1) + u32(1)).w) != u32(0)))
+    {
+        traversal_47.iterations_left_0 = u32(0);
+    }
+    var _S169 : u32 = header_3.z;
+    var zero_19 : u32 = (_S169 >> (u32(31)));
+    var _S170 : OccludeRay = occlude_pinned(ray_15, zero_19);
+    var _S171 : bool = occlude_far_origin(_S170);
+    if((_S171 | (occlude_needs_rescaling(_S170))) | ((bitcast<i32>((_S170.tmin))) > i32(0)))
+    {
+        occlude_exact_bvh_set_ray(&(traversal_47), occlude_rescaled(_S170), _S171, true, (bitcast<f32>((_S169))), zero_19);
+    }
+    else
+    {
+        occlude_exact_bvh_set_ray(&(traversal_47), _S170, false, false, (bitcast<f32>((_S169))), zero_19);
+    }
+    traversal_47.axes_1 = occlude_permutation(traversal_47.shear_2.axis_1);
+    traversal_47.top_level_0.rate_1 = traversal_47.slabs_1.rate_0;
+    traversal_47.top_level_0.start_1 = traversal_47.slabs_1.start_0;
+    traversal_47.latest_0 = 1.0f;
+    occlude_exact_bvh_push_root(stack, &(traversal_47), base_15, stack_base_8);
+    var leaves_20 : OccludeLeaves = occlude_exact_bvh_visit_node(stack, &(traversal_47), policy_23, false);
+    traversal_47.later_1 = leaves_20;
+    if((!occlude_traceable(_S170)) | (mask_6 == u32(0)))
+    {
+        occlude_stop(&(traversal_47));
+    }
+    if((traversal_47.instanced_0) & ((traversal_47.iterations_left_0) != u32(0)))
+    {
+        occlude_exact_bvh_descend_top_level(stack, &(traversal_47), policy_23);
+    }
+    return traversal_47;
+}
+
+fn occlude_exact_bvh_next_leaves( traversal_48 : OccludeTraversal) -> OccludeLeaves
+{
+    var leaves_21 : OccludeLeaves;
+    if((traversal_48.earlier_1.waiting_0) != u32(0))
+    {
+        leaves_21 = traversal_48.earlier_1;
+    }
+    else
+    {
+        leaves_21 = traversal_48.later_1;
+    }
+    return leaves_21;
+}
+
+fn occlude_exact_bvh_toggle_leaves( traversal_49 : ptr<function, OccludeTraversal>,  bits_4 : u32)
+{
+    if(((*traversal_49).earlier_1.waiting_0) != u32(0))
+    {
+        (*traversal_49).earlier_1.waiting_0 = (((*traversal_49).earlier_1.waiting_0) ^ (bits_4));
+    }
+    else
+    {
+        (*traversal_49).later_1.waiting_0 = (((*traversal_49).later_1.waiting_0) ^ (bits_4));
+    }
+    return;
+}
+
+fn occlude_exact_bvh_enter_instance( stack : ptr<function, array<u32, i32(24)>>,  traversal_50 : ptr<function, OccludeTraversal>)
+{
+    var leaves_22 : OccludeLeaves = occlude_exact_bvh_next_leaves((*traversal_50));
+    var slot_8 : u32 = occlude_firstbithigh(leaves_22.waiting_0);
+    occlude_exact_bvh_toggle_leaves(&((*traversal_50)), (u32(1) << (slot_8)));
+    var leaf_3 : u32 = (*traversal_50).scene_2 + (((leaves_22.link_0) >> (u32(4)))) - u32(4) * (u32(4) - slot_8);
+    var last_3 : vec4<u32> = occlude_load(leaf_3 + u32(3));
+    (*traversal_50).top_level_0.siblings_0 = (*traversal_50).siblings_1;
+    (*traversal_50).top_level_0.nearest_0 = (*traversal_50).nearest_1;
+    (*traversal_50).top_level_0.earlier_0 = (((((*traversal_50).earlier_1.link_0) & (u32(4294967280)))) | (((*traversal_50).earlier_1.waiting_0)));
+    (*traversal_50).top_level_0.later_0 = (((((*traversal_50).later_1.link_0) & (u32(4294967280)))) | (((*traversal_50).later_1.waiting_0)));
+    (*traversal_50).earlier_1.waiting_0 = u32(0);
+    (*traversal_50).later_1.waiting_0 = u32(0);
+    (*traversal_50).instance_2 = last_3.z;
+    var _S172 : u32 = last_3.w;
+    var _S173 : OccludeSlabs = (*traversal_50).slabs_1;
+    occlude_to_object_space(&(_S173), (*traversal_50).shear_2, (*traversal_50).axes_1, leaf_3, _S172);
+    (*traversal_50).slabs_1 = _S173;
+    occlude_exact_bvh_push_root_1(stack, &((*traversal_50)), (*traversal_50).scene_2 + last_3.x, (*traversal_50).stack_top_0);
+    if((((last_3.y) & (((*traversal_50).mask_0)))) == u32(0))
+    {
+        (*traversal_50).siblings_1 = u32(0);
+        (*traversal_50).stack_top_0 = (*traversal_50).stack_top_0 - u32(1);
+    }
+    return;
+}
+
+fn occlude_exact_bvh_try_node( stack : ptr<function, array<u32, i32(24)>>,  traversal_51 : ptr<function, OccludeTraversal>,  policy_24 : u32,  earlier_4 : bool)
+{
+    var _S174 : bool = occlude_any_slot((*traversal_51).siblings_1);
+    var _S175 : u32;
+    if(earlier_4)
+    {
+        _S175 = (*traversal_51).earlier_1.waiting_0;
+    }
+    else
+    {
+        _S175 = (*traversal_51).later_1.waiting_0;
+    }
+    if(_S174 & (_S175 == u32(0)))
+    {
+        var leaves_23 : OccludeLeaves = occlude_exact_bvh_visit_node_1(stack, &((*traversal_51)), policy_24, false);
+        if(earlier_4)
+        {
+            (*traversal_51).earlier_1 = leaves_23;
+        }
+        else
+        {
+            (*traversal_51).later_1 = leaves_23;
+        }
+    }
+    return;
+}
+
+fn occlude_exact_bvh_visit_quad( traversal_52 : ptr<function, OccludeTraversal>,  policy_25 : u32)
+{
+    var leaves_24 : OccludeLeaves = occlude_exact_bvh_next_leaves((*traversal_52));
+    var bit_3 : u32 = occlude_firstbithigh(leaves_24.waiting_0);
+    var zero_20 : u32 = (*traversal_52).shear_2.zero_6;
+    var record_9 : OccludeRecord = occlude_record(leaves_24, bit_3 % u32(16), (*traversal_52).compact_0);
+    var axes_6 : vec3<u32>;
+    if((*traversal_52).instanced_0)
+    {
+        axes_6 = vec3<u32>(u32(0), u32(1), u32(2));
+    }
+    else
+    {
+        axes_6 = (*traversal_52).axes_1;
+    }
+    var vertices_7 : OccludeVertices = occlude_vertices((*traversal_52).base_2, (*traversal_52).compact_0, record_9, axes_6, zero_20);
+    var vertices_8 : OccludeVertices;
+    if((*traversal_52).instanced_0)
+    {
+        vertices_8 = occlude_to_world(vertices_7, occlude_transform_address((*traversal_52).scene_2, (*traversal_52).instance_2), (*traversal_52).axes_1, zero_20);
+    }
+    else
+    {
+        vertices_8 = vertices_7;
+    }
+    var quad_5 : OccludeQuad = occlude_project_quad((*traversal_52).shear_2, vertices_8, record_9);
+    (*traversal_52).quad_count_0 = (*traversal_52).quad_count_0 + u32(1);
+    var first_areas_2 : vec3<f32> = occlude_areas((*traversal_52).shear_2, quad_5.first_0, quad_5.b_2, quad_5.c_1);
+    var second_areas_2 : vec3<f32> = occlude_areas((*traversal_52).shear_2, quad_5.second_0, quad_5.b_2, quad_5.c_1);
+    var first_5 : bool = (bit_3 < u32(16)) & (!occlude_outside(first_areas_2));
+    var second_4 : bool = !occlude_outside(second_areas_2);
+    var _S176 : u32;
+    if(first_5 & second_4)
+    {
+        _S176 = u32(65537);
+    }
+    else
+    {
+        _S176 = u32(1);
+    }
+    occlude_exact_bvh_toggle_leaves(&((*traversal_52)), (_S176 << (bit_3)));
+    if(first_5 | second_4)
+    {
+        var _S177 : vec3<f32>;
+        if(first_5)
+        {
+            _S177 = first_areas_2;
+        }
+        else
+        {
+            _S177 = second_areas_2;
+        }
+        occlude_visit_triangle(&((*traversal_52)), quad_5, first_5, _S177, policy_25);
+    }
+    return;
+}
+
+fn occlude_exact_bvh_leave_instance( traversal_53 : ptr<function, OccludeTraversal>)
+{
+    (*traversal_53).siblings_1 = (*traversal_53).top_level_0.siblings_0;
+    (*traversal_53).nearest_1 = (*traversal_53).top_level_0.nearest_0;
+    (*traversal_53).earlier_1.link_0 = (*traversal_53).top_level_0.earlier_0;
+    (*traversal_53).earlier_1.waiting_0 = (((*traversal_53).top_level_0.earlier_0) & (u32(15)));
+    (*traversal_53).later_1.link_0 = (*traversal_53).top_level_0.later_0;
+    (*traversal_53).later_1.waiting_0 = (((*traversal_53).top_level_0.later_0) & (u32(15)));
+    (*traversal_53).slabs_1.rate_0 = (*traversal_53).top_level_0.rate_1;
+    (*traversal_53).slabs_1.start_0 = (*traversal_53).top_level_0.start_1;
+    (*traversal_53).slabs_1.margin_0 = vec3<f32>(0.0f);
+    (*traversal_53).base_2 = (*traversal_53).scene_2;
+    (*traversal_53).instance_2 = u32(4294967295);
+    return;
+}
+
+fn occlude_exact_bvh_iterate( stack : ptr<function, array<u32, i32(24)>>,  traversal_54 : ptr<function, OccludeTraversal>,  policy_26 : u32)
+{
+    if((occlude_in_top_level((*traversal_54))) & (occlude_any_leaf((*traversal_54))))
+    {
+        occlude_exact_bvh_enter_instance(stack, &((*traversal_54)));
+    }
+    occlude_exact_bvh_try_node(stack, &((*traversal_54)), policy_26, true);
+    occlude_exact_bvh_try_node(stack, &((*traversal_54)), policy_26, false);
+    if((!occlude_in_top_level((*traversal_54))) & (occlude_any_leaf((*traversal_54))))
+    {
+        occlude_exact_bvh_visit_quad(&((*traversal_54)), policy_26);
+    }
+    if((((*traversal_54).instanced_0) & (!occlude_in_top_level((*traversal_54)))) & (!occlude_has_work((*traversal_54))))
+    {
+        occlude_exact_bvh_leave_instance(&((*traversal_54)));
+    }
+    (*traversal_54).iterations_left_0 = (*traversal_54).iterations_left_0 - u32(1);
+    return;
+}
+
+fn occlude_exact_bvh_finish( stack : ptr<function, array<u32, i32(24)>>,  traversal_55 : ptr<function, OccludeTraversal>,  policy_27 : u32)
+{
+    for(;;)
+    {
+        if((((*traversal_55).iterations_left_0) != u32(0)) & (occlude_has_work((*traversal_55))))
+        {
+        }
+        else
+        {
+            break;
+        }
+        occlude_exact_bvh_iterate(stack, &((*traversal_55)), policy_27);
+    }
+    return;
+}
+
+fn occlude_exact_bvh_traverse( base_16 : u32,  ray_16 : OccludeRay,  mask_7 : u32,  policy_28 : u32) -> OccludeTraversal
+{
+    var entries : array<u32, i32(24)>;
+    let stack = &entries;
+    var _S178 : OccludeTraversal = occlude_exact_bvh_begin(stack, base_16, ray_16, mask_7, policy_28, u32(0));
+    var traversal_56 : OccludeTraversal = _S178;
+    occlude_exact_bvh_finish(stack, &(traversal_56), policy_28);
+    return traversal_56;
+}
+
+fn occlude_traverse( base_17 : u32,  ray_17 : OccludeRay,  mask_8 : u32,  policy_29 : u32) -> OccludeTraversal
+{
+    var tag_0 : u32;
+    if(OCCLUDE_TAG == u32(0))
+    {
+        tag_0 = occlude_load(base_17).x;
+    }
+    else
+    {
+        tag_0 = OCCLUDE_TAG;
+    }
+    if(tag_0 == u32(213975050))
+    {
+        var _S179 : OccludeTraversal = occlude_instanced_bvh_traverse(base_17, ray_17, mask_8, policy_29);
+        return _S179;
+    }
+    if(tag_0 == u32(213975049))
+    {
+        var _S180 : OccludeTraversal = occlude_compact_bvh_traverse(base_17, ray_17, mask_8, policy_29);
+        return _S180;
+    }
+    var _S181 : OccludeTraversal = occlude_exact_bvh_traverse(base_17, ray_17, mask_8, policy_29);
+    return _S181;
+}
+
+fn occlude_exact_bvh_answer( traversal_57 : OccludeTraversal) -> u32
+{
+    var _S182 : u32;
+    if(((traversal_57.iterations_left_0) != u32(0)) & (!occlude_has_work(traversal_57)))
+    {
+        if(traversal_57.hit_0)
+        {
+            _S182 = u32(1);
+        }
+        else
+        {
+            _S182 = u32(0);
+        }
+    }
+    else
+    {
+        _S182 = u32(4294967294);
+    }
+    return _S182;
+}
+
+fn occlude_answer( traversal_58 : OccludeTraversal) -> u32
+{
+    return occlude_exact_bvh_answer(traversal_58);
+}
+
+fn occlude_query_masked( base_18 : u32,  ray_18 : OccludeRay,  mask_9 : u32) -> u32
+{
+    var _S183 : OccludeTraversal = occlude_traverse(base_18, ray_18, mask_9, u32(0));
+    return occlude_answer(_S183);
+}
+
+fn occlude_occluded_masked( base_19 : u32,  ray_19 : OccludeRay,  mask_10 : u32) -> bool
+{
+    var _S184 : u32 = occlude_query_masked(base_19, ray_19, mask_10);
+    return _S184 != u32(0);
+}
+
+fn occlude_query_between_masked( base_20 : u32,  ray_20 : OccludeRay,  mask_11 : u32) -> u32
+{
+    var _S185 : OccludeTraversal = occlude_traverse(base_20, ray_20, mask_11, u32(4));
+    return occlude_answer(_S185);
+}
+
+fn occlude_visible_masked( base_21 : u32,  a_8 : vec3<f32>,  b_8 : vec3<f32>,  mask_12 : u32) -> bool
+{
+    var _S186 : u32 = occlude_query_between_masked(base_21, OccludeRay_new(a_8, 0.0f, b_8 - a_8, 1.0f), mask_12);
+    return _S186 == u32(0);
+}
+
+fn occlude_crossings( traversal_59 : OccludeTraversal) -> u32
+{
+    var _S187 : u32;
+    if((occlude_answer(traversal_59)) == u32(4294967294))
+    {
+        _S187 = u32(4294967294);
+    }
+    else
+    {
+        _S187 = traversal_59.crossings_0;
+    }
+    return _S187;
+}
+
+fn occlude_count_masked( base_22 : u32,  ray_21 : OccludeRay,  mask_13 : u32) -> u32
+{
+    var _S188 : OccludeTraversal = occlude_traverse(base_22, ray_21, mask_13, u32(2));
+    return occlude_crossings(_S188);
+}
+
+fn occlude_contains_masked( base_23 : u32,  position_2 : vec3<f32>,  mask_14 : u32) -> u32
+{
+    var _S189 : OccludeTraversal = occlude_traverse(base_23, OccludeRay_new(position_2, 0.0f, vec3<f32>(0.0f, 0.0f, 1.0f), occlude_pow2(i32(127))), mask_14, u32(10));
+    var crossings_1 : u32 = occlude_crossings(_S189);
+    var _S190 : u32;
+    if(crossings_1 == u32(4294967294))
+    {
+        _S190 = crossings_1;
+    }
+    else
+    {
+        _S190 = (crossings_1 & (u32(1)));
+    }
+    return _S190;
+}
+
+fn occlude_hit_t( traversal_60 : OccludeTraversal,  ray_22 : OccludeRay) -> f32
+{
+    var speed_4 : u32 = occlude_largest_bits(ray_22.direction);
+    var normalizer_0 : f32 = occlude_normalizer(speed_4);
+    var scale_4 : f32 = abs(traversal_60.shear_2.scale_0);
+    var steps_0 : f32 = (bitcast<f32>((((bitcast<u32>((traversal_60.shear_2.far_0 / (bitcast<f32>((((bitcast<u32>(((bitcast<f32>((speed_4))) * normalizer_0))) ^ ((traversal_60.shear_2.zero_6))))))))) ^ ((traversal_60.shear_2.zero_6))))));
+    var t_0 : f32;
+    if(normalizer_0 < 1.0f)
+    {
+        t_0 = steps_0 * (bitcast<f32>((((bitcast<u32>((normalizer_0 / scale_4))) ^ ((traversal_60.shear_2.zero_6))))));
+    }
+    else
+    {
+        t_0 = (bitcast<f32>((((bitcast<u32>((steps_0 * normalizer_0))) ^ ((traversal_60.shear_2.zero_6)))))) / scale_4;
+    }
+    return t_0;
+}
+
+struct OccludeHit
+{
+     t : f32,
+     index : u32,
+     barycentrics : vec2<f32>,
+     instance : u32,
+};
+
+fn occlude_closest_masked( base_24 : u32,  ray_23 : OccludeRay,  mask_15 : u32) -> OccludeHit
+{
+    var traversal_61 : OccludeTraversal = occlude_traverse(base_24, ray_23, mask_15, u32(1));
+    var answer_0 : u32 = occlude_answer(traversal_61);
+    var _S191 : vec2<f32> = vec2<f32>(0.0f);
+    var hit_4 : OccludeHit;
+    hit_4.t = 0.0f;
+    hit_4.index = u32(0);
+    hit_4.barycentrics = _S191;
+    hit_4.instance = u32(0);
+    var _S192 : u32;
+    if(answer_0 == u32(0))
+    {
+        _S192 = u32(4294967295);
+    }
+    else
+    {
+        _S192 = u32(4294967294);
+    }
+    hit_4.index = _S192;
+    if(answer_0 == u32(1))
+    {
+        if(traversal_61.instanced_0)
+        {
+            _S192 = traversal_61.hit_mesh_0;
+        }
+        else
+        {
+            _S192 = base_24;
+        }
+        var primitive_7 : OccludePrimitive = occlude_primitive(_S192, traversal_61.id_entry_0);
+        hit_4.t = occlude_hit_t(traversal_61, ray_23);
+        hit_4.index = occlude_triangle_index(primitive_7);
+        hit_4.barycentrics = occlude_barycentrics(primitive_7, traversal_61.weights_0);
+        hit_4.instance = traversal_61.hit_instance_0;
+    }
+    return hit_4;
+}
+
+fn occlude_query( base_18 : u32,  ray_18 : OccludeRay) -> u32
+{
+    return occlude_query_masked(base_18, ray_18, OCCLUDE_ALL_INSTANCES);
+}
+
+fn occlude_occluded( base_19 : u32,  ray_19 : OccludeRay) -> bool
+{
+    return occlude_occluded_masked(base_19, ray_19, OCCLUDE_ALL_INSTANCES);
+}
+
+fn occlude_query_between( base_20 : u32,  ray_20 : OccludeRay) -> u32
+{
+    return occlude_query_between_masked(base_20, ray_20, OCCLUDE_ALL_INSTANCES);
+}
+
+fn occlude_visible( base_21 : u32,  a_8 : vec3<f32>,  b_8 : vec3<f32>) -> bool
+{
+    return occlude_visible_masked(base_21, a_8, b_8, OCCLUDE_ALL_INSTANCES);
+}
+
+fn occlude_count( base_22 : u32,  ray_21 : OccludeRay) -> u32
+{
+    return occlude_count_masked(base_22, ray_21, OCCLUDE_ALL_INSTANCES);
+}
+
+fn occlude_contains( base_23 : u32,  position_2 : vec3<f32>) -> u32
+{
+    return occlude_contains_masked(base_23, position_2, OCCLUDE_ALL_INSTANCES);
+}
+
+fn occlude_closest( base_24 : u32,  ray_23 : OccludeRay) -> OccludeHit
+{
+    return occlude_closest_masked(base_24, ray_23, OCCLUDE_ALL_INSTANCES);
+}
