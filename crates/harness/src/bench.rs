@@ -2,9 +2,10 @@
 
 use crate::kernel::Kernel;
 use crate::timing::Schedule;
-use crate::{Error, Report};
+use crate::{Error, Report, WgslRuntime};
 use occlude_gpu::Gpu;
 use occlude_vk::{Device, DeviceKind};
+use std::sync::Arc;
 use std::time::Duration;
 use wildmatch::WildMatch;
 
@@ -20,6 +21,8 @@ pub struct Bench<'a> {
     /// Names for clones of the device that have [other programs](Device::with_programs). Each of
     /// the BVH's kernels also runs on each of them, as `kernel@name`, interleaved with the rest.
     pub variants: Vec<(String, Device)>,
+    /// With this, the suite and the leak test also know the kernel `tree-wgsl`.
+    pub wgsl: Option<Arc<dyn WgslRuntime>>,
     /// Is told what is happening, for a progress display.
     pub progress: &'a (dyn Fn(&str) + Sync),
     pub(crate) device: Gpu,
@@ -37,7 +40,14 @@ impl Bench<'_> {
     /// need Vulkan.
     pub fn new(device: impl Into<Gpu>) -> Self {
         let device = device.into();
-        Self { quick: false, kernels: vec![], variants: vec![], progress: &|_| (), device }
+        Self {
+            quick: false,
+            kernels: vec![],
+            variants: vec![],
+            wgsl: None,
+            progress: &|_| (),
+            device,
+        }
     }
 
     pub(crate) fn on_software(&self) -> bool {
@@ -46,6 +56,10 @@ impl Bench<'_> {
 
     pub(crate) fn flat_kernels(&self) -> impl Iterator<Item = Kernel> {
         self.device.vulkan().into_iter().flat_map(|it| it.programs().kernels()).map(Kernel::Flat)
+    }
+
+    pub(crate) fn suite_kernels(&self) -> impl Iterator<Item = Kernel> {
+        self.wgsl.iter().map(|_| Kernel::Wgsl).chain(Kernel::SUITE)
     }
 
     pub(crate) fn is_available(&self, kernel: &Kernel) -> bool {

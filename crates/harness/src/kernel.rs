@@ -13,6 +13,8 @@ pub enum Kernel {
     Bvh(Storage, Query),
     /// The BVH's include, called from a plain shader with one ray to a thread.
     Include,
+    /// The same as WGSL, under the benchmark's [`WgslRuntime`](crate::WgslRuntime).
+    Wgsl,
     /// The any-hit traversal of a BVH that was made on the device.
     OnDevice {
         refitted: bool,
@@ -33,7 +35,7 @@ impl Kernel {
     pub const COMPACT: Self = Self::Bvh(Storage::Compact, Query::Occlusion);
     pub const BUILT: Self = Self::OnDevice { refitted: false };
 
-    /// Everything but the flat kernels.
+    /// Everything but the flat kernels and the WGSL.
     pub const SUITE: [Self; 12] = [
         Self::TREE,
         Self::COMPACT,
@@ -55,6 +57,7 @@ impl Kernel {
             Self::Bvh(Storage::Exact, _) => "tree",
             Self::Bvh(Storage::Compact, _) => "tree-compact",
             Self::Include => "tree-include",
+            Self::Wgsl => "tree-wgsl",
             Self::OnDevice { refitted: false } => "tree-built",
             Self::OnDevice { refitted: true } => "tree-refitted",
             Self::Driver(_) => "driver",
@@ -71,7 +74,7 @@ impl Kernel {
     pub fn query(&self) -> Query {
         match self {
             Self::Bvh(_, query) | Self::Driver(query) => *query,
-            Self::Flat(_) | Self::Include | Self::OnDevice { .. } => Query::Occlusion,
+            Self::Flat(_) | Self::Include | Self::Wgsl | Self::OnDevice { .. } => Query::Occlusion,
         }
     }
 
@@ -91,7 +94,7 @@ impl Kernel {
     pub fn promises_the_bound(&self) -> bool {
         match self {
             Self::Flat(kernel) => kernel.test == "watertight",
-            Self::Bvh(..) | Self::Include | Self::OnDevice { .. } => true,
+            Self::Bvh(..) | Self::Include | Self::Wgsl | Self::OnDevice { .. } => true,
             Self::Driver(_) => false,
         }
     }
@@ -107,7 +110,7 @@ impl Kernel {
         match self {
             Self::Flat(kernel) => Self::Flat(FlatKernel { test: String::new(), ..*kernel }),
             Self::Bvh(storage, _) => Self::Bvh(*storage, Query::Occlusion),
-            Self::Include => Self::TREE,
+            Self::Include | Self::Wgsl => Self::TREE,
             Self::OnDevice { .. } => self.clone(),
             Self::Driver(_) => Self::Driver(Query::Occlusion),
         }

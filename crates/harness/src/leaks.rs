@@ -28,7 +28,7 @@ impl Bench<'_> {
     /// that each kernel lets out, or for which it counts an even number of crossings. A kernel that
     /// snaps vertices gets rays aimed at the snapped ones.
     pub fn leaks(&self, models: &[Model], rays: usize) -> Result<Report, Error> {
-        let known = self.flat_kernels().chain(Kernel::SUITE).collect();
+        let known = self.flat_kernels().chain(self.suite_kernels()).collect();
         let usual = |it: &Kernel| matches!(it.query(), Query::Occlusion | Query::Count);
         let kernels = self.choose(known, |it| usual(it) && self.is_available(it))?;
         let mut report = self.report();

@@ -31,6 +31,7 @@ mod run;
 mod suite;
 mod timing;
 mod transform;
+mod wgsl;
 
 pub use bench::{Bench, matching};
 pub use error::Error;
@@ -44,3 +45,4 @@ pub use report::{
 };
 pub use suite::{Rays, SuiteOptions};
 pub use timing::Timing;
+pub use wgsl::{Uploaded, WgslRuntime};

@@ -1,12 +1,14 @@
 //! A scene, packed for each kernel: flat kernels, the BVH and the driver.
 
 use crate::kernel::{Kernel, Query, VARIANT_MARK};
-use crate::{Bench, Error, Loss, Measurement, Model, Oracle, Report, Timing};
+use crate::{
+    Bench, Error, Loss, Measurement, Model, Oracle, Report, Timing, Uploaded, WgslRuntime,
+};
 use occlude_gpu::Gpu;
 use occlude_pack::flat::Packets;
 use occlude_pack::{Quantization, Scene, SceneOptions, Storage, Triangles};
 use occlude_peer::Peer;
-use occlude_vk::{Device, Tracer};
+use occlude_vk::Tracer;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -31,6 +33,8 @@ pub struct PreparedKernel {
 
 pub struct Packed {
     pub form: Form,
+    /// The same bytes under the WGSL's runtime.
+    pub for_wgsl: Option<(Arc<dyn WgslRuntime>, Uploaded)>,
     /// The bytes that an any-hit query reads.
     any_hit_bytes: u64,
     bytes: u64,
@@ -84,13 +88,19 @@ impl Bench<'_> {
                 }
             };
             let own = PreparedKernel { kernel, name, device: self.device.clone(), stored, packed };
-            let variant = |(name, device): &(String, Device)| PreparedKernel {
+            let variant = |name: &str, device: Gpu| PreparedKernel {
                 name: format!("{}{VARIANT_MARK}{name}", own.name),
-                device: device.into(),
+                device,
                 ..own.clone()
             };
             prepared.push(own.clone());
-            prepared.extend(self.variants.iter().filter(|_| own.kernel.is_bvh()).map(variant));
+            for (name, device) in self.variants.iter().filter(|_| own.kernel.is_bvh()) {
+                prepared.push(variant(name, device.into()));
+            }
+            if let (Kernel::Wgsl, Some(runtime)) = (&own.kernel, &self.wgsl) {
+                prepared
+                    .extend(runtime.variants().iter().map(|it| variant(it, own.device.clone())));
+            }
         }
         Ok(PreparedScene { model, oracle, kernels: prepared })
     }
@@ -104,6 +114,7 @@ impl Bench<'_> {
         };
         let of = |form, bytes, build, loss| Packed {
             form,
+            for_wgsl: None,
             any_hit_bytes: bytes,
             bytes,
             instance_bytes: None,
@@ -117,7 +128,7 @@ impl Bench<'_> {
         };
         let storage = match kernel {
             Kernel::Bvh(storage, _) => *storage,
-            Kernel::Include => Storage::Exact,
+            Kernel::Include | Kernel::Wgsl => Storage::Exact,
             Kernel::OnDevice { refitted } => {
                 let tracer = self.built_on_device(model, *refitted)?;
                 let bytes = tracer.buffer().size();
@@ -150,7 +161,10 @@ impl Bench<'_> {
         let scene = model.pack(options)?;
         let (bytes, build) = (scene.bytes().len() as u64, Some(start.elapsed()));
         let loss = (storage == Storage::Compact).then(|| snapping(scene.quantization()));
+        let runtime = self.wgsl.clone().filter(|_| storage == Storage::Exact);
+        let upload = |it: Arc<dyn WgslRuntime>| it.upload_scene(&scene).map(|scene| (it, scene));
         let packed = Packed {
+            for_wgsl: runtime.map(upload).transpose()?,
             any_hit_bytes: scene.occlusion_size() as u64,
             instance_bytes: beyond_mesh(bytes)?,
             ..of(Form::Bvh(Tracer::new(&self.device, &scene)?), bytes, build, loss)

@@ -2,10 +2,10 @@
 
 use crate::bench::vulkan;
 use crate::job::{BvhJob, Rehearsal};
-use crate::kernel::{Kernel, Query};
+use crate::kernel::{Kernel, Query, VARIANT_MARK};
 use crate::prepared::{Form, PreparedKernel, PreparedScene};
 use crate::timing::Timed;
-use crate::{Bench, Error};
+use crate::{Bench, Error, Uploaded};
 use occlude_pack::flat::Camera;
 use occlude_pack::{Hit, Ray};
 use occlude_peer::PeerRays;
@@ -16,6 +16,7 @@ use std::ops::Range;
 pub struct DeviceRays {
     pub buffer: Buffer,
     for_driver: Option<PeerRays>,
+    for_wgsl: Option<Uploaded>,
     /// The camera that made the rays, if flat kernels are to make them again.
     pub camera: Option<Camera>,
 }
@@ -50,7 +51,8 @@ impl Bench<'_> {
             || self.device.upload(rays),
             || has_driver.then(|| PeerRays::upload(self.ray_tracer()?, rays)).transpose(),
         );
-        Ok(DeviceRays { buffer: buffer?, for_driver: for_driver?, camera: None })
+        let for_wgsl = self.wgsl.as_ref().map(|it| it.upload_rays(rays)).transpose()?;
+        Ok(DeviceRays { buffer: buffer?, for_driver: for_driver?, for_wgsl, camera: None })
     }
 }
 
@@ -68,9 +70,15 @@ impl PreparedKernel {
         match (&self.packed.form, &self.kernel) {
             (Form::Flat(packets), Kernel::Flat(kernel)) => {
                 let rays = rays.camera.map_or(FlatRays::Buffer(&rays.buffer), FlatRays::Camera);
-                run_once(FlatJob::new(vulkan(device)?, kernel, packets, rays)?, Occlusion)
+                run_once(Box::new(FlatJob::new(vulkan(device)?, kernel, packets, rays)?), Occlusion)
             }
             (Form::Flat(_), _) => unreachable!("only flat kernels have packets"),
+            (_, Kernel::Wgsl) => {
+                let uploads = self.packed.for_wgsl.as_ref().zip(rays.for_wgsl.as_ref());
+                let ((runtime, scene), rays) = uploads.expect("the benchmark has a runtime");
+                let variant = self.name.split_once(VARIANT_MARK).map(|(_, variant)| variant);
+                run_once(runtime.job(variant, scene, rays)?, Occlusion)
+            }
             (Form::Bvh(tracer), Kernel::Include) => {
                 run.split(|range| BvhJob::include(device, tracer, &run.slice(range)?), Occlusion)
             }
@@ -124,7 +132,7 @@ impl Run<'_> {
         job: impl Fn(Range<u64>) -> Result<J, occlude_vk::Error>,
         kind: fn(Vec<J::Answer>) -> Answers,
     ) -> Started {
-        run_once(self.rehearsal.split(&self.prepared.device, self.rays, job)?, kind)
+        run_once(Box::new(self.rehearsal.split(&self.prepared.device, self.rays, job)?), kind)
     }
 
     fn slice(&self, range: Range<u64>) -> Result<Buffer, occlude_vk::Error> {
@@ -132,7 +140,10 @@ impl Run<'_> {
     }
 }
 
-fn run_once<J: Job + Send + 'static>(job: J, kind: fn(Vec<J::Answer>) -> Answers) -> Started {
+fn run_once<A: 'static>(
+    job: Box<dyn Job<Answer = A> + Send>,
+    kind: fn(Vec<A>) -> Answers,
+) -> Started {
     let (first, answers) = (job.time()?, kind(job.answers()?));
     Ok((Timed { first, again: Box::new(move || Ok(job.time()?)) }, answers))
 }

@@ -61,12 +61,12 @@ impl Bench<'_> {
     /// Times the BVH and the driver on each scene and set of rays, and checks a sample of each.
     pub fn suite(&self, models: &[Model], options: &SuiteOptions) -> Result<Report, Error> {
         let usual = [Kernel::TREE, Kernel::COMPACT, Kernel::Driver(Query::Occlusion)];
-        let chosen = self.choose(Kernel::SUITE.into(), |it| usual.contains(it))?;
+        let chosen = self.choose(self.suite_kernels().collect(), |it| usual.contains(it))?;
         let is_rival =
             |it: &Kernel| chosen.iter().any(|chosen| chosen.rival().as_ref() == Some(it));
         let wanted = |it: &Kernel| chosen.contains(it) || is_rival(it);
         let (kernels, absent): (Vec<_>, Vec<_>) =
-            Kernel::SUITE.into_iter().filter(wanted).partition(|it| self.is_available(it));
+            self.suite_kernels().filter(wanted).partition(|it| self.is_available(it));
 
         let mut report = self.report();
         if !absent.is_empty() {

@@ -24,7 +24,8 @@ pub fn write(f: &mut Formatter, report: &Report) -> fmt::Result {
 /// A kernel's speed over the driver's, for the same query.
 fn ratio(cell: &[Measurement], kernel: &str) -> Option<f64> {
     let stem = kernel.split(VARIANT_MARK).next()?;
-    let rival = Kernel::SUITE.iter().find(|known| known.name() == stem)?.rival()?;
+    let rival =
+        Kernel::SUITE.iter().chain([&Kernel::Wgsl]).find(|known| known.name() == stem)?.rival()?;
     Some(named(cell, kernel)?.mrays_per_s / named(cell, &rival.name())?.mrays_per_s)
 }
 
