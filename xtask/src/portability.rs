@@ -2,6 +2,8 @@
 
 mod fast_math;
 mod tools;
+mod wasm;
+mod wgsl;
 
 use crate::process::{self, cargo, root};
 use crate::{ptx, setup, shaders, sources};
@@ -14,8 +16,8 @@ use tools::{Tools, WINDOWS};
 const SWIFTSHADER: &str = "/usr/lib/chromium/vk_swiftshader_icd.json";
 
 /// Check the SPIR-V with a current validator, the PTX with ptxas, the kernels on SwiftShader, on a
-/// Mesa that fuses multiply-adds and under fast math, and the build for Windows. It needs Debian
-/// and micromamba
+/// Mesa that fuses multiply-adds and under fast math, the WGSL under wgpu and in Chromium, the
+/// packer as WebAssembly, and the build for Windows. It needs Debian and micromamba
 #[derive(clap::Args)]
 pub struct Args {
     /// Install missing system packages first
@@ -48,6 +50,12 @@ pub fn run(args: Args) -> Result<()> {
     tests.envs(tools.validation_layer());
     tests.env("OCCLUDE_FAST_MATH", fast_math::build()?);
     process::run(tests.args(["--", "--include-ignored"]))?;
+
+    eprintln!("\nTesting the WGSL under wgpu and in Chromium");
+    wgsl::check(&tools)?;
+
+    eprintln!("\nTesting the packer as WebAssembly");
+    wasm::check(&tools)?;
 
     eprintln!("\nChecking the build for Windows");
     check_windows(&tools)

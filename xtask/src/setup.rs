@@ -37,8 +37,8 @@ pub const SHADERC: Need = Need {
 };
 
 pub const PORTABILITY: Need = Need {
-    what: "SwiftShader, a C++ compiler and pip",
-    packages: &["chromium-common", "g++", "python3-pip"],
+    what: "Chromium and its SwiftShader, a C++ compiler, Node.js and pip",
+    packages: &["chromium", "chromium-common", "g++", "nodejs", "python3-pip"],
     unless_set: &[],
 };
 

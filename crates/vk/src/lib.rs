@@ -72,6 +72,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 #[doc = include_str!("../../../docs/embedding-device.md")]
 #[doc = include_str!("../../../docs/embedding-shader.md")]
 #[doc = include_str!("../../../docs/instances.md")]
+#[doc = include_str!("../../../docs/wgsl.md")]
 #[doc = include_str!("../../../docs/moving-scenes.md")]
 struct TheManualCompiles;
 

@@ -7,9 +7,12 @@ use std::path::PathBuf;
 use std::process::Command;
 
 pub const WINDOWS: &str = "x86_64-pc-windows-msvc";
+pub const WASM: &str = "wasm32-unknown-unknown";
 
 const FROM_CONDA_FORGE: [&str; 3] =
     ["spirv-tools=2026.4", "mesa-lavapipe=26.2.3", "vulkan-validation-layers=1.4.328"];
+/// conda-forge has no standard library for wasm32 at 1.95, so that target gets a compiler of its own.
+const RUST_FOR_WASM: &str = "1.96.0";
 
 pub struct Tools(PathBuf);
 
@@ -21,16 +24,27 @@ impl Tools {
         let rustc = stdout(Command::new("rustc").arg("--version"))?;
         let version = rustc.split(' ').nth(1).context("rustc gave no version")?;
         let windows = format!("rust-std-{WINDOWS}={version}");
-        let wanted = format!("{FROM_CONDA_FORGE:?} {windows}");
+        let wanted = format!("{FROM_CONDA_FORGE:?} {windows} {RUST_FOR_WASM}");
         let receipt = tools.0.join("installed.txt");
         if fs::read_to_string(&receipt).is_ok_and(|installed| installed == wanted) {
             return Ok(tools);
         }
-        let mut conda = Command::new("micromamba");
-        conda.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]);
-        run(conda.arg(tools.0.join("conda")).args(FROM_CONDA_FORGE).arg(windows))?;
+        run(tools.create("conda").args(FROM_CONDA_FORGE).arg(windows))?;
+        // Its dependencies are a C toolchain, which the system has.
+        let host = format!("rust-std-{}-unknown-linux-gnu", std::env::consts::ARCH);
+        let rust = ["rust", &host, &format!("rust-std-{WASM}")];
+        let rust = rust.map(|package| format!("{package}={RUST_FOR_WASM}"));
+        run(tools.create("wasm").arg("--no-deps").args(rust))?;
         fs::write(receipt, wanted)?;
         Ok(tools)
+    }
+
+    /// Makes an environment of the packages that follow as arguments.
+    fn create(&self, folder: &str) -> Command {
+        let mut conda = Command::new("micromamba");
+        conda.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]);
+        conda.arg(self.0.join(folder));
+        conda
     }
 
     pub fn spirv_val(&self) -> PathBuf {
@@ -45,6 +59,10 @@ impl Tools {
     pub fn validation_layer(&self) -> [(&str, PathBuf); 2] {
         let manifests = self.0.join("conda/share/vulkan/explicit_layer.d");
         [("VK_LAYER_PATH", manifests), ("LD_LIBRARY_PATH", self.0.join("conda/lib"))]
+    }
+
+    pub fn wasm_rustc(&self) -> PathBuf {
+        self.0.join("wasm/bin/rustc")
     }
 
     pub fn windows_sysroot(&self) -> PathBuf {

@@ -4,6 +4,7 @@ use crate::meshes::*;
 use occlude_pack::{Error, Indices, Positions, Scene, SceneOptions, Triangles};
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "it has no threads")]
 fn one_thread_and_four_give_the_same_bytes() {
     // Large enough for every stage to divide its work.
     let triangles = [hills(100), soup(5000, -3..=3)].concat();
