@@ -1,5 +1,5 @@
 // Generated from the HLSL by `cargo xtask shaders`. Do not edit it.
-// occlude-72b0c413a876e3a4-slangtorch==1.3.22 -target wgsl -disable-short-circuit 1.
+// occlude-960b653213d7d5fc-slangtorch==1.3.22 -target wgsl -disable-short-circuit 1.
 
 const OCCLUDE_OPEN = 0x0u;
 const OCCLUDE_BLOCKED = 0x1u;

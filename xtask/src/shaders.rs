@@ -96,6 +96,7 @@ fn update(compiler: Compiler, install: bool) -> Result<()> {
     }
     if wgsl::is_stale()? {
         eprintln!("Translating the WGSL.");
+        setup::require(&[&setup::PIP], install)?;
         wgsl::update()?;
     }
     Ok(())
