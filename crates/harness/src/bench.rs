@@ -10,7 +10,7 @@ use std::time::Duration;
 use wildmatch::WildMatch;
 
 /// Every ray set and every sample follows from this.
-pub(crate) const SEED: u64 = 1;
+pub const SEED: u64 = 1;
 
 /// Runs benchmarks on a device: [`Bench::flat`], [`Bench::suite`] and [`Bench::leaks`].
 pub struct Bench<'a> {

@@ -33,7 +33,7 @@ mod timing;
 mod transform;
 mod wgsl;
 
-pub use bench::{Bench, matching};
+pub use bench::{Bench, SEED, matching};
 pub use error::Error;
 pub use job::{BvhJob, Counters};
 pub use model::Model;

@@ -1,0 +1,239 @@
+"""What differs between array libraries: devices, streams, allocation and export by DLPack.
+
+No library but numpy is imported unless one of its arrays turns up. Results are allocated by the
+caller's library, so they come from its memory pool and follow its rules for streams.
+"""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ._core import wait_for_default_stream
+from ._records import Array
+
+Shape = tuple[int, ...]
+
+# DLPack's numbers.
+CPU, CUDA = 1, 2
+DEFAULT_STREAM = 1
+
+
+class Library:
+    """One library's arrays on one device. This class itself is numpy's."""
+
+    cuda: int | None = None
+    """The ordinal of the CUDA device that holds the arrays, if one does."""
+    frees_in_stream_order = True
+    """Whether an array may be dropped while work on `stream()` still uses it."""
+
+    def export(self, array: Array, dtype: str | None = None, shape: Shape | None = None) -> object:
+        """A DLPack capsule, if need be of a copy that is converted, or broadcast and packed.
+
+        Anything that this library and device do not hold is exported from the host.
+        """
+        holder = holder_of(array)
+        if holder is not self or self.cuda is None:
+            return _export_numpy(holder.to_numpy(array), dtype, shape)
+        if dtype is not None or shape is not None:
+            array = self.convert(array, dtype, shape)
+        return self.capsule(array)
+
+    def allocate(self, shape: Shape, dtype: str) -> tuple[Array, object]:
+        """Room for a result, and its capsule."""
+        size = math.prod(shape)
+        # Kernels write four booleans at a time.
+        is_padded = self.cuda is not None and (size % 4 != 0 if dtype == "bool" else not shape)
+        array = self.empty((size + -size % 4,) if is_padded else shape, dtype)
+        return array, self.capsule(array)
+
+    def finish(self, array: Array, shape: Shape) -> Array:
+        """The result, from what `allocate` gave, once the work that writes it has been started."""
+        return array if array.shape == shape else array[: math.prod(shape)].reshape(shape)
+
+    def stream(self) -> int:
+        return DEFAULT_STREAM
+
+    def capsule(self, array: Array) -> object:
+        return array.__dlpack__()
+
+    def empty(self, shape: Shape, dtype: str) -> Array:
+        return np.empty(shape, dtype)
+
+    def convert(self, array: Array, dtype: str | None, shape: Shape | None) -> Array:
+        array = array if shape is None else np.broadcast_to(array, shape)
+        return array.astype(dtype or array.dtype, order="C")
+
+    def to_numpy(self, array: Array) -> Array:
+        if isinstance(array, np.ndarray) or not hasattr(array, "__dlpack_device__"):
+            return np.asarray(array)
+        if array.__dlpack_device__()[0] != CPU:
+            raise TypeError(f"a {type(array).__name__} on a GPU must be of torch, CuPy or JAX")
+        return np.from_dlpack(array)
+
+    def from_numpy(self, array: Array) -> Array:
+        return array if array.shape else array[()]
+
+
+NUMPY = Library()
+
+
+class Torch(Library):
+    def __init__(self, device: Any) -> None:
+        import torch
+
+        self.torch, self.device = torch, device
+        self.cuda = device.index if device.type == "cuda" and torch.version.cuda else None
+
+    def stream(self) -> int:
+        # The public `current_stream` takes a quarter of a small query's time.
+        handle: int = self.torch._C._cuda_getCurrentRawStream(self.cuda)
+        return handle
+
+    def capsule(self, array: Array) -> object:
+        # On the current stream, the ordering that `__dlpack__` adds is not needed.
+        return self.torch.utils.dlpack.to_dlpack(array)
+
+    def empty(self, shape: Shape, dtype: str) -> Array:
+        return self.torch.empty(shape, dtype=getattr(self.torch, dtype), device=self.device)
+
+    def convert(self, array: Array, dtype: str | None, shape: Shape | None) -> Array:
+        array = array.detach().to(getattr(self.torch, dtype) if dtype else array.dtype)
+        return array if shape is None else array.expand(shape).contiguous()
+
+    def to_numpy(self, array: Array) -> Array:
+        return (array.float() if array.dtype == self.torch.bfloat16 else array).numpy(force=True)
+
+    def from_numpy(self, array: Array) -> Array:
+        return self.torch.from_numpy(array).to(self.device)
+
+
+class CuPy(Library):
+    def __init__(self, ordinal: int) -> None:
+        import cupy
+
+        self.cupy, self.ordinal = cupy, ordinal
+        self.cuda = None if cupy.cuda.runtime.is_hip else ordinal
+
+    def stream(self) -> int:
+        return self.cupy.cuda.get_current_stream(self.ordinal).ptr or DEFAULT_STREAM
+
+    def capsule(self, array: Array) -> object:
+        with self.cupy.cuda.Device(self.ordinal):
+            return array.__dlpack__(stream=self.stream())
+
+    def empty(self, shape: Shape, dtype: str) -> Array:
+        with self.cupy.cuda.Device(self.ordinal):
+            return self.cupy.empty(shape, dtype)
+
+    def convert(self, array: Array, dtype: str | None, shape: Shape | None) -> Array:
+        with self.cupy.cuda.Device(self.ordinal):
+            return super().convert(array, dtype, shape)
+
+    def to_numpy(self, array: Array) -> Array:
+        return array.get()
+
+    def from_numpy(self, array: Array) -> Array:
+        with self.cupy.cuda.Device(self.ordinal):
+            return self.cupy.asarray(array)
+
+
+class Jax(Library):
+    """JAX does not name its streams. Work runs on the default one, and DLPack orders both ways."""
+
+    frees_in_stream_order = False
+
+    def __init__(self, devices: frozenset[Any]) -> None:
+        import jax
+
+        self.jax, self.device = jax, min(devices, key=lambda device: device.id)
+        if len(devices) == 1 and "cuda" in self.device.client.platform_version.lower():
+            self.cuda = self.device.local_hardware_id
+
+    def capsule(self, array: Array) -> object:
+        return array.__dlpack__(stream=DEFAULT_STREAM)
+
+    def empty(self, shape: Shape, dtype: str) -> Array:
+        return self.jax.numpy.empty(shape, dtype, device=self.device)
+
+    def finish(self, array: Array, shape: Shape) -> Array:
+        return super().finish(self.jax.dlpack.from_dlpack(_BeingWritten(array)), shape)
+
+    def convert(self, array: Array, dtype: str | None, shape: Shape | None) -> Array:
+        array = array.astype(self.jax.dtypes.canonicalize_dtype(dtype or array.dtype))
+        return array if shape is None else self.jax.numpy.broadcast_to(array, shape)
+
+    def to_numpy(self, array: Array) -> Array:
+        return np.asarray(array, "float32" if array.dtype == self.jax.numpy.bfloat16 else None)
+
+    def from_numpy(self, array: Array) -> Array:
+        return self.jax.device_put(array, self.device)
+
+
+class _BeingWritten:
+    """An array that the default stream is still writing, as a DLPack producer."""
+
+    def __init__(self, array: Array) -> None:
+        self.array = array
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return CUDA, self.array.__dlpack_device__()[1]
+
+    def __dlpack__(self, *, stream: int | None = None, **options: object) -> object:
+        wait_for_default_stream(self.__dlpack_device__()[1], stream or DEFAULT_STREAM)
+        return self.array.__dlpack__(stream=stream, **options)
+
+
+class _Writable:
+    """A read-only array's memory, which DLPack before 1.0 cannot export as such."""
+
+    def __init__(self, array: Array) -> None:
+        self.array = array
+        self.__array_interface__ = array.__array_interface__ | {"data": (array.ctypes.data, False)}
+
+
+def _export_numpy(array: Array, dtype: str | None, shape: Shape | None) -> object:
+    own = array.dtype
+    if own.kind not in "fiu":
+        raise TypeError(f"expected real numbers, but got the type {own}")
+    if not (own.isnative and array.flags.aligned and own.itemsize <= 8):
+        dtype = dtype or f"{own.kind}{min(own.itemsize, 8)}"
+    if dtype is not None or shape is not None:
+        array = NUMPY.convert(array, dtype, shape)
+    return NUMPY.capsule(array if array.flags.writeable else np.asarray(_Writable(array)))
+
+
+@functools.cache
+def _on(library: Callable[[Any], Library], device: object) -> Library:
+    return library(device)
+
+
+_HOLDERS: dict[str, Callable[[Array], Library]] = {
+    "torch.Tensor": lambda array: _on(Torch, array.device),
+    "cupy.ndarray": lambda array: _on(CuPy, array.device.id),
+    "jax.Array": lambda array: _on(Jax, frozenset(array.devices())),
+}
+
+
+@functools.cache
+def _finder(kind: type) -> Callable[[Array], Library]:
+    names = (f"{base.__module__}.{base.__name__}" for base in kind.__mro__)
+    return next((_HOLDERS[name] for name in names if name in _HOLDERS), lambda _: NUMPY)
+
+
+def holder_of(array: Array) -> Library:
+    kind: type = type(array)
+    return _finder(kind)(array)
+
+
+def for_results(*arguments: Array) -> Library:
+    """That of the first argument on a CUDA device, or else of the first tensor of any kind."""
+    chosen = NUMPY
+    for argument in arguments:
+        holder = holder_of(argument)
+        if holder.cuda is not None:
+            return holder
+        chosen = holder if chosen is NUMPY else chosen
+    return chosen

@@ -1,0 +1,178 @@
+//! The caller's array library, through `_libraries.py`.
+
+use crate::devices;
+use crate::error::{Error, Result};
+use crate::view::{Kind, View};
+use occlude_cuda::Stream;
+use occlude_gpu::Gpu;
+use occlude_trace::Buffer;
+use occlude_trace::arrays::{Array, Element};
+use pyo3::call::PyCallArgs;
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::PyTuple;
+
+pub type Object<'py> = Bound<'py, PyAny>;
+
+/// What an argument must hold.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Numbers {
+    /// Read as `f32` or `f64`.
+    Real,
+    /// Read in 32 or 64 bits.
+    Integer,
+}
+
+/// One library's arrays on one device.
+pub struct Library<'py>(Object<'py>);
+
+/// The caller's stream on the scene's own device, where arrays are used as they lie.
+pub struct Direct {
+    pub device: &'static occlude_cuda::Device,
+    pub stream: Stream,
+    frees_in_stream_order: bool,
+}
+
+impl<'py> Library<'py> {
+    /// Reads any array on the host.
+    pub fn numpy(py: Python<'py>) -> Result<Self> {
+        static NUMPY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        Ok(Self(NUMPY.import(py, "occlude._libraries", "NUMPY")?.clone()))
+    }
+
+    /// The library that a call with these arguments answers in.
+    pub fn of(py: Python<'py>, arguments: &[&Object<'py>]) -> Result<Self> {
+        static FOR_RESULTS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        let choose = FOR_RESULTS.import(py, "occlude._libraries", "for_results")?;
+        Ok(Self(choose.call1(PyTuple::new(py, arguments)?)?))
+    }
+
+    pub fn cuda_ordinal(&self) -> Result<Option<usize>> {
+        Ok(self.0.getattr(intern!(self.0.py(), "cuda"))?.extract()?)
+    }
+
+    /// `None` unless its arrays lie on `gpu`.
+    pub fn direct(&self, gpu: &'static Gpu) -> Result<Option<Direct>> {
+        let py = self.0.py();
+        match (self.cuda_ordinal()?, gpu) {
+            (None, _) => Ok(None),
+            (Some(ordinal), Gpu::Cuda(device)) if device.info().ordinal == ordinal => {
+                let handle = self.0.call_method0(intern!(py, "stream"))?.extract()?;
+                let in_order = self.0.getattr(intern!(py, "frees_in_stream_order"))?;
+                // SAFETY: the stream is this thread's current one on this device, so it outlives the
+                // call. `Order` orders the uses of a scene that moves.
+                let stream = unsafe { device.stream(handle) };
+                Ok(Some(Direct { device, stream, frees_in_stream_order: in_order.extract()? }))
+            }
+            (Some(ordinal), _) => {
+                let message = format!(
+                    "the arrays on cuda:{ordinal} are copied through the host, since the scene is \
+                     on the device {:?}; make it with device=\"cuda:{ordinal}\"",
+                    devices::id(gpu)
+                );
+                devices::warn(py, message).map(|()| None)
+            }
+        }
+    }
+
+    /// An argument where it lies, if this library holds it, and otherwise on the host.
+    pub fn view(&self, name: &str, value: &Object<'py>, numbers: Numbers) -> Result<View> {
+        self.view_as(name, value, numbers, None)
+    }
+
+    /// The same, and with a `shape`, as a packed copy that is broadcast to it.
+    pub fn view_as(
+        &self,
+        name: &str,
+        value: &Object<'py>,
+        numbers: Numbers,
+        shape: Option<&[usize]>,
+    ) -> Result<View> {
+        let py = value.py();
+        let shape = shape.map(|shape| PyTuple::new(py, shape)).transpose()?;
+        let export = |dtype: Option<&str>| {
+            let capsule = self.0.call_method1(intern!(py, "export"), (value, dtype, &shape));
+            View::new(capsule.map_err(|error| naming(py, name, error))?)
+        };
+        let view = export(None)?;
+        let is_integer = matches!(view.kind, Kind::Signed | Kind::Unsigned);
+        let refuse = |what| Err(Error(PyTypeError::new_err(format!("{name} must be {what}"))));
+        match numbers {
+            _ if view.kind == Kind::NotReal => refuse("real numbers"),
+            Numbers::Real if is_integer => export(Some("float64")),
+            Numbers::Real if view.element().is_none() => export(Some("float32")),
+            Numbers::Integer if !is_integer && !view.shape.contains(&0) => refuse("integers"),
+            Numbers::Integer if !is_integer || view.element().is_none() => export(Some("int32")),
+            _ => Ok(view),
+        }
+    }
+
+    /// A packed array for a result, which [`Library::finish`] must follow.
+    pub fn allocate(&self, shape: &[usize], dtype: &str) -> Result<(Object<'py>, View)> {
+        let (py, shape) = (self.0.py(), PyTuple::new(self.0.py(), shape)?);
+        let made = self.0.call_method1(intern!(py, "allocate"), (shape, dtype))?;
+        Ok((made.get_item(0)?, View::new(made.get_item(1)?)?))
+    }
+
+    pub fn finish(&self, array: Object<'py>, shape: &[usize]) -> Result<Object<'py>> {
+        let py = self.0.py();
+        Ok(self.0.call_method1(intern!(py, "finish"), (array, PyTuple::new(py, shape)?))?)
+    }
+
+    /// A numpy array as one of this library's.
+    pub fn adopt(&self, array: Object<'py>) -> Result<Object<'py>> {
+        Ok(self.0.call_method1(intern!(self.0.py(), "from_numpy"), (array,))?)
+    }
+}
+
+/// The same exception, with the argument's name before its text.
+fn naming(py: Python<'_>, name: &str, error: PyErr) -> PyErr {
+    let text = format!("{name}: {}", error.value(py));
+    match error.get_type(py) {
+        kind if kind.is(py.get_type::<PyTypeError>()) => PyTypeError::new_err(text),
+        kind if kind.is(py.get_type::<PyValueError>()) => PyValueError::new_err(text),
+        _ => error,
+    }
+}
+
+/// One of the classes of `_records.py`.
+pub fn record<'py>(
+    py: Python<'py>,
+    class: &str,
+    parts: impl PyCallArgs<'py>,
+) -> Result<Object<'py>> {
+    static RECORDS: PyOnceLock<Py<PyModule>> = PyOnceLock::new();
+    let records =
+        RECORDS.get_or_try_init(py, || py.import("occlude._records").map(Bound::unbind))?;
+    Ok(records.bind(py).getattr(class)?.call1(parts)?)
+}
+
+impl Direct {
+    /// All the memory that a view spans. That of the host is uploaded.
+    pub fn buffer(&self, view: &View) -> Result<Buffer> {
+        let (span, size) = (view.span(), view.element_bytes());
+        let (start, bytes) =
+            (view.address.wrapping_add_signed(span.start * size as isize), span.len() * size);
+        if view.on_host {
+            return Ok(self.device.upload(crate::host::bytes_of(view))?);
+        }
+        // Holding an array that needs no holding would keep its memory until some later call.
+        let owner = (!self.frees_in_stream_order).then(|| view.capsule.clone());
+        // SAFETY: the capsule vouches for these bytes, which are aligned as its elements are. They
+        // stay until this stream has passed the work, by the owner or by the library's own rule.
+        Ok(unsafe { self.device.wrap(start as u64, bytes as u64, owner) })
+    }
+
+    /// A view that [`Library::view`] gave, along three axes and with this step between components.
+    pub fn array(&self, view: &View, strides: [isize; 3], component: isize) -> Result<Array> {
+        Ok(Array {
+            buffer: self.buffer(view)?,
+            element: view.element().unwrap_or(Element::F32),
+            first: view.span().start.unsigned_abs() as u64,
+            strides: strides.map(|stride| stride as i64),
+            component_stride: component as i64,
+        })
+    }
+}

@@ -1,0 +1,104 @@
+//! Orders the updates and the queries of a moving scene among CUDA streams, with no wait.
+//!
+//! An update's outcome reaches the host later, in a [`Report`]. The first call that finds it there
+//! raises its fault, or rebuilds a BVH that it has spoiled.
+
+use crate::error::Result;
+use occlude_cuda::{Mark, Stream};
+use occlude_trace::{Buffer, CommandList, DynamicScene, Report};
+use std::collections::HashMap;
+use std::thread::{self, ThreadId};
+
+#[derive(Default)]
+pub struct Order {
+    report: Option<Report>,
+    /// The end of the last update, until its report has been found good.
+    updated: Option<Mark>,
+    /// The end of the last build. Any report before it is of a hierarchy that is gone.
+    built: Option<Mark>,
+    /// The end of each stream's last query since then. Some handles name a stream for each thread.
+    queried: HashMap<(usize, ThreadId), Mark>,
+}
+
+impl Order {
+    /// Runs `list`, which writes `positions`, and then a refit or a build.
+    pub fn update(
+        &mut self,
+        bvh: &DynamicScene,
+        positions: &Buffer,
+        mut list: CommandList,
+        must_build: bool,
+        stream: &Stream,
+    ) -> Result<()> {
+        let builds = must_build || self.is_spoiled().unwrap_or(true);
+        match builds {
+            true => bvh.record_build(&mut list, positions)?,
+            false => bvh.record_refit(&mut list, positions)?,
+        }
+        let report = self.report.take().map_or_else(|| Report::new(bvh), Ok)?;
+        self.report.insert(report).record(&mut list)?;
+        self.marks().try_for_each(|mark| stream.wait(mark))?;
+        stream.enqueue(list)?;
+        self.updated = Some(stream.mark()?);
+        self.queried.clear();
+        if builds {
+            self.built = Some(stream.mark()?);
+        }
+        Ok(())
+    }
+
+    pub fn query(
+        &mut self,
+        bvh: &DynamicScene,
+        positions: &Buffer,
+        list: CommandList,
+        stream: &Stream,
+    ) -> Result<()> {
+        if self.is_spoiled()? {
+            self.update(bvh, positions, CommandList::new(), true, stream)?;
+        }
+        self.updated.iter().try_for_each(|mark| stream.wait(mark))?;
+        stream.enqueue(list)?;
+        // Streams come and go, and a scene need never move again.
+        if self.queried.len() >= 64 {
+            self.queried.retain(|_, mark| !mark.is_reached());
+        }
+        self.queried.insert((stream.handle(), thread::current().id()), stream.mark()?);
+        Ok(())
+    }
+
+    /// Leaves the scene fit for queries from the host, until its next update.
+    pub fn settle(&mut self, bvh: &DynamicScene, positions: &Buffer) -> Result<()> {
+        self.updated.iter().try_for_each(Mark::wait)?;
+        if self.is_spoiled()? {
+            self.drain()?;
+            bvh.rebuild(positions)?;
+        }
+        Ok(())
+    }
+
+    /// Waits until no stream uses the scene.
+    pub fn drain(&mut self) -> Result<()> {
+        self.marks().try_for_each(Mark::wait)?;
+        self.updated = None;
+        self.queried.clear();
+        Ok(())
+    }
+
+    fn marks(&self) -> impl Iterator<Item = &Mark> {
+        self.updated.iter().chain(self.queried.values())
+    }
+
+    /// As far as is known by now. Only the last update's fault is an error.
+    fn is_spoiled(&mut self) -> Result<bool> {
+        let (Some(updated), Some(report)) = (&self.updated, &self.report) else { return Ok(false) };
+        if !updated.is_reached() {
+            // A host that runs ahead sees only the reports of earlier updates.
+            let is_current = self.built.as_ref().is_none_or(Mark::is_reached);
+            return Ok(is_current && report.is_spoiled() == Ok(true));
+        }
+        let is_spoiled = report.is_spoiled()?;
+        self.updated.take_if(|_| !is_spoiled);
+        Ok(is_spoiled)
+    }
+}

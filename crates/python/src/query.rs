@@ -1,0 +1,216 @@
+//! The queries, from arguments to results: on the caller's stream, or through the host.
+
+use crate::boundary::{cancellable, check_signals};
+use crate::broadcast::{Argument, Broadcast, Operand};
+use crate::bvh::{Packed, Target};
+use crate::error::Result;
+use crate::host::write;
+use crate::library::{Direct, Library, Object};
+use crate::scene::Scene;
+use crate::view::View;
+use occlude_pack::Ray;
+use occlude_trace::arrays::{self, Rays, Results, SurfaceHit};
+use occlude_trace::query::{ClosestSurface, Contains, Count, Occluded, Query, Visible};
+use occlude_trace::{Buffer, CommandList, Tracer};
+use pyo3::prelude::*;
+use std::ops::ControlFlow::Continue;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Occluded,
+    Closest,
+    Count,
+    Visible,
+    Contains,
+}
+
+pub struct Call<'a, 'py> {
+    pub kind: Kind,
+    /// Origins, directions, `tmin` and `tmax`. For `Visible`, the directions are the segments' ends.
+    pub arguments: [Argument<'a, 'py>; 4],
+    pub mask: u32,
+}
+
+/// A call whose arguments have been read, and whose results have room.
+struct Job {
+    kind: Kind,
+    mask: u32,
+    rays: Broadcast,
+    outputs: Vec<View>,
+}
+
+/// An array for a result, and its shape.
+type Output<'py> = (Object<'py>, Vec<usize>);
+
+impl Kind {
+    /// The type of each result, and its axes after the rays'.
+    fn outputs(self) -> &'static [(&'static str, &'static [usize])] {
+        match self {
+            Self::Occluded | Self::Visible | Self::Contains => &[("bool", &[])],
+            Self::Count => &[("int32", &[])],
+            Self::Closest => &[
+                ("float32", &[]),
+                ("int32", &[]),
+                ("int32", &[]),
+                ("float32", &[2]),
+                ("float32", &[3]),
+            ],
+        }
+    }
+}
+
+impl<'py> Call<'_, 'py> {
+    pub fn run(&self, py: Python<'py>, scene: &Scene) -> Result<Vec<Object<'py>>> {
+        let given = Vec::from_iter(self.arguments.iter().filter_map(|argument| argument.value));
+        let library = Library::of(py, &given)?;
+        let is_inside_test = self.kind == Kind::Contains;
+        if let Some(direct) = library.direct(scene.gpu)? {
+            let (job, outputs) = self.prepare(&library)?;
+            if py.detach(|| job.enqueue(scene.read().target(is_inside_test)?, &direct))? {
+                return outputs.into_iter().map(|it| library.finish(it.0, &it.1)).collect();
+            }
+        }
+        let (job, outputs) = self.prepare(&Library::numpy(py)?)?;
+        py.detach(|| job.run(scene.read().target(is_inside_test)?))?;
+        outputs.into_iter().map(|(array, _)| library.adopt(array)).collect()
+    }
+
+    fn prepare(&self, library: &Library<'py>) -> Result<(Job, Vec<Output<'py>>)> {
+        let rays = Broadcast::new(library, &self.arguments)?;
+        let (mut arrays, mut outputs) = (Vec::new(), Vec::new());
+        for (dtype, last) in self.kind.outputs() {
+            let shape = [&rays.shape, *last].concat();
+            let (array, view) = library.allocate(&shape, dtype)?;
+            arrays.push((array, shape));
+            outputs.push(view);
+        }
+        Ok((Job { kind: self.kind, mask: self.mask, rays, outputs }, arrays))
+    }
+}
+
+impl Job {
+    /// `false` if the rays must be sorted among several local origins, which the host does.
+    fn enqueue(&self, target: Target, direct: &Direct) -> Result<bool> {
+        if target.scattered().is_some() {
+            return Ok(false);
+        }
+        let (tracer, scene_origin) = (target.tracer(), target.origin());
+        let operand = |index: usize| -> Result<arrays::Operand> {
+            Ok(match &self.rays.operands[index] {
+                Operand::Array { view, strides, component_stride }
+                    if !view.on_host || *strides != [0; 3] =>
+                {
+                    arrays::Operand::Array(direct.array(view, *strides, *component_stride)?)
+                }
+                _ => arrays::Operand::Constant(self.value(index, 0)),
+            })
+        };
+        let mut list = CommandList::new();
+        if self.rays.count() > 0 {
+            let operands = [operand(0)?, operand(1)?, operand(2)?, operand(3)?];
+            let rays = Rays { shape: self.rays.axes.map(|n| n as u64), operands, scene_origin };
+            let to = self.outputs.iter().map(|view| direct.buffer(view));
+            let to = to.collect::<Result<Vec<Buffer>>>()?;
+            let results = match self.kind {
+                Kind::Occluded => Results::Occluded(&to[0]),
+                Kind::Visible => Results::Visible(&to[0]),
+                Kind::Contains => Results::Contains(&to[0]),
+                Kind::Count => Results::Count(&to[0]),
+                Kind::Closest => Results::Closest(std::array::from_fn(|at| &to[at])),
+            };
+            tracer.with_mask(self.mask).record_arrays(&mut list, &rays, results)?;
+        }
+        target.enqueue(list, &direct.stream).map(|()| true)
+    }
+
+    fn run(&self, target: Target) -> Result<()> {
+        let to = &self.outputs;
+        // SAFETY: the arrays are new, and each answer is stored once.
+        let flags = |first, run: &[bool]| unsafe { write(&to[0], first, run.iter().copied()) };
+        // SAFETY: the same.
+        let counts = |first, run: &[u32]| unsafe { write(&to[0], first, run.iter().copied()) };
+        // SAFETY: the same. The marks of a miss are -1 as `i32`.
+        let hits = |first, run: &[SurfaceHit]| unsafe {
+            write(&to[0], first, run.iter().map(|found| found.hit.t));
+            write(&to[1], first, run.iter().map(|found| found.hit.triangle));
+            write(&to[2], first, run.iter().map(|found| found.instance));
+            write(&to[3], first, run.iter().map(|found| found.hit.barycentrics));
+            write(&to[4], first, run.iter().map(|found| found.normal));
+        };
+        match self.kind {
+            Kind::Occluded => self.trace::<Occluded>(target, flags),
+            Kind::Visible => self.trace::<Visible>(target, flags),
+            Kind::Contains => self.trace::<Contains>(target, flags),
+            Kind::Count => self.trace::<Count>(target, counts),
+            Kind::Closest => self.trace::<ClosestSurface>(target, hits),
+        }
+    }
+
+    fn trace<Q: Query>(
+        &self,
+        target: Target,
+        store: impl Fn(usize, &[Q::Answer]) + Sync,
+    ) -> Result<()> {
+        if let Some(packed) = target.scattered() {
+            return self.trace_by_origin::<Q>(packed, store);
+        }
+        target.settle()?;
+        let (tracer, origin) = (target.tracer().with_mask(self.mask), target.origin());
+        let make = |first, rays: &mut _| self.make(first, rays, origin);
+        cancellable(|progress| tracer.query_in_runs::<Q>(self.rays.count(), make, store, progress))
+    }
+
+    fn trace_by_origin<Q: Query>(
+        &self,
+        Packed { geometry, scene, tracer, by_origin }: &Packed,
+        store: impl Fn(usize, &[Q::Answer]),
+    ) -> Result<()> {
+        const BATCH: usize = 1 << 18;
+        let ray = |number| {
+            let (origin, mut ray) = (scene.origin_for(self.value(0, number)), [NO_RAY]);
+            self.make(number, &mut ray, origin);
+            Ok((origin, ray[0]))
+        };
+        let pack = |origin| -> Result<Tracer> {
+            Ok(Tracer::new(tracer.device(), &geometry.pack(Some(origin))?)?)
+        };
+        let query = |tracer: &Tracer, rays: &[Ray]| {
+            let mut answers = vec![Q::Answer::default(); rays.len()];
+            tracer.with_mask(self.mask).query::<Q>(rays, &mut answers, |_| Continue(()))?;
+            Ok(answers)
+        };
+        for first in (0..self.rays.count()).step_by(BATCH) {
+            let rays = (first..self.rays.count().min(first + BATCH)).map(ray);
+            store(first, &by_origin.trace(first, rays, pack, query)?);
+            check_signals()?;
+        }
+        Ok(())
+    }
+
+    /// Makes the rays from number `first` on, about a local origin.
+    fn make(&self, first: usize, rays: &mut [Ray], origin: [f64; 3]) {
+        let narrow = |[x, y, z]: [f64; 3]| [x as f32, y as f32, z as f32];
+        let local = |[x, y, z]: [f64; 3]| narrow([x - origin[0], y - origin[1], z - origin[2]]);
+        match origin == [0.0; 3] {
+            true => self.rays.read(0, first, rays, |ray, at| ray.origin = narrow(at)),
+            false => self.rays.read(0, first, rays, |ray, at| ray.origin = local(at)),
+        }
+        if self.kind == Kind::Visible {
+            return self
+                .rays
+                .read(1, first, rays, |ray, end| *ray = Ray::between(ray.origin, local(end)));
+        }
+        self.rays.read(1, first, rays, |ray, along| ray.direction = narrow(along));
+        self.rays.read(2, first, rays, |ray, [t, ..]| ray.tmin = t as f32);
+        self.rays.read(3, first, rays, |ray, [t, ..]| ray.tmax = t as f32);
+    }
+
+    /// One ray's value of an operand that lies on the host.
+    fn value(&self, operand: usize, number: usize) -> [f64; 3] {
+        let mut found = [[0.0; 3]];
+        self.rays.read(operand, number, &mut found, |found, value| *found = value);
+        found[0]
+    }
+}
+
+const NO_RAY: Ray = Ray { origin: [0.0; 3], tmin: 0.0, direction: [0.0; 3], tmax: 0.0 };

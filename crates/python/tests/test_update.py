@@ -1,0 +1,94 @@
+"""Scenes that move."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import occlude
+from support import MAP, box, distances, joined, placed, soup
+
+
+def test_queries_follow_the_vertices_however_they_move(kind, rng):
+    vertices, faces = soup(rng, 200, 0.2)
+    scene = occlude.Scene(kind.make(vertices), faces)
+    origins, directions = rng.uniform(-1, 1, (2, 300, 3)).astype("f4")
+    shuffled = rng.permutation(vertices.reshape(-1, 9)).reshape(-1, 3)
+    for moved in (vertices + 0.1, vertices * 1.2, shuffled, shuffled - 0.1):
+        scene.update(kind.make(moved))
+        wanted = distances(moved, faces, origins, directions).min(1)
+        assert_allclose(kind.read(scene.closest(kind.make(origins), directions).t), wanted, 1e-3)
+        assert_allclose(scene.closest(origins, directions).t, wanted, 1e-3)
+        assert_array_equal(scene.vertices, moved, strict=True)
+
+
+@pytest.mark.parametrize("rows", [3, 4])
+def test_queries_follow_the_instances_and_their_meshes(kind, rows):
+    def heights():
+        origins = kind.make([[0.1, 0.2, 50], [5.1, 0.2, 50]])
+        return (50 - kind.read(scene.closest(origins, [0, 0, -1]).t)).round(3).tolist()
+
+    def at(*heights):
+        transforms = placed([[0, 0, heights[0]], [5, 0, heights[1]]])
+        return kind.make(transforms.astype("f4"))[:, :rows]
+
+    scene = occlude.Scene.instanced([box(), box()], [0, 1], at(0, 0))
+    for step in range(3):
+        scene.update(transforms=at(step, -step))
+        assert heights() == [1 + step, 1 - step]
+    scene.update(kind.make(box(2.0)[0].astype("f4")), mesh=1)
+    assert heights() == [3, 0]
+    scene.update(transforms=at(7, 8))
+    scene.update(kind.make(box(0.5)[0]), at(10, 20))
+    assert heights() == [10.5, 22]
+    assert_array_equal(scene.transforms, kind.read(at(10, 20))[:, :3], strict=True)
+    assert_array_equal(scene.meshes[0][0], box(0.5)[0])
+    assert scene.mesh_ids.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("instanced", [False, True])
+def test_map_coordinates_keep_their_precision_after_an_update(kind, instanced):
+    if not kind.has_float64:
+        pytest.skip("JAX rounds to float32 by default")
+    if instanced:
+        scene = occlude.Scene.instanced([box(0.5)], 0, placed([[0, 0, 0], [3, 0, 0]]))
+    else:
+        scene = occlude.Scene(*joined(box(0.5), box(0.5, 3)))
+    beside = np.array([3.0, 0, 0])
+    for places in ([MAP, MAP + beside], [-MAP, beside - MAP], [MAP, -MAP], [beside, -beside]):
+        if instanced:
+            scene.update(transforms=kind.make(placed(places)))
+        else:
+            scene.update(kind.make(joined(*(box(0.5, place) for place in places))[0]))
+        origins = kind.make(np.array(places) + [0, 0.501, 0])
+        assert_allclose(kind.read(scene.closest(origins, [0, -1, 0]).t), 0.001, atol=1e-6)
+        assert kind.read(scene.contains(kind.make(np.array(places) + [0, 0.499, 0]))).all()
+
+
+def test_float32_transforms_on_a_map_keep_their_meshes_precise(kind):
+    place = np.array([[400_000, 5_000_000, 0]])
+    scene = occlude.Scene.instanced([box(0.1)], 0, placed(place))
+    scene.update(transforms=kind.make(placed(place + 8).astype("f4")))
+    assert scene.closest(place[0] + [8, 9, 8], [0, -1, 0]).t == pytest.approx(0.9)
+
+
+def test_a_failed_update_changes_nothing():
+    vertices, faces = box()
+    mesh = occlude.Scene(vertices, faces)
+    field = occlude.Scene.instanced([box()], 0, placed([[0, 0, 0]]))
+    for _ in range(2):
+        for dtype in ("f4", "f8"):
+            with pytest.raises(ValueError, match=r"vertex 0 .* not finite"):
+                mesh.update((vertices * [1, np.nan, 1]).astype(dtype))
+            with pytest.raises(ValueError, match="instance 0"):
+                field.update(transforms=placed([[0, np.inf, 0]]).astype(dtype))
+        assert [scene.closest([0, 0, 0], [1, 0, 0]).t for scene in (mesh, field)] == [1, 1]
+        mesh.update(vertices)
+        field.update(transforms=placed([[0, 0, 0]]))
+
+
+def test_a_scene_keeps_no_reference_to_the_callers_arrays(kind):
+    vertices = kind.make(box()[0].astype("f4"))
+    scene = occlude.Scene(vertices, box()[1])
+    scene.update(vertices)
+    vertices *= 3
+    assert_array_equal(scene.vertices, box()[0])
