@@ -12,9 +12,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
-
 import occlude
+import torch
 from occlude._core import suite_workload, time_rust_call
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
@@ -66,13 +65,17 @@ def header(*cells: str) -> str:
 
 def suite(workloads: list[Workload]) -> Iterator[str]:
     kinds = ["occluded", "closest"]
-    yield header("Scene", "Rays", *(f"{it}, Mrays/s" for it in kinds), "GPU-built: occluded", "closest")
+    yield header(
+        "Scene", "Rays", *(f"{it}, Mrays/s" for it in kinds), "GPU-built: occluded", "closest"
+    )
     table = []
     for work in workloads:
         built = occlude.Scene(on_device(work.vertices), on_device(work.faces))
         for name, rows in work.rays.items():
             rays = columns(rows, on_device)
-            calls = [partial(getattr(it, kind), *rays) for it in (work.packed, built) for kind in kinds]
+            calls = [
+                partial(getattr(it, kind), *rays) for it in (work.packed, built) for kind in kinds
+            ]
             table.append([len(rows) / seconds(call, 3, 4) / 1e6 for call in calls])
             yield row(work.name, name, *(f"{rate:,.0f}" for rate in table[-1]))
     means = map(statistics.geometric_mean, zip(*table, strict=True))
@@ -129,7 +132,7 @@ def prepare_all(arguments: list[str] | None = None) -> list[Workload]:
     options = parser.parse_args(arguments)
     scenes = [(path, False) for path in options.mesh] + [(path, True) for path in options.tile]
     with ThreadPoolExecutor() as pool:
-        return list(pool.map(lambda scene: prepare(*scene, options.rays), scenes))
+        return list(pool.map(lambda scene: prepare(scene[0], scene[1], options.rays), scenes))
 
 
 if __name__ == "__main__":

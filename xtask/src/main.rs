@@ -8,6 +8,7 @@ mod packaging;
 mod portability;
 mod process;
 mod ptx;
+mod python;
 mod setup;
 mod shaders;
 mod slang;

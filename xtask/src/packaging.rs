@@ -3,7 +3,7 @@
 use crate::process::{cargo, root, run, stdout};
 use anyhow::{Result, ensure};
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use tempfile::TempDir;
 
@@ -16,7 +16,7 @@ const TETRAHEDRON: &str =
 pub fn check() -> Result<()> {
     let outside = Outside { folder: tempfile::tempdir()? };
     outside.install_packages()?;
-    let url = outside.commit_working_tree()?;
+    let url = commit_working_tree(outside.folder.path())?;
     outside.install(outside.cargo("install --locked --git").args([&url, "occlude"]), "from-git")?;
     outside.depend(&url, "occlude-pack", &["ash"])?;
     outside.depend(&url, "occlude-vk", &[])
@@ -46,7 +46,7 @@ impl Outside {
     /// Installing builds every package, so `cargo package` need not do so too.
     fn install_packages(&self) -> Result<()> {
         const VERSION: &str = concat!("-", env!("CARGO_PKG_VERSION"));
-        let package = "package --locked --workspace --exclude xtask --allow-dirty --no-verify";
+        let package = "package --locked --workspace --exclude xtask --exclude occlude-python --allow-dirty --no-verify";
         run(self.cargo(package).arg("--no-metadata").current_dir(root()))?;
         let mut install = self.cargo(&format!("install --locked --path occlude{VERSION}"));
         for archive in fs::read_dir(self.path("target/package"))? {
@@ -79,21 +79,6 @@ impl Outside {
         Ok(())
     }
 
-    /// The URL of a repository that holds the files as they are now, committed or not.
-    fn commit_working_tree(&self) -> Result<String> {
-        let repository = self.path("occlude.git");
-        let git = |arguments: &str| {
-            let mut git = Command::new("git");
-            git.env("GIT_DIR", &repository).env("GIT_WORK_TREE", root()).current_dir(root());
-            run(git.args(["-c", "user.name=xtask", "-c", "user.email="]).args(arguments.split(' ')))
-        };
-        git("init --quiet --initial-branch=main")?;
-        git("add --all")?;
-        git("commit --quiet --no-gpg-sign --no-verify --message=Snapshot")?;
-        let path = repository.to_string_lossy().replace('\\', "/");
-        Ok(format!("file:///{}", path.trim_start_matches('/')))
-    }
-
     /// Builds a new crate on `name`, whose build must hold nothing native and nothing `unwanted`.
     fn depend(&self, url: &str, name: &str, unwanted: &[&str]) -> Result<()> {
         let user = self.path(&format!("uses-{name}"));
@@ -115,4 +100,19 @@ impl Outside {
         }
         Ok(())
     }
+}
+
+/// The URL of a repository in `folder` that holds the files as they are now, committed or not.
+pub fn commit_working_tree(folder: &Path) -> Result<String> {
+    let repository = folder.join("occlude.git");
+    let git = |arguments: &str| {
+        let mut git = Command::new("git");
+        git.env("GIT_DIR", &repository).env("GIT_WORK_TREE", root()).current_dir(root());
+        run(git.args(["-c", "user.name=xtask", "-c", "user.email="]).args(arguments.split(' ')))
+    };
+    git("init --quiet --initial-branch=main")?;
+    git("add --all")?;
+    git("commit --quiet --no-gpg-sign --no-verify --message=Snapshot")?;
+    let path = repository.to_string_lossy().replace('\\', "/");
+    Ok(format!("file:///{}", path.trim_start_matches('/')))
 }

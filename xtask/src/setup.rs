@@ -48,6 +48,12 @@ pub const PIP: Need = Need {
     unless_set: &["VIRTUAL_ENV"],
 };
 
+pub const PYTHON: Need = Need {
+    what: "Python 3.10 with venv",
+    packages: &["python3-venv"],
+    unless_set: &["VIRTUAL_ENV"],
+};
+
 pub const GIT: Need = Need { what: "Git", packages: &["git"], unless_set: &["GIT_EXEC_PATH"] };
 
 /// Installs what is missing if `install` is set, and otherwise fails with what to install.

@@ -1,12 +1,12 @@
 //! `cargo xtask test`: every check that a change must pass.
 
 use crate::process::{self, cargo, root};
-use crate::{packaging, setup, shaders};
+use crate::{packaging, python, setup, shaders};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-/// Run rustfmt, clippy, the stale-shader check, the tests, the examples, `cargo doc` and the
-/// packaging checks
+/// Run rustfmt, clippy, the stale-shader check, the tests, the examples, `cargo doc`, the checks
+/// of the Python package and the packaging checks
 #[derive(clap::Args)]
 pub struct Args {
     /// Install missing system packages first (Debian and Ubuntu)
@@ -16,13 +16,14 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let needs = [&setup::LOADER, &setup::MESA, &setup::VALIDATION, &setup::SHADERC, &setup::GIT];
-    setup::require(&needs, args.setup)?;
+    setup::require(&[&needs[..], &[&setup::PYTHON]].concat(), args.setup)?;
     step("fmt --all --check")?;
     step("clippy --locked --workspace --all-targets --all-features -- --deny warnings")?;
     shaders::check()?;
     step("test --locked --workspace --all-features --no-fail-fast")?;
     run_examples()?;
     step("doc --locked --workspace --exclude xtask --no-deps")?;
+    python::check()?;
     // Linux lets cargo do what fails on Windows, and then reports the executable as deleted.
     ensure!(std::env::current_exe()?.exists(), "cargo has replaced the running xtask");
     packaging::check()

@@ -4,9 +4,8 @@ Those that take `kind` run for each array library that is installed, and on CUDA
 """
 
 import numpy as np
-import pytest
-
 import occlude
+import pytest
 from support import KINDS, box, on_cuda
 
 

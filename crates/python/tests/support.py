@@ -7,9 +7,8 @@ import textwrap
 from typing import NamedTuple
 
 import numpy as np
-import pytest
-
 import occlude
+import pytest
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 

@@ -1,10 +1,9 @@
 """Arrays as people have them."""
 
 import numpy as np
+import occlude
 import pytest
 from numpy.testing import assert_array_equal
-
-import occlude
 from support import box, placed
 
 
@@ -146,7 +145,10 @@ def test_a_wrong_argument_is_named(cube, call, error, text):
         ({"mesh_ids": [0]}, r"mesh_ids must have the shape \(2,\)"),
         ({"masks": [1, 2**32]}, r"masks\[1\] holds 4294967296"),
         ({"transforms": np.eye(4)}, r"\(N, 3, 4\) or \(N, 4, 4\), not \(4, 4\)"),
-        ({"transforms": placed([[0, 0, 0], [1, 2, 3]]).transpose(0, 2, 1)}, r"row of transforms\[1"),
+        (
+            {"transforms": placed([[0, 0, 0], [1, 2, 3]]).transpose(0, 2, 1)},
+            r"row of transforms\[1",
+        ),
     ],
 )
 def test_a_wrong_instance_is_named(change, text):

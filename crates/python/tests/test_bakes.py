@@ -8,10 +8,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import occlude
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-
-import occlude
 from support import MAP, box, joined, placed
 
 UP, EAST = [0, 0, 1], [1, 0, 0]
@@ -38,7 +37,9 @@ def test_a_wall_takes_half_of_the_sky_and_of_the_day(instanced):
     assert_allclose(scene.sun_hours(MAP + normals, normals, **sun), [12, 6], atol=0.2)
     morning = {"hours": "8:00..11:00", "zone": "UTC", **sun}
     assert_allclose(scene.sun_hours(MAP + normals, normals, **morning), [3, 3], atol=0.01)
-    assert_allclose(scene.sun_hours(MAP + normals, normals, north=180, **morning), [3, 0], atol=0.01)
+    assert_allclose(
+        scene.sun_hours(MAP + normals, normals, north=180, **morning), [3, 0], atol=0.01
+    )
 
 
 def test_a_study_without_points_covers_the_mesh_with_cells(cube):

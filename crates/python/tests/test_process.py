@@ -5,9 +5,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import pytest
-
 import occlude
+import pytest
 from support import box, run_python
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs fork and signals")

@@ -1,10 +1,9 @@
 """What each query answers."""
 
 import numpy as np
+import occlude
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-
-import occlude
 from support import MAP, box, distances, joined, placed, soup
 
 

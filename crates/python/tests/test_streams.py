@@ -3,9 +3,8 @@
 import gc
 
 import numpy as np
-import pytest
-
 import occlude
+import pytest
 from support import box, placed
 
 # Tens of milliseconds.
@@ -34,7 +33,9 @@ def test_a_query_runs_after_the_streams_work_and_does_not_wait_for_it(torch, cub
 def test_updates_and_queries_on_two_streams_keep_the_order_of_their_calls(torch, mesh, instanced):
     if instanced:
         scene = occlude.Scene.instanced([box()], 0, placed([CENTRE]))
-        moves = [{"transforms": torch.tensor(placed([CENTRE], k)).float().cuda()} for k in (1, 2, 3)]
+        moves = [
+            {"transforms": torch.tensor(placed([CENTRE], k)).float().cuda()} for k in (1, 2, 3)
+        ]
     else:
         scene = occlude.Scene(*mesh)
         moves = [{"vertices": mesh[0] * k} for k in (1, 2, 3)]

@@ -1,6 +1,7 @@
 //! The tools that Debian has too old or not at all, at fixed versions, in `target/tools`.
 
 use crate::process::{root, run, stdout};
+use crate::python::Environment;
 use anyhow::{Context, Result};
 use std::fs;
 use std::path::PathBuf;
@@ -14,6 +15,10 @@ const FROM_CONDA_FORGE: [&str; 3] =
 /// conda-forge has no standard library for wasm32 at 1.95, so that target gets a compiler of its own.
 const RUST_FOR_WASM: &str = "1.96.0";
 
+/// The oldest Python and numpy that the package takes, and the libraries whose arrays it reads.
+const PYTHON: [&str; 6] =
+    ["python=3.10", "numpy=1.26", "pytorch-cpu=2.5", "jax=0.4", "jaxlib=0.4=cpu*", "pytest"];
+
 pub struct Tools(PathBuf);
 
 impl Tools {
@@ -24,7 +29,7 @@ impl Tools {
         let rustc = stdout(Command::new("rustc").arg("--version"))?;
         let version = rustc.split(' ').nth(1).context("rustc gave no version")?;
         let windows = format!("rust-std-{WINDOWS}={version}");
-        let wanted = format!("{FROM_CONDA_FORGE:?} {windows} {RUST_FOR_WASM}");
+        let wanted = format!("{FROM_CONDA_FORGE:?} {PYTHON:?} {windows} {RUST_FOR_WASM}");
         let receipt = tools.0.join("installed.txt");
         if fs::read_to_string(&receipt).is_ok_and(|installed| installed == wanted) {
             return Ok(tools);
@@ -35,6 +40,7 @@ impl Tools {
         let rust = ["rust", &host, &format!("rust-std-{WASM}")];
         let rust = rust.map(|package| format!("{package}={RUST_FOR_WASM}"));
         run(tools.create("wasm").arg("--no-deps").args(rust))?;
+        run(tools.create("python").args(PYTHON))?;
         fs::write(receipt, wanted)?;
         Ok(tools)
     }
@@ -45,6 +51,10 @@ impl Tools {
         conda.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]);
         conda.arg(self.0.join(folder));
         conda
+    }
+
+    pub fn python(&self) -> Environment {
+        Environment(self.0.join("python"))
     }
 
     pub fn spirv_val(&self) -> PathBuf {

@@ -5,7 +5,16 @@ from typing import Final, Literal, final
 
 from ._records import Array, Cells, Device, Hits
 
-__all__ = ["ALL", "Scene", "__version__", "devices", "run_command", "suite_workload", "time_rust_call", "wait_for_default_stream"]
+__all__ = [
+    "ALL",
+    "Scene",
+    "__version__",
+    "devices",
+    "run_command",
+    "suite_workload",
+    "time_rust_call",
+    "wait_for_default_stream",
+]
 
 __version__: Final[str]
 ALL: Final[int]
