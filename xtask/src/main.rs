@@ -28,6 +28,7 @@ enum Command {
     Bench(bench::Args),
     IsaCount(isa_count::Args),
     Portability(portability::Args),
+    Python(python::Args),
     Shaders(shaders::Args),
     Test(test::Args),
 }
@@ -37,6 +38,7 @@ fn main() -> ExitCode {
         Command::Bench(args) => bench::run(args),
         Command::IsaCount(args) => isa_count::run(args),
         Command::Portability(args) => portability::run(args),
+        Command::Python(args) => python::run(args),
         Command::Shaders(args) => shaders::run(args),
         Command::Test(args) => test::run(args),
     };

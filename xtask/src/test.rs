@@ -16,14 +16,14 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let needs = [&setup::LOADER, &setup::MESA, &setup::VALIDATION, &setup::SHADERC, &setup::GIT];
-    setup::require(&[&needs[..], &[&setup::PYTHON]].concat(), args.setup)?;
+    setup::require(&needs, args.setup)?;
     step("fmt --all --check")?;
     step("clippy --locked --workspace --all-targets --all-features -- --deny warnings")?;
     shaders::check()?;
     step("test --locked --workspace --all-features --no-fail-fast")?;
     run_examples()?;
     step("doc --locked --workspace --exclude xtask --no-deps")?;
-    python::check()?;
+    python::run(python::Args { setup: args.setup })?;
     // Linux lets cargo do what fails on Windows, and then reports the executable as deleted.
     ensure!(std::env::current_exe()?.exists(), "cargo has replaced the running xtask");
     packaging::check()

@@ -39,33 +39,38 @@ enum Rest {
 const DISTINCT: MeshOptions = MeshOptions { stride: 12, distinct_faces: true };
 
 impl Moving {
-    /// Builds a mesh from arrays on the device, and waits to learn whether they are sound.
+    /// Builds a mesh from arrays on the device, and waits to learn whether they are sound. `None`
+    /// if it is too large for the device's builder.
     pub fn mesh(
         device: &Device,
         [(vertices, vertex_count), (faces, face_count)]: [(Array, usize); 2],
         stream: &Stream,
-    ) -> Result<Self> {
-        let mut list = CommandList::new();
-        let mut gather = |array: Array, rows: usize| {
-            let packed = device.buffer(12 * rows as u64)?;
-            array.record_gather(device, &mut list, [rows as u64, 1, 3], &packed).map(|()| packed)
-        };
-        let (positions, buffer) = (gather(vertices, vertex_count)?, gather(faces, face_count)?);
-        // SAFETY: the list has run before anyone else has the scene.
-        let bvh = unsafe {
-            DynamicScene::record_mesh(device, &positions, Some(&buffer), DISTINCT, &mut list)
-        }?;
-        stream.enqueue(list)?;
-        stream.synchronize()?;
-        bvh.check()?;
-        let rest = Rest::Indices { buffer, on_host: OnceLock::new() };
-        Ok(Self { needs_build: false, ..Self::new(bvh, positions, rest) })
+    ) -> Result<Option<Self>> {
+        if_it_fits(|| {
+            let mut list = CommandList::new();
+            let mut gather = |array: Array, rows: usize| {
+                let packed = device.buffer((rows as u64).saturating_mul(12))?;
+                array
+                    .record_gather(device, &mut list, [rows as u64, 1, 3], &packed)
+                    .map(|()| packed)
+            };
+            let (positions, buffer) = (gather(vertices, vertex_count)?, gather(faces, face_count)?);
+            // SAFETY: the list has run before anyone else has the scene.
+            let bvh = unsafe {
+                DynamicScene::record_mesh(device, &positions, Some(&buffer), DISTINCT, &mut list)
+            }?;
+            stream.enqueue(list)?;
+            stream.synchronize()?;
+            bvh.check()?;
+            let rest = Rest::Indices { buffer, on_host: OnceLock::new() };
+            Ok(Self { needs_build: false, ..Self::new(bvh, positions, rest) })
+        })
     }
 
     /// Ready for its first update. `None` if it is too large for the device's builder.
     pub fn from_packed(Packed { geometry, scene, tracer, .. }: &Packed) -> Result<Option<Self>> {
         let device = tracer.device();
-        let build = || -> std::result::Result<Self, Error> {
+        if_it_fits(|| {
             if geometry.is_instanced {
                 let room =
                     device.buffer((scene.instances().len() * size_of::<Transform>()) as u64)?;
@@ -79,11 +84,7 @@ impl Moving {
             let bvh = DynamicScene::mesh(device, &positions, Some(&buffer), DISTINCT)?;
             let rest = Rest::Indices { buffer, on_host: shape.indices.to_vec().into() };
             Ok(Self::new(bvh, positions, rest))
-        };
-        match build() {
-            Err(Error::TooLarge { .. }) => Ok(None),
-            built => Ok(Some(built?)),
-        }
+        })
     }
 
     fn new(bvh: DynamicScene, positions: Buffer, rest: Rest) -> Self {
@@ -212,6 +213,14 @@ impl Moving {
 
     fn order(&self) -> MutexGuard<'_, Order> {
         self.order.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The device's builder reserves several times the memory of a packed scene.
+fn if_it_fits<T>(build: impl FnOnce() -> std::result::Result<T, Error>) -> Result<Option<T>> {
+    match build() {
+        Err(Error::TooLarge { .. } | Error::OutOfMemory(_)) => Ok(None),
+        built => Ok(Some(built?)),
     }
 }
 

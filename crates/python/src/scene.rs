@@ -7,7 +7,7 @@ use crate::boundary::{enter, is_forked};
 use crate::broadcast::Argument;
 use crate::bvh::Bvh;
 use crate::devices;
-use crate::error::{Error, Result, invalid};
+use crate::error::{Error, Result, invalid, require};
 use crate::geometry::{Geometry, Part};
 use crate::host::new_array;
 use crate::library::{Object, record};
@@ -100,7 +100,7 @@ impl Scene {
     /// Whether each ray meets a triangle at tmin < t < tmax, with t in units of its direction.
     ///
     /// A ray with a NaN or a zero direction meets nothing.
-    #[pyo3(signature = (origins, directions, tmin=None, tmax=None, mask=ALL))]
+    #[pyo3(signature = (origins, directions, tmin=None, tmax=None, mask=ALL.into()))]
     #[pyo3(text_signature = "($self, origins, directions, tmin=0, tmax=1e999, mask=0xffffffff)")]
     fn occluded<'py>(
         &self,
@@ -108,13 +108,13 @@ impl Scene {
         directions: &Object<'py>,
         tmin: Option<&Object<'py>>,
         tmax: Option<&Object<'py>>,
-        mask: u32,
+        mask: i64,
     ) -> PyResult<Object<'py>> {
         self.ask(origins.py(), Kind::Occluded, rays(origins, directions, tmin, tmax), mask)
     }
 
     /// Each ray's closest hit, as `Hits`. The arguments are those of `occluded`.
-    #[pyo3(signature = (origins, directions, tmin=None, tmax=None, mask=ALL))]
+    #[pyo3(signature = (origins, directions, tmin=None, tmax=None, mask=ALL.into()))]
     #[pyo3(text_signature = "($self, origins, directions, tmin=0, tmax=1e999, mask=0xffffffff)")]
     fn closest<'py>(
         &self,
@@ -122,13 +122,13 @@ impl Scene {
         directions: &Object<'py>,
         tmin: Option<&Object<'py>>,
         tmax: Option<&Object<'py>>,
-        mask: u32,
+        mask: i64,
     ) -> PyResult<Object<'py>> {
         self.ask(origins.py(), Kind::Closest, rays(origins, directions, tmin, tmax), mask)
     }
 
     /// How many times each ray crosses a surface. A crossing at an edge or a vertex counts once.
-    #[pyo3(signature = (origins, directions, tmin=None, tmax=None, mask=ALL))]
+    #[pyo3(signature = (origins, directions, tmin=None, tmax=None, mask=ALL.into()))]
     #[pyo3(text_signature = "($self, origins, directions, tmin=0, tmax=1e999, mask=0xffffffff)")]
     fn count<'py>(
         &self,
@@ -136,20 +136,20 @@ impl Scene {
         directions: &Object<'py>,
         tmin: Option<&Object<'py>>,
         tmax: Option<&Object<'py>>,
-        mask: u32,
+        mask: i64,
     ) -> PyResult<Object<'py>> {
         self.ask(origins.py(), Kind::Count, rays(origins, directions, tmin, tmax), mask)
     }
 
     /// Whether the points `a` and `b` see each other. Either may lie on a surface.
-    #[pyo3(signature = (a, b, mask=ALL), text_signature = "($self, a, b, mask=0xffffffff)")]
-    fn visible<'py>(&self, a: &Object<'py>, b: &Object<'py>, mask: u32) -> PyResult<Object<'py>> {
+    #[pyo3(signature = (a, b, mask=ALL.into()), text_signature = "($self, a, b, mask=0xffffffff)")]
+    fn visible<'py>(&self, a: &Object<'py>, b: &Object<'py>, mask: i64) -> PyResult<Object<'py>> {
         self.ask(a.py(), Kind::Visible, points([("a", Some(a)), ("b", Some(b))]), mask)
     }
 
     /// Whether each point lies inside the closed mesh, whatever its winding.
-    #[pyo3(signature = (points, mask=ALL), text_signature = "($self, points, mask=0xffffffff)")]
-    fn contains<'py>(&self, points: &Object<'py>, mask: u32) -> PyResult<Object<'py>> {
+    #[pyo3(signature = (points, mask=ALL.into()), text_signature = "($self, points, mask=0xffffffff)")]
+    fn contains<'py>(&self, points: &Object<'py>, mask: i64) -> PyResult<Object<'py>> {
         let arguments = self::points([("points", Some(points)), ("", None)]);
         self.ask(points.py(), Kind::Contains, arguments, mask)
     }
@@ -336,10 +336,13 @@ impl Scene {
         py: Python<'py>,
         kind: Kind,
         arguments: [Argument<'_, 'py>; 4],
-        mask: u32,
+        mask: i64,
     ) -> PyResult<Object<'py>> {
         enter(|| {
-            let mut results = Call { kind, arguments, mask }.run(py, self)?;
+            // `~bits` is negative in Python.
+            let fits = (-(1 << 32)..1 << 32).contains(&mask);
+            require(fits, || format!("the mask {mask} has more than 32 bits"))?;
+            let mut results = Call { kind, arguments, mask: mask as u32 }.run(py, self)?;
             match kind {
                 Kind::Closest => record(py, "Hits", PyTuple::new(py, results)?),
                 _ => Ok(results.remove(0)),

@@ -41,7 +41,9 @@ pub fn mesh<'py>(
             let counted = |view: &View| rows(&direct, view).map(|array| (array, view.shape[0]));
             let build =
                 || Moving::mesh(gpu, [counted(&vertices)?, counted(&faces)?], &direct.stream);
-            return Ok(Scene::new(gpu, Bvh::moving(py.detach(build)?, distinct_faces), counts));
+            if let Some(built) = py.detach(build)? {
+                return Ok(Scene::new(gpu, Bvh::moving(built, distinct_faces), counts));
+            }
         }
     }
     let (vertices, indices) = read_mesh("", [vertices, faces])?;

@@ -117,6 +117,7 @@ POINTS = np.zeros((4, 3))
         (lambda s: s.occluded(POINTS, 1), ValueError, r"directions must .* not \(\)"),
         (lambda s: s.count(POINTS, POINTS, tmax=[1, 2]), ValueError, r"\(4, 3\), tmax \(2,\)"),
         (lambda s: s.visible(POINTS, [[0, 0, 1], [2]]), ValueError, "^b: "),
+        (lambda s: s.contains(POINTS, mask=1 << 32), ValueError, "more than 32 bits"),
         (lambda s: s.contains(None), TypeError, "points: expected real numbers"),
         (lambda s: s.contains(POINTS + 1j), TypeError, "points: .* complex128"),
         (lambda s: s.update(V[:7]), ValueError, r"vertices .*\(8, 3\), not \(7, 3\)"),

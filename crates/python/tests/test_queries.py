@@ -57,7 +57,7 @@ def test_instances_have_numbers_masks_and_outward_normals(kind):
     meshes = [tuple(map(kind.make, mesh)) for mesh in (box(), box(0.5))]
     scene = occlude.Scene.instanced(meshes, [0, 1, 0], kind.make(transforms), masks=[1, 2, 4])
     ray = kind.make([0.1, 0.2, 0.0]), [0, 0, 1]
-    for mask, t, instance, count in [(occlude.ALL, 2, 0, 6), (6, 6, 1, 4), (4, 11, 2, 2)]:
+    for mask, t, instance, count in [(occlude.ALL, 2, 0, 6), (~1, 6, 1, 4), (4, 11, 2, 2)]:
         hits = occlude.Hits(*map(kind.read, scene.closest(*ray, mask=mask)))
         assert (hits.t, hits.instance) == (pytest.approx(t), instance)
         assert_allclose(hits.normal, [0, 0, -1], atol=1e-6)

@@ -3,7 +3,7 @@ import os
 from collections.abc import Iterable
 from typing import Final, Literal, final
 
-from ._records import Array, Cells, Device, Hits
+from ._records import Array, Device, Hits
 
 __all__ = [
     "ALL",
@@ -95,7 +95,7 @@ class Scene:
         step: float = ...,
         hours: str | None = None,
         zone: str | None = None,
-    ) -> Array | Cells: ...
+    ) -> Array: ...
     def sky_view(
         self,
         points: Array | None = None,
@@ -105,4 +105,4 @@ class Scene:
         north: float = 0.0,
         grid: float | None = None,
         samples: int = 1024,
-    ) -> Array | Cells: ...
+    ) -> Array: ...

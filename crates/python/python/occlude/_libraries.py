@@ -6,6 +6,7 @@ caller's library, so they come from its memory pool and follow its rules for str
 
 import functools
 import math
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -210,17 +211,19 @@ def _on(library: Callable[[Any], Library], device: object) -> Library:
     return library(device)
 
 
-_HOLDERS: dict[str, Callable[[Array], Library]] = {
-    "torch.Tensor": lambda array: _on(Torch, array.device),
-    "cupy.ndarray": lambda array: _on(CuPy, array.device.id),
-    "jax.Array": lambda array: _on(Jax, frozenset(array.devices())),
+_HOLDERS: dict[tuple[str, str], Callable[[Array], Library]] = {
+    ("torch", "Tensor"): lambda array: _on(Torch, array.device),
+    ("cupy", "ndarray"): lambda array: _on(CuPy, array.device.id),
+    ("jax", "Array"): lambda array: _on(Jax, frozenset(array.devices())),
 }
 
 
 @functools.cache
 def _finder(kind: type) -> Callable[[Array], Library]:
-    names = (f"{base.__module__}.{base.__name__}" for base in kind.__mro__)
-    return next((_HOLDERS[name] for name in names if name in _HOLDERS), lambda _: NUMPY)
+    for (module, name), find in _HOLDERS.items():
+        if issubclass(kind, getattr(sys.modules.get(module), name, ())):
+            return find
+    return lambda _: NUMPY
 
 
 def holder_of(array: Array) -> Library:
