@@ -1,10 +1,12 @@
 """Times occlude from Python: the suite's rays from torch tensors, a small call, builds and refits,
 and numpy beside the Rust call. Each time is a median by the host's clock, until the GPU is idle.
+The suite's rates are those of ten calls in a row.
 """
 
 import argparse
 import statistics
 import time
+import timeit
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -76,7 +78,7 @@ def suite(workloads: list[Workload]) -> Iterator[str]:
             calls = [
                 partial(getattr(it, kind), *rays) for it in (work.packed, built) for kind in kinds
             ]
-            table.append([len(rows) / seconds(call, 3, 4) / 1e6 for call in calls])
+            table.append([len(rows) / seconds(call, 3, 10) / 1e6 for call in calls])
             yield row(work.name, name, *(f"{rate:,.0f}" for rate in table[-1]))
     means = map(statistics.geometric_mean, zip(*table, strict=True))
     yield row("Geometric mean", "", *(f"{rate:,.0f}" for rate in means))
@@ -105,8 +107,10 @@ def numpy_calls(work: Workload) -> Iterator[str]:
     yield header(f"`ao` rays, {work.name}", "numpy, ms", "`Tracer::occluded_into`, ms", "Ratio")
     rows = work.rays["ao"]
     for count in sorted({min(size, len(rows)) for size in (1000, 32_768, 500_000, len(rows))}):
-        ours = seconds(partial(work.packed.occluded, *columns(rows[:count], np.asarray)))
-        rust = statistics.median(time_rust_call(work.packed, rows[:count], 15))
+        repeats = 15 if count > 100_000 else 200
+        call = partial(work.packed.occluded, *columns(rows[:count], np.asarray))
+        ours = statistics.median(timeit.repeat(call, number=1, repeat=repeats))
+        rust = statistics.median(time_rust_call(work.packed, rows[:count], repeats))
         yield row(f"{count:,}", f"{1e3 * ours:.3f}", f"{1e3 * rust:.3f}", f"{ours / rust:.2f}")
 
 

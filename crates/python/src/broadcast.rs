@@ -21,7 +21,7 @@ pub enum Operand {
     Array { view: View, strides: [isize; 3], component_stride: isize },
 }
 
-/// Arguments that have been broadcast against each other.
+/// Up to four arguments that have been broadcast against each other.
 pub struct Broadcast {
     /// The shape that results have.
     pub shape: Vec<usize>,
@@ -88,6 +88,17 @@ impl Broadcast {
         Ok(Self { shape, axes, operands })
     }
 
+    /// The value of an operand that all items share, unless a device holds it.
+    pub fn constant(&self, operand: usize) -> Option<[f64; 3]> {
+        match &self.operands[operand] {
+            Operand::Constant(value) => Some(*value),
+            Operand::Array { view, strides, .. } => {
+                (view.on_host && *strides == [0; 3] && self.count() > 0)
+                    .then(|| self.value(operand, 0))
+            }
+        }
+    }
+
     pub fn count(&self) -> usize {
         self.axes.iter().product()
     }
@@ -126,18 +137,19 @@ fn merged_axes(
     arguments: &[Argument],
     operands: &[Operand],
     shape: &[usize],
-) -> Vec<(usize, Vec<isize>)> {
+) -> Vec<(usize, [isize; 4])> {
     if shape.contains(&0) {
-        return vec![(0, vec![0; operands.len()])];
+        return vec![(0, [0; 4])];
     }
-    let mut merged: Vec<(usize, Vec<isize>)> = Vec::new();
+    let mut merged: Vec<(usize, [isize; 4])> = Vec::new();
     for (back, &size) in shape.iter().rev().enumerate().filter(|(_, size)| **size > 1) {
         let step = |(argument, operand): (&Argument, _)| {
             let (sizes, steps) = argument.axes_of(operand);
             let axis = sizes.len().checked_sub(back + 1);
             axis.filter(|&axis| sizes[axis] > 1).map_or(0, |axis| steps[axis])
         };
-        let steps = Vec::from_iter(arguments.iter().zip(operands).map(step));
+        let mut steps = arguments.iter().zip(operands).map(step);
+        let steps = [(); 4].map(|()| steps.next().unwrap_or(0));
         match merged.last_mut() {
             Some((inner, inner_steps))
                 if inner_steps

@@ -100,6 +100,25 @@ impl Broadcast {
         }
     }
 
+    /// One item's value of an operand.
+    pub fn value(&self, operand: usize, number: usize) -> [f64; 3] {
+        let mut found = [[0.0; 3]];
+        self.read(operand, number, &mut found, |found, value| *found = value);
+        found[0]
+    }
+
+    /// All items' vectors of an operand, if they are packed `f32`.
+    pub fn packed(&self, operand: usize) -> Option<&[[f32; 3]]> {
+        match &self.operands[operand] {
+            Operand::Array { view, strides: [0, 0, 3], component_stride: 1 }
+                if view.is_f32() && self.axes[..2] == [1, 1] =>
+            {
+                bytemuck::try_cast_slice(bytes_of(view)).ok()
+            }
+            _ => None,
+        }
+    }
+
     fn read_array<F: Pod + Into<f64>, T>(
         &self,
         view: &View,

@@ -12,7 +12,7 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyFloat, PyTuple};
 
 pub type Object<'py> = Bound<'py, PyAny>;
 
@@ -45,6 +45,9 @@ impl<'py> Library<'py> {
     /// The library that a call with these arguments answers in.
     pub fn of(py: Python<'py>, arguments: &[&Object<'py>]) -> Result<Self> {
         static FOR_RESULTS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        if arguments.iter().all(|it| is_ndarray(it) || it.is_exact_instance_of::<PyFloat>()) {
+            return Self::numpy(py);
+        }
         let choose = FOR_RESULTS.import(py, "occlude._libraries", "for_results")?;
         Ok(Self(choose.call1(PyTuple::new(py, arguments)?)?))
     }
@@ -96,7 +99,10 @@ impl<'py> Library<'py> {
             let capsule = self.0.call_method1(intern!(py, "export"), (value, dtype, &shape));
             View::new(capsule.map_err(|error| naming(py, name, error))?)
         };
-        let view = export(None)?;
+        // A small query would spend a third of its time in the Python that handles the odd cases.
+        let is_plain = is_ndarray(value) && shape.is_none();
+        let plain = is_plain.then(|| View::new(value.call_method0(intern!(py, "__dlpack__"))?));
+        let view = plain.and_then(Result::ok).map_or_else(|| export(None), Ok)?;
         let is_integer = matches!(view.kind, Kind::Signed | Kind::Unsigned);
         let refuse = |what| Err(Error(PyTypeError::new_err(format!("{name} must be {what}"))));
         match numbers {
@@ -125,6 +131,13 @@ impl<'py> Library<'py> {
     pub fn adopt(&self, array: Object<'py>) -> Result<Object<'py>> {
         Ok(self.0.call_method1(intern!(self.0.py(), "from_numpy"), (array,))?)
     }
+}
+
+fn is_ndarray(value: &Object<'_>) -> bool {
+    static NDARRAY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    NDARRAY
+        .import(value.py(), "numpy", "ndarray")
+        .is_ok_and(|ndarray| value.is_exact_instance(ndarray))
 }
 
 /// The same exception, with the argument's name before its text.

@@ -96,13 +96,11 @@ impl Job {
         }
         let (tracer, scene_origin) = (target.tracer(), target.origin());
         let operand = |index: usize| -> Result<arrays::Operand> {
-            Ok(match &self.rays.operands[index] {
-                Operand::Array { view, strides, component_stride }
-                    if !view.on_host || *strides != [0; 3] =>
-                {
+            Ok(match (self.rays.constant(index), &self.rays.operands[index]) {
+                (None, Operand::Array { view, strides, component_stride }) => {
                     arrays::Operand::Array(direct.array(view, *strides, *component_stride)?)
                 }
-                _ => arrays::Operand::Constant(self.value(index, 0)),
+                (value, _) => arrays::Operand::Constant(value.unwrap_or_default()),
             })
         };
         let mut list = CommandList::new();
@@ -167,7 +165,7 @@ impl Job {
     ) -> Result<()> {
         const BATCH: usize = 1 << 18;
         let ray = |number| {
-            let (origin, mut ray) = (scene.origin_for(self.value(0, number)), [NO_RAY]);
+            let (origin, mut ray) = (scene.origin_for(self.rays.value(0, number)), [NO_RAY]);
             self.make(number, &mut ray, origin);
             Ok((origin, ray[0]))
         };
@@ -191,10 +189,18 @@ impl Job {
     fn make(&self, first: usize, rays: &mut [Ray], origin: [f64; 3]) {
         let narrow = |[x, y, z]: [f64; 3]| [x as f32, y as f32, z as f32];
         let local = |[x, y, z]: [f64; 3]| narrow([x - origin[0], y - origin[1], z - origin[2]]);
-        match origin == [0.0; 3] {
-            true => self.rays.read(0, first, rays, |ray, at| ray.origin = narrow(at)),
-            false => self.rays.read(0, first, rays, |ray, at| ray.origin = local(at)),
+        // The commonest rays take one pass, which costs little more than the Rust call's copy.
+        if origin == [0.0; 3]
+            && self.kind != Kind::Visible
+            && let [Some(origins), Some(directions)] = [0, 1].map(|at| self.rays.packed(at))
+            && let [Some([tmin, ..]), Some([tmax, ..])] = [2, 3].map(|at| self.rays.constant(at))
+        {
+            let parts = origins[first..].iter().zip(&directions[first..]);
+            return rays.iter_mut().zip(parts).for_each(|(ray, (&origin, &direction))| {
+                *ray = Ray { origin, tmin: tmin as f32, direction, tmax: tmax as f32 };
+            });
         }
+        self.rays.read(0, first, rays, |ray, at| ray.origin = local(at));
         if self.kind == Kind::Visible {
             return self
                 .rays
@@ -203,13 +209,6 @@ impl Job {
         self.rays.read(1, first, rays, |ray, along| ray.direction = narrow(along));
         self.rays.read(2, first, rays, |ray, [t, ..]| ray.tmin = t as f32);
         self.rays.read(3, first, rays, |ray, [t, ..]| ray.tmax = t as f32);
-    }
-
-    /// One ray's value of an operand that lies on the host.
-    fn value(&self, operand: usize, number: usize) -> [f64; 3] {
-        let mut found = [[0.0; 3]];
-        self.rays.read(operand, number, &mut found, |found, value| *found = value);
-        found[0]
     }
 }
 

@@ -60,9 +60,11 @@ impl View {
         let read = |numbers: *const i64, axis| unsafe { numbers.add(axis).read() };
         let axes = 0..tensor.ndim as usize;
         let shape = Vec::from_iter(axes.clone().map(|axis| read(tensor.shape, axis) as usize));
+        // CuPy divides a negative stride in bytes as if it were unsigned. A product that wraps undoes that.
+        let size = i64::from(tensor.bits / 8).max(1);
         let stride = |axis| match tensor.strides.is_null() {
             true => shape[axis + 1..].iter().product::<usize>() as isize,
-            false => read(tensor.strides, axis) as isize,
+            false => (read(tensor.strides, axis).wrapping_mul(size) / size) as isize,
         };
         Ok(Self {
             address: tensor.data.expose_provenance() + tensor.byte_offset as usize,

@@ -89,6 +89,15 @@ def test_any_integer_type_serves_for_faces_and_for_points(kind, dtype):
     assert kind.read(scene.contains(points)).tolist() == [True, False]
 
 
+def test_packed_float32_rays_with_one_range_give_the_same_answers(kind, cube, rng):
+    origins, directions = (rng.integers(1, 8, (2, 20_001, 3)) / 8).astype("f4")
+    rays = kind.make(origins), kind.make(directions)
+    wanted = reaches_the_cube(origins, directions, 0.77) & ~reaches_the_cube(
+        origins, directions, 0.31
+    )
+    assert_array_equal(kind.read(cube.occluded(*rays, 0.31, 0.77)), wanted)
+
+
 def test_host_arrays_mix_with_any_kind(kind, cube, rng):
     origins, directions = rng.uniform(-0.9, 0.9, (2, 33, 3))
     wanted = reaches_the_cube(origins, directions[::-1], 0.7)
@@ -119,7 +128,7 @@ POINTS = np.zeros((4, 3))
         (lambda s: s.visible(POINTS, [[0, 0, 1], [2]]), ValueError, "^b: "),
         (lambda s: s.contains(POINTS, mask=1 << 32), ValueError, "more than 32 bits"),
         (lambda s: s.contains(None), TypeError, "points: expected real numbers"),
-        (lambda s: s.contains(POINTS + 1j), TypeError, "points: .* complex128"),
+        (lambda s: s.contains(POINTS + 1j), TypeError, "points must be real numbers"),
         (lambda s: s.update(V[:7]), ValueError, r"vertices .*\(8, 3\), not \(7, 3\)"),
         (lambda s: s.update(V, mesh=1), ValueError, "no mesh 1"),
         (lambda s: s.update(transforms=placed([0])), ValueError, "no instances"),

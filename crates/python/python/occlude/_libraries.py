@@ -23,7 +23,7 @@ DEFAULT_STREAM = 1
 
 
 class Library:
-    """One library's arrays on one device. This class itself is numpy's."""
+    """One library's arrays on one device."""
 
     cuda: int | None = None
     """The ordinal of the CUDA device that holds the arrays, if one does."""
@@ -44,10 +44,10 @@ class Library:
 
     def allocate(self, shape: Shape, dtype: str) -> tuple[Array, object]:
         """Room for a result, and its capsule."""
-        size = math.prod(shape)
-        # Kernels write four booleans at a time.
-        is_padded = self.cuda is not None and (size % 4 != 0 if dtype == "bool" else not shape)
-        array = self.empty((size + -size % 4,) if is_padded else shape, dtype)
+        # Kernels write four booleans at a time, and a library may share its arrays without axes.
+        if not shape or (dtype == "bool" and math.prod(shape) % 4):
+            shape = (math.prod(shape) // 4 * 4 + 4,)
+        array = self.empty(shape, dtype)
         return array, self.capsule(array)
 
     def finish(self, array: Array, shape: Shape) -> Array:
@@ -58,14 +58,31 @@ class Library:
         return DEFAULT_STREAM
 
     def capsule(self, array: Array) -> object:
-        return array.__dlpack__()
+        raise NotImplementedError
 
     def empty(self, shape: Shape, dtype: str) -> Array:
-        return np.empty(shape, dtype)
+        raise NotImplementedError
 
     def convert(self, array: Array, dtype: str | None, shape: Shape | None) -> Array:
         array = array if shape is None else np.broadcast_to(array, shape)
         return array.astype(dtype or array.dtype, order="C")
+
+    def to_numpy(self, array: Array) -> Array:
+        raise NotImplementedError
+
+    def from_numpy(self, array: Array) -> Array:
+        raise NotImplementedError
+
+
+class NumPy(Library):
+    """It also holds lists, numbers, and whatever else lies on the host."""
+
+    def allocate(self, shape: Shape, dtype: str) -> tuple[Array, object]:
+        array = np.empty(shape, dtype)
+        return array, array.__dlpack__()
+
+    def capsule(self, array: Array) -> object:
+        return array.__dlpack__()
 
     def to_numpy(self, array: Array) -> Array:
         if isinstance(array, np.ndarray) or not hasattr(array, "__dlpack_device__"):
@@ -78,7 +95,7 @@ class Library:
         return array if array.shape else array[()]
 
 
-NUMPY = Library()
+NUMPY: Library = NumPy()
 
 
 class Torch(Library):
@@ -87,6 +104,10 @@ class Torch(Library):
 
         self.torch, self.device = torch, device
         self.cuda = device.index if device.type == "cuda" and torch.version.cuda else None
+        self.to_dlpack = torch.utils.dlpack.to_dlpack
+        self.new_empty = functools.cache(
+            lambda dtype: torch.empty(0, dtype=getattr(torch, dtype), device=device).new_empty
+        )
 
     def stream(self) -> int:
         # The public `current_stream` takes a quarter of a small query's time.
@@ -95,10 +116,11 @@ class Torch(Library):
 
     def capsule(self, array: Array) -> object:
         # On the current stream, the ordering that `__dlpack__` adds is not needed.
-        return self.torch.utils.dlpack.to_dlpack(array)
+        return self.to_dlpack(array)
 
     def empty(self, shape: Shape, dtype: str) -> Array:
-        return self.torch.empty(shape, dtype=getattr(self.torch, dtype), device=self.device)
+        # This form takes half the time of `torch.empty`.
+        return self.new_empty(dtype)(*shape)
 
     def convert(self, array: Array, dtype: str | None, shape: Shape | None) -> Array:
         array = array.detach().to(getattr(self.torch, dtype) if dtype else array.dtype)
