@@ -39,10 +39,10 @@ def on_device(array: Any) -> Any:
     return torch.from_numpy(array).to(DEVICE)
 
 
-def columns(rows: Any, make: Callable[[Any], Any]) -> tuple[Any, Any, float, float]:
+def columns(rows: Any) -> tuple[Any, Any, float, float]:
     """Separate origins and directions. A set of the suite has one range for all its rays."""
-    origins, directions = (make(np.ascontiguousarray(rows[:, at : at + 3])) for at in (0, 4))
-    return origins, directions, float(rows[0, 3]), float(rows[0, 7])
+    pack = np.ascontiguousarray if isinstance(rows, np.ndarray) else torch.Tensor.contiguous
+    return pack(rows[:, :3]), pack(rows[:, 4:7]), float(rows[0, 3]), float(rows[0, 7])
 
 
 def seconds(call: Callable[[], object], repeats: int = 15, in_a_row: int = 1) -> float:
@@ -74,7 +74,7 @@ def suite(workloads: list[Workload]) -> Iterator[str]:
     for work in workloads:
         built = occlude.Scene(on_device(work.vertices), on_device(work.faces))
         for name, rows in work.rays.items():
-            rays = columns(rows, on_device)
+            rays = columns(on_device(rows))
             calls = [
                 partial(getattr(it, kind), *rays) for it in (work.packed, built) for kind in kinds
             ]
@@ -87,7 +87,7 @@ def suite(workloads: list[Workload]) -> Iterator[str]:
 def small_calls(workloads: list[Workload]) -> Iterator[str]:
     yield header("1,000 `ao` rays", "occluded, µs", "in a row", "closest, µs", "in a row")
     for work in workloads:
-        rays = columns(work.rays["ao"][:1000], on_device)
+        rays = columns(on_device(work.rays["ao"][:1000]))
         calls = [partial(query, *rays) for query in (work.packed.occluded, work.packed.closest)]
         times = [time for call in calls for time in (seconds(call, 200), seconds(call, 3, 100))]
         yield row(work.name, *(f"{1e6 * time:.1f}" for time in times))
@@ -108,7 +108,7 @@ def numpy_calls(work: Workload) -> Iterator[str]:
     rows = work.rays["ao"]
     for count in sorted({min(size, len(rows)) for size in (1000, 32_768, 500_000, len(rows))}):
         repeats = 15 if count > 100_000 else 200
-        call = partial(work.packed.occluded, *columns(rows[:count], np.asarray))
+        call = partial(work.packed.occluded, *columns(rows[:count]))
         ours = statistics.median(timeit.repeat(call, number=1, repeat=repeats))
         rust = statistics.median(time_rust_call(work.packed, rows[:count], repeats))
         yield row(f"{count:,}", f"{1e3 * ours:.3f}", f"{1e3 * rust:.3f}", f"{ours / rust:.2f}")
@@ -117,7 +117,7 @@ def numpy_calls(work: Workload) -> Iterator[str]:
 def report(workloads: list[Workload]) -> Iterator[str]:
     names = {device.id: device.name for device in occlude.devices()}
     yield f"{names[workloads[0].packed.device]}, with tensors on {DEVICE}"
-    warm_up = partial(workloads[0].packed.occluded, *columns(workloads[0].rays["ao"], on_device))
+    warm_up = partial(workloads[0].packed.occluded, *columns(on_device(workloads[0].rays["ao"])))
     start = time.perf_counter()
     while time.perf_counter() < start + 0.5:
         seconds(warm_up, 1)
