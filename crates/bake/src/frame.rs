@@ -88,6 +88,11 @@ impl<'a> Frame<'a> {
         self.geometry.merged().indices.len() as u32
     }
 
+    /// Settles on a BVH for up to so many rays, which may then come from several threads.
+    pub fn expect(&self, rays: u64) -> Result<(), Error> {
+        Ok(self.tracer.expect(rays)?)
+    }
+
     pub fn occluded(&self, rays: &[Ray]) -> Result<Vec<bool>, Error> {
         Ok(self.tracer.for_rays(rays.len() as u64)?.occluded(rays)?)
     }

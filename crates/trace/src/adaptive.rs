@@ -59,12 +59,22 @@ impl<'a> AdaptiveTracer<'a> {
         &self.packed
     }
 
-    /// The tracer for the next `rays` rays. Pass 0 for rays that an earlier call has announced.
+    /// The tracer for the next `rays` rays.
     pub fn for_rays(&self, rays: u64) -> Result<Tracer, Error> {
+        self.choose(rays, rays)
+    }
+
+    /// Chooses now for calls of [`for_rays`](Self::for_rays) that add up to at most `rays`. They all
+    /// get one BVH, whatever their order.
+    pub fn expect(&self, rays: u64) -> Result<(), Error> {
+        self.choose(rays, 0).map(drop)
+    }
+
+    fn choose(&self, ahead: u64, traced_now: u64) -> Result<Tracer, Error> {
         match (&mut *self.state(), self.packed.deferred()) {
             (State::Packed(tracer), _) => return Ok(tracer.clone()),
-            (State::Quick(left, tracer), Some(triangles)) if rays < *left => {
-                *left -= rays;
+            (State::Quick(left, tracer), Some(triangles)) if ahead < *left => {
+                *left -= traced_now;
                 match tracer.clone().map_or_else(|| self.build(triangles), Ok) {
                     // The builder reserves several times the memory of a packed scene.
                     Err(Error::TooLarge { .. } | Error::OutOfMemory(_)) => *left = 0,

@@ -9,7 +9,6 @@ use crate::meter::Meter;
 use crate::probe::Probe;
 use crate::{Baker, Directions, Error, Progress};
 use glam::DVec3;
-use rayon::prelude::*;
 use std::ops::ControlFlow;
 
 /// Linear colours, as a white surface returns them.
@@ -56,10 +55,10 @@ impl Baker<'_> {
                 let turn = (start + (sample % SPOTS.len()) as f64 / SPOTS.len() as f64).fract();
                 Probe::at_hit(ray, hit.t, frame.triangle(hit.face)).turned(turn as f32)
             };
-            let probes: Vec<_> = seen.par_iter().map(probe).collect();
+            let probes: Vec<_> = seen.iter().map(probe).collect();
             let queries = [Query::Open(&sky, distance), Query::Open(&beam, f64::INFINITY)];
             let sums = frame.sum(&probes, queries, &mut Meter::unseen())?;
-            let colours = probes.par_iter().zip(sums).map(|(probe, [open, lit])| {
+            let colours = probes.iter().zip(sums).map(|(probe, [open, lit])| {
                 let normal = wide(probe.normal);
                 // The sky is brighter above and on the sun's side, which keeps faces in the shade apart.
                 let sky = 0.75 + 0.1 * normal.dot(up) + 0.15 * normal.dot(sun);
@@ -67,6 +66,6 @@ impl Baker<'_> {
             });
             Ok(colours.collect())
         };
-        self.draw(&camera, BACKGROUND, |_, _| false, shade, progress)
+        self.draw(&camera, BACKGROUND, |_| None, (shade, sky.count() + beam.count()), progress)
     }
 }

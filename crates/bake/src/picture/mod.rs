@@ -1,5 +1,6 @@
 //! Pictures: the closest hits of a camera's rays, coloured by light or by a bake's values.
 
+mod bands;
 mod light;
 mod values;
 mod view;
@@ -12,8 +13,6 @@ use crate::{Baker, Error, Progress, Side};
 use glam::{DVec2, DVec3};
 pub use light::Lighting;
 use occlude_pack::Ray;
-use rayon::prelude::*;
-use std::iter::repeat;
 use std::ops::ControlFlow;
 pub(crate) use view::Camera;
 pub use view::View;
@@ -21,8 +20,6 @@ pub use view::View;
 /// Where a pixel is sampled: a rotated grid, which smooths edges near the axes best.
 pub(crate) const SPOTS: [[f64; 2]; 4] =
     [[0.375, 0.125], [0.875, 0.375], [0.625, 0.875], [0.125, 0.625]];
-/// The pixels that are worked on at a time, few enough that their memory is reused.
-const BAND: usize = 1 << 15;
 /// How many walls a ray may pass that have been cut away.
 const MOST_CUTS: usize = 8;
 
@@ -38,42 +35,45 @@ pub(crate) struct Seen {
 }
 
 impl Baker<'_> {
-    /// Rows of sRGB pixels from the top. `shade` gives a linear colour for each hit. Rays pass
-    /// through the sides of triangles that `is_cut_away` accepts.
+    /// Rows of sRGB pixels from the top. `shade` gives a linear colour for each hit, by tracing
+    /// `shading_rays` from it. Rays pass through the side of a triangle that `cut_away` names.
     pub(crate) fn draw(
         &self,
         camera: &Camera,
         background: DVec3,
-        is_cut_away: impl Fn(u32, Side) -> bool + Sync,
-        mut shade: impl FnMut(&Frame, &[Seen]) -> Result<Vec<DVec3>, Error>,
+        cut_away: impl Fn(u32) -> Option<Side> + Sync,
+        (shade, shading_rays): (
+            impl Fn(&Frame, &[Seen]) -> Result<Vec<DVec3>, Error> + Sync,
+            usize,
+        ),
         progress: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Vec<[u8; 3]>, Error> {
         let frame = &*self.frame_at(camera.target)?;
         let eye = (camera.eye - frame.origin()).as_vec3().into();
         let mut picture = vec![[0; 3]; camera.size[0] * camera.size[1]];
-        let mut meter = Meter::new(picture.len(), progress);
-        for (first, band) in (0..).step_by(BAND).zip(picture.chunks_mut(BAND)) {
-            let ray = |sample: usize| {
-                Ray::new(eye, camera.direction(place_of(camera, sample)).as_vec3().into())
-            };
-            let samples = (first * SPOTS.len()..(first + band.len()) * SPOTS.len()).into_par_iter();
-            let rays: Vec<_> = samples.clone().map(ray).collect();
-            let hits = first_uncut(frame, &rays, &is_cut_away)?;
+        let rays_a_pixel = SPOTS.len() * (1 + MOST_CUTS + shading_rays);
+        frame.expect(picture.len() as u64 * rays_a_pixel as u64)?;
+        let ray =
+            |sample| Ray::new(eye, camera.direction(place_of(camera, sample)).as_vec3().into());
+        let draw_band = |first: usize, band: &mut [[u8; 3]]| {
+            let samples = first * SPOTS.len()..(first + band.len()) * SPOTS.len();
+            let rays = Vec::from_iter(samples.clone().map(ray));
+            let hits = first_uncut(frame, &rays, &cut_away)?;
+            let mut seen = Vec::with_capacity(rays.len());
             let all = samples.zip(rays).zip(hits);
-            let seen: Vec<_> = all
-                .filter_map(|((sample, ray), hit)| Some(Seen { sample, ray, hit: hit? }))
-                .collect();
-            let colours = shade(frame, &seen)?;
-            band.par_iter_mut().enumerate().for_each(|(at, pixel)| {
-                let start = seen.partition_point(|seen| seen.sample / SPOTS.len() < first + at);
-                let own =
-                    (start..seen.len()).take_while(|&i| seen[i].sample / SPOTS.len() == first + at);
-                let sum: DVec3 =
-                    own.map(|i| colours[i]).chain(repeat(background)).take(SPOTS.len()).sum();
+            seen.extend(
+                all.filter_map(|((sample, ray), hit)| Some(Seen { sample, ray, hit: hit? })),
+            );
+            let mut colours = seen.iter().zip(shade(frame, &seen)?).peekable();
+            for (number, pixel) in (first..).zip(band) {
+                let mut next = || colours.next_if(|(seen, _)| seen.sample / SPOTS.len() == number);
+                let sum: DVec3 = SPOTS.iter().map(|_| next().map_or(background, |it| it.1)).sum();
                 *pixel = (sum / SPOTS.len() as f64).to_array().map(encoded);
-            });
-            meter.advance(band.len() as u64)?;
-        }
+            }
+            Ok(())
+        };
+        let meter = &mut Meter::new(picture.len(), progress);
+        bands::draw_in_bands(&mut picture, meter, draw_band)?;
         Ok(picture)
     }
 }
@@ -81,14 +81,15 @@ impl Baker<'_> {
 fn first_uncut(
     frame: &Frame,
     rays: &[Ray],
-    is_cut_away: &(impl Fn(u32, Side) -> bool + Sync),
+    cut_away: impl Fn(u32) -> Option<Side>,
 ) -> Result<Vec<Option<Hit>>, Error> {
     let mut hits = frame.closest(rays)?;
     for _ in 0..MOST_CUTS {
-        let onward = hits.par_iter().zip(rays).enumerate().filter_map(|(index, (hit, ray))| {
+        let onward = hits.iter().zip(rays).enumerate().filter_map(|(index, (hit, ray))| {
             let (t, triangle) = hit.and_then(|hit| Some((hit.t, hit.face.flat()?)))?;
-            let is_behind = normal(frame.triangle(triangle)).dot(wide(ray.direction)) > 0.0;
-            let is_cut = is_cut_away(triangle, Side::Front.flipped_if(is_behind));
+            let is_behind = || normal(frame.triangle(triangle)).dot(wide(ray.direction)) > 0.0;
+            let is_cut =
+                cut_away(triangle).is_some_and(|side| side == Side::Front.flipped_if(is_behind()));
             is_cut.then(|| (index, ray.with_range(t * 1.00001, ray.tmax)))
         });
         let (indices, onward): (Vec<_>, Vec<_>) = onward.unzip();

@@ -9,7 +9,6 @@ use crate::points::position;
 use crate::{Baker, Error, quietly};
 use glam::{DVec2, DVec3};
 use occlude_pack::Ray;
-use rayon::prelude::*;
 
 /// The linear colour of faces that have no value.
 const BLANK: DVec3 = DVec3::new(0.50, 0.38, 0.26);
@@ -25,9 +24,8 @@ impl Baker<'_> {
         paint: impl Fn(u32, [f32; 2]) -> Option<[f64; 3]> + Sync,
     ) -> Result<Vec<[u8; 3]>, Error> {
         let sides = &self.analysis()?.sides;
-        let is_cut_away =
-            |at: u32, side| sides.is_room_wall[at as usize] && side != sides.seen[at as usize];
-        self.painted(&Camera::new(view, self.surface)?, is_cut_away, paint)
+        let cut_away = |at: u32| sides.is_room_wall[at as usize].then(|| !sides.seen[at as usize]);
+        self.painted(&Camera::new(view, self.surface)?, cut_away, paint)
     }
 
     /// The mesh in tan, with a dot of one of `colours` for each of `points`. A hidden dot is smaller.
@@ -38,7 +36,7 @@ impl Baker<'_> {
         colours: &[[f64; 3]],
     ) -> Result<Vec<[u8; 3]>, Error> {
         let camera = Camera::new(view, self.surface)?;
-        let mut picture = self.painted(&camera, |_, _| false, |_, _| None)?;
+        let mut picture = self.painted(&camera, |_| None, |_, _| None)?;
         self.dot(&mut picture, &camera, points, colours)?;
         Ok(picture)
     }
@@ -84,7 +82,7 @@ impl Baker<'_> {
     fn painted(
         &self,
         camera: &Camera,
-        is_cut_away: impl Fn(u32, crate::Side) -> bool + Sync,
+        cut_away: impl Fn(u32) -> Option<crate::Side> + Sync,
         paint: impl Fn(u32, [f32; 2]) -> Option<[f64; 3]> + Sync,
     ) -> Result<Vec<[u8; 3]>, Error> {
         let colour = |frame: &Frame, Seen { ray, hit, .. }: &Seen| {
@@ -101,9 +99,8 @@ impl Baker<'_> {
                 |colour| colour.map(linear).into(),
             )
         };
-        let shade = |frame: &Frame, seen: &[Seen]| {
-            Ok(seen.par_iter().map(|at| colour(frame, at)).collect())
-        };
-        self.draw(camera, BACKGROUND, is_cut_away, shade, quietly)
+        let shade =
+            |frame: &Frame, seen: &[Seen]| Ok(seen.iter().map(|at| colour(frame, at)).collect());
+        self.draw(camera, BACKGROUND, cut_away, (shade, 0), quietly)
     }
 }

@@ -22,6 +22,7 @@ fn the_packer_takes_over_at_the_break_even_and_gives_the_same_answers() {
         (assembled(&LARGE, Storage::Exact), RaySet::Ao.rays(&LARGE, 1000, 1).unwrap());
     with_device(|device| {
         let adaptive = AdaptiveTracer::with_break_even(device, Borrowed(&packed), 2500).unwrap();
+        adaptive.expect(2000).unwrap();
         let answers = [true, true, false, false].map(|is_deferred| {
             let tracer = adaptive.for_rays(1000).unwrap();
             assert_eq!(packed.deferred().is_some(), is_deferred);

@@ -14,6 +14,9 @@ pub(super) fn is_covered(triangle: Triangle, aabbs: impl Iterator<Item = Aabb>) 
     let padding = padding(triangle);
     let mut uncovered = vec![Polygon::from(triangle.map(wide))];
     for [min, max] in aabbs {
+        if holds([min, max], triangle, &triangle.map(wide)) {
+            return true;
+        }
         let subtract = |polygon: Polygon| match cut(polygon.clone(), [min + padding, max - padding])
         {
             (inside, _) if inside.is_empty() => vec![polygon],

@@ -17,6 +17,7 @@ use legend::{PAPER, Page};
 use outline::Hits;
 use rayon::prelude::*;
 use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
 
 /// The smallest chart that can be read.
 const LEAST_SIZE: [u32; 2] = [320, 240];
@@ -91,14 +92,15 @@ impl Baker<'_> {
             let normal = normal(frame.triangle(hit.face));
             DVec3::splat(0.55 - 0.25 * normal.dot(light) * normal.dot(wide(ray.direction)).signum())
         };
-        let mut hits = Hits::new(camera);
+        let hits = Mutex::new(Hits::new(camera));
+        let hits = || hits.lock().unwrap_or_else(PoisonError::into_inner);
         let shade = |frame: &Frame, seen: &[Seen]| {
-            hits.record(seen);
-            Ok(seen.par_iter().map(|at| colour(frame, at)).collect())
+            hits().record(seen);
+            Ok(seen.iter().map(|at| colour(frame, at)).collect())
         };
         let paper = encoded(PAPER).map(linear).into();
-        let mut picture = self.draw(camera, paper, |_, _| false, shade, progress)?;
-        hits.draw(&mut picture, camera, &*self.frame_at(camera.target)?);
+        let mut picture = self.draw(camera, paper, |_| None, (shade, 0), progress)?;
+        hits().draw(&mut picture, camera, &*self.frame_at(camera.target)?);
         if let Sensors::Points(points) = study.sensors {
             self.dot(&mut picture, camera, points, &colours)?;
         }
