@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// An assembly on a device, in the BVH that gets the work done soonest.
 ///
-/// The device builds in a hundredth of the packer's time, and the packer's BVH traces faster. So a
+/// The device builds far sooner than the packer, whose BVH traces a little faster. So a
 /// [deferred](Packed::deferred) mesh starts in the device's, and moves once enough rays were asked for.
 /// `contains` needs the packer's.
 #[derive(Debug)]
