@@ -54,8 +54,8 @@ impl Device {
     ///
     /// # Safety
     /// The device can reach these bytes in all work that is started with the result, provided that
-    /// `owner` lives. They are aligned as that work reads them: rays and closest hits to 16 bytes,
-    /// and all else to 4. Nothing writes them while other work reads or writes them.
+    /// `owner` lives. They are aligned as that work reads them: rays, closest hits and transforms
+    /// to 16 bytes, and all else to 4. Nothing writes them while other work reads or writes them.
     pub unsafe fn wrap(
         &self,
         address: u64,

@@ -79,7 +79,7 @@ impl Drop for Module {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use occlude_shaders::layout::TRACE_GROUP;
+    use occlude_shaders::{Program, layout::TRACE_GROUP};
     use std::collections::BTreeSet;
 
     #[test]
@@ -93,14 +93,13 @@ mod tests {
     /// A driver may fuse any product or sum that names no rounding, and meshes would then leak.
     #[test]
     fn every_product_and_sum_names_its_rounding() {
-        for program in [ProgramId::Tree, ProgramId::TreeInstancedClosest, ProgramId::Bake] {
-            let text = unpack(program).unwrap().0.into_string().unwrap();
-            let is_arithmetic = |word: &&str| {
-                word.ends_with(".f32")
-                    && ["add.", "sub.", "mul."].iter().any(|it| word.starts_with(it))
-            };
-            let found = BTreeSet::from_iter(text.split_whitespace().filter(is_arithmetic));
-            assert_eq!(found, ["add.rn.f32", "mul.rn.f32", "sub.rn.f32"].into());
-        }
+        let modules = Program::all().into_iter().filter_map(|it| ptx::compressed(&it.name));
+        let texts = Vec::from_iter(modules.map(|it| read_to_string(GzDecoder::new(it)).unwrap()));
+        let is_arithmetic = |word: &&str| {
+            word.ends_with(".f32") && ["add.", "sub.", "mul."].iter().any(|it| word.starts_with(it))
+        };
+        let words = texts.iter().flat_map(|text| text.split_whitespace());
+        let found = BTreeSet::from_iter(words.filter(is_arithmetic));
+        assert_eq!(found, ["add.rn.f32", "mul.rn.f32", "sub.rn.f32"].into());
     }
 }

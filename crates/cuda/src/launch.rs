@@ -47,7 +47,7 @@ impl Calls {
                     let mut parameters = Parameters { constants: [0; _], bindings: [[0; 2]; _] };
                     parameters.constants[..constants.len()].copy_from_slice(constants);
                     for (binding, buffer) in parameters.bindings.iter_mut().zip(buffers) {
-                        *binding = [address(buffer)?, buffer.size()];
+                        *binding = [Block::binding_address(context, buffer)?, buffer.size()];
                     }
                     let kernel = kernels.get(*program)?;
                     Call::Launch { kernel, groups: *groups, parameters }

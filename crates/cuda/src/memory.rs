@@ -3,7 +3,7 @@
 use crate::context::{Context, Handle, RawStream};
 use crate::driver::{call, get};
 use cudarc::driver::sys::CU_MEMHOSTALLOC_DEVICEMAP;
-use occlude_trace::backend::Allocation;
+use occlude_trace::backend::{Allocation, require};
 use occlude_trace::{Buffer, Error};
 use std::ptr::{NonNull, null_mut};
 use std::sync::Arc;
@@ -82,6 +82,16 @@ impl Block {
         let (block, offset) =
             found.filter(|it| std::ptr::eq(&*it.0.context, context)).ok_or(Error::WrongDevice)?;
         Ok(block.address + offset)
+    }
+
+    /// The same for a kernel's binding. A misaligned load would end the context that torch shares.
+    pub fn binding_address(context: &Context, buffer: &Buffer) -> Result<u64, Error> {
+        const WIDEST_LOAD: u64 = 16;
+        let offset = buffer.allocation::<Self>().map_or(0, |(_, offset)| offset);
+        require(offset.is_multiple_of(WIDEST_LOAD), || {
+            format!("the offset {offset} is not a multiple of the device's {WIDEST_LOAD}")
+        })?;
+        Self::address(context, buffer)
     }
 
     /// Whether dropping the buffer frees it only after all that `stream` holds by then.

@@ -1,5 +1,6 @@
 //! What only CUDA offers: foreign memory, callers' streams and forks. The harness tests the
-//! kernels. These tests need `OCCLUDE_DEVICE=cuda`, and say that they were skipped without it.
+//! kernels. These tests run on device 0 if `OCCLUDE_DEVICE` names CUDA, and else say that they
+//! were skipped.
 
 #![allow(unsafe_code, reason = "plays the part of another CUDA library")]
 
@@ -134,6 +135,10 @@ fn misuse_is_an_error_that_leaves_the_device_usable() {
         assert_eq!(device.execute(list(|list| list.fill(&others, 0))), Err(Error::WrongDevice));
         assert!(matches!(device.buffer(1 << 44), Err(Error::OutOfMemory(_))));
         assert!(matches!(Device::open(999), Err(Error::NoDevice { .. })));
+        let (bytes, answers) = (device.buffer(64).unwrap(), device.buffer(4).unwrap());
+        let (roof, askew) = (roof(device), bytes.slice(4..36).unwrap());
+        let misaligned = device.execute(list(|it| roof.record::<Occluded>(it, &askew, &answers)));
+        assert!(matches!(misaligned, Err(Error::InvalidArgument(_))), "{misaligned:?}");
         assert_eq!(words(device, &device.upload::<u32>(&[]).unwrap()), []);
         assert_eq!(words(device, &device.upload(&[3u32]).unwrap()), [3]);
     });
