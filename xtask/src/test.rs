@@ -42,6 +42,13 @@ fn run_examples() -> Result<()> {
         if let Some(example) = message["executable"].as_str() {
             eprintln!("\n$ {example}");
             let mut example = std::process::Command::new(example);
+            if message["target"]["name"] == "quality" {
+                example.args([
+                    "flip",
+                    "crates/cli/tests/bake-faults/crate.obj",
+                    "target/flipped.ply",
+                ]);
+            }
             process::run(example.current_dir(root()).env("OCCLUDE_VALIDATION", "1"))?;
         }
     }
