@@ -75,6 +75,7 @@ programs! {
     ArrayInstancedCount = ("array-instanced-count", Compute, ARRAYS, [TRUST_PRECISE, INSTANCED, INSTANCES, "COUNT"]),
     ArrayInstancedContains = ("array-instanced-contains", Compute, ARRAYS, [TRUST_PRECISE, INSTANCED, INSTANCES, "CONTAINS"]),
     ArrayInstancedVisible = ("array-instanced-visible", Compute, ARRAYS, [TRUST_PRECISE, INSTANCED, INSTANCES, "VISIBLE"]),
+    ArrayTransforms = ("array-transforms", Compute, "entry/arrays/transforms.hlsl", []),
     ArrayGather = ("array-gather", Compute, "entry/arrays/gather.hlsl", []),
     TreeInclude = ("tree-include", Compute, QUERY, []),
     TreeInstancedInclude = ("tree-instanced-include", Compute, QUERY, [INSTANCES]),

@@ -55,7 +55,12 @@ pub fn open_with(options: &DeviceOptions) -> Result<Gpu, Error> {
 }
 
 pub(crate) fn wanted(options: &DeviceOptions) -> Option<String> {
-    options.device.clone().or_else(|| std::env::var(VARIABLE).ok().filter(|it| !it.is_empty()))
+    options.device.clone().or_else(named_by_variable)
+}
+
+/// The device that [`VARIABLE`] names, if any.
+pub fn named_by_variable() -> Option<String> {
+    std::env::var(VARIABLE).ok().filter(|it| !it.is_empty())
 }
 
 /// As PyTorch writes it.

@@ -16,7 +16,7 @@
 mod choice;
 pub mod testing;
 
-pub use choice::{VARIABLE, devices, open, open_with};
+pub use choice::{VARIABLE, devices, named_by_variable, open, open_with};
 pub use occlude_trace::Error;
 pub use occlude_vk::DeviceOptions;
 

@@ -18,6 +18,11 @@ const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 /// inherited a held lock.
 static PROCESS: AtomicU32 = AtomicU32::new(0);
 
+thread_local! {
+    /// Whether this thread runs a signal's handler from inside a call, which may hold a scene's lock.
+    static IS_INTERRUPTED: Cell<bool> = const { Cell::new(false) };
+}
+
 pub fn is_forked() -> bool {
     let own = std::process::id();
     PROCESS.compare_exchange(0, own, Relaxed, Relaxed).is_err_and(|first| first != own)
@@ -27,6 +32,11 @@ pub fn is_forked() -> bool {
 pub fn enter<T>(body: impl FnOnce() -> Result<T>) -> PyResult<T> {
     if is_forked() {
         return Err(Error::from(occlude_trace::Error::Forked).0);
+    }
+    if IS_INTERRUPTED.get() {
+        return Err(PyRuntimeError::new_err(
+            "a signal's handler cannot call occlude during a call",
+        ));
     }
     catch_unwind(AssertUnwindSafe(body)).map_or_else(
         |panic| {
@@ -45,7 +55,10 @@ pub fn silence_panics() {
 
 /// Runs the handlers of pending signals. Call it without the GIL.
 pub fn check_signals() -> Result<()> {
-    Ok(Python::try_attach(|py| py.check_signals()).unwrap_or(Ok(()))?)
+    IS_INTERRUPTED.set(true);
+    let raised = Python::try_attach(|py| py.check_signals());
+    IS_INTERRUPTED.set(false);
+    Ok(raised.unwrap_or(Ok(()))?)
 }
 
 /// Gives `work` a progress callback that cancels it once a signal's handler raises.

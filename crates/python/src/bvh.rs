@@ -46,7 +46,7 @@ impl<'a> Target<'a> {
     /// The scene, if rays must be sorted among several local origins of it.
     pub fn scattered(&self) -> Option<&'a Packed> {
         match self {
-            Self::Packed(it) if !it.geometry.is_f32 && !it.scene.has_one_origin() => Some(it),
+            Self::Packed(it) if !it.geometry.is_f32() && !it.scene.has_one_origin() => Some(it),
             _ => None,
         }
     }
@@ -128,8 +128,32 @@ impl Bvh {
     }
 
     /// Follows `f32` positions in a stream's order. `false` if they must go through the host.
-    pub fn enqueue_update(&mut self, part: Part, from: &Array, stream: &Stream) -> Result<bool> {
-        self.move_by(part, |moving| moving.enqueue_update(from, stream))
+    pub fn enqueue_update(
+        &mut self,
+        part: Part,
+        from: &Array,
+        is_square: bool,
+        stream: &Stream,
+    ) -> Result<bool> {
+        // Instances often start as placeholders, so the first transforms choose the origin anew.
+        if part == Part::Transforms && matches!(self.form, Form::Packed(_)) {
+            return Ok(false);
+        }
+        self.move_by(part, |moving| moving.enqueue_update(from, is_square, stream))
+    }
+
+    pub fn has_strayed(&self, waits: bool) -> Result<bool> {
+        let Form::Moving(moving) = &self.form else { return Ok(false) };
+        if waits {
+            moving.settle()?;
+        }
+        Ok(moving.has_strayed())
+    }
+
+    /// Repeats the last update on the host, which chooses the local origin.
+    pub fn recentre(&mut self, device: &Device) -> Result<()> {
+        let Form::Moving(moving) = &self.form else { return Ok(()) };
+        self.update(device, &[(moving.part(), moving.given()?)])
     }
 
     fn move_by(

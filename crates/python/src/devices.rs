@@ -51,7 +51,7 @@ pub fn choose(
         return py.detach(|| opened(Some(wanted)));
     }
     // Only CUDA reads tensors where they lie.
-    let by_variable = std::env::var(occlude_gpu::VARIABLE).ok().filter(|name| !name.is_empty());
+    let by_variable = occlude_gpu::named_by_variable();
     let gpu = py.detach(|| match by_variable {
         None => opened(Some("cuda".into())).or_else(|_| opened(None)),
         named => opened(named),

@@ -4,6 +4,7 @@ use crate::boundary::abandonable;
 use crate::error::Result;
 use occlude_pack::assembly::{Assembly, Shape};
 use occlude_pack::{Scene, Transform};
+use std::borrow::Cow;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -11,9 +12,10 @@ pub struct Geometry {
     /// Unless it is instanced, it has one shape, which lies in place.
     pub assembly: Assembly<'static>,
     pub is_instanced: bool,
-    /// Whether the mesh's vertices, or else the transforms, were given as `f32`. Those have no
-    /// digits that a further local origin could save.
-    pub is_f32: bool,
+    /// Whether all vertices were given as `f32`.
+    pub has_f32_vertices: bool,
+    /// The same for the transforms, if there are any.
+    pub has_f32_transforms: bool,
 }
 
 /// What an update moves.
@@ -40,19 +42,41 @@ impl Positions {
         self.values.as_chunks::<4>().0.as_chunks().0
     }
 
-    pub fn with_indices(&self, indices: Vec<[u32; 3]>) -> Shape<'static> {
-        Shape {
-            positions: self.vertices().to_vec().into(),
-            indices: indices.into(),
-            cutouts: vec![],
+    /// The vertices, with zero for those that are not finite and that no face uses, as in a mesh
+    /// from a depth map. The device's builder never reads them.
+    pub fn used_vertices(&self, indices: &[[u32; 3]]) -> Cow<'_, [[f64; 3]]> {
+        let is_finite = |vertex: &[f64; 3]| vertex.iter().all(|x| x.is_finite());
+        let given = self.vertices();
+        if given.iter().all(is_finite) {
+            return given.into();
         }
+        let cleared = given.iter().map(|vertex| if is_finite(vertex) { *vertex } else { [0.0; 3] });
+        let mut vertices = Vec::from_iter(cleared);
+        let used = indices.as_flattened().iter().map(|&index| index as usize);
+        used.filter(|&index| index < given.len()).for_each(|index| vertices[index] = given[index]);
+        vertices.into()
+    }
+
+    pub fn with_indices(&self, indices: Vec<[u32; 3]>) -> Shape<'static> {
+        let positions = self.used_vertices(&indices).into_owned().into();
+        Shape { positions, indices: indices.into(), cutouts: Vec::new() }
     }
 }
 
 impl Geometry {
     pub fn mesh(vertices: &Positions, indices: Vec<[u32; 3]>) -> Self {
         let assembly = vertices.with_indices(indices).into();
-        Self { assembly, is_instanced: false, is_f32: vertices.is_f32 }
+        Self {
+            assembly,
+            is_instanced: false,
+            has_f32_vertices: vertices.is_f32,
+            has_f32_transforms: true,
+        }
+    }
+
+    /// Whether it has no digits that a further local origin could save.
+    pub fn is_f32(&self) -> bool {
+        self.has_f32_vertices && self.has_f32_transforms
     }
 
     /// The part that the device can move by itself. It builds no meshes with cut-outs or in instances.
@@ -67,15 +91,16 @@ impl Geometry {
     pub fn with(mut self, part: Part, positions: &Positions) -> Self {
         match part {
             Part::Vertices(mesh) => {
-                self.assembly.shapes[mesh].positions = positions.vertices().to_vec().into();
+                let is_only = self.assembly.shapes.len() == 1;
+                let shape = &mut self.assembly.shapes[mesh];
+                shape.positions = positions.used_vertices(&shape.indices).into_owned().into();
+                self.has_f32_vertices = positions.is_f32 && (is_only || self.has_f32_vertices);
             }
             Part::Transforms => {
                 let instances = self.assembly.instances.iter_mut().zip(positions.transforms());
                 instances.for_each(|(instance, &transform)| instance.transform = transform);
+                self.has_f32_transforms = positions.is_f32;
             }
-        }
-        if self.is_instanced == (part == Part::Transforms) {
-            self.is_f32 = positions.is_f32;
         }
         self
     }
@@ -84,11 +109,11 @@ impl Geometry {
     pub fn pack(self: &Arc<Self>, origin: Option<[f64; 3]>) -> Result<Scene> {
         let geometry = self.clone();
         abandonable(move || {
-            let Self { assembly, is_instanced, is_f32 } = &*geometry;
+            let Self { assembly, is_instanced, .. } = &*geometry;
             if *is_instanced {
                 return Ok(assembly.pack_instanced(origin)?);
             }
-            let origin = origin.or(is_f32.then_some([0.0; 3]));
+            let origin = origin.or(geometry.is_f32().then_some([0.0; 3]));
             Ok(assembly.borrowed().flatten()?.pack(Default::default(), origin)?.scene()?.clone())
         })
     }

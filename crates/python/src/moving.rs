@@ -6,12 +6,9 @@ use crate::geometry::{Geometry, Part, Positions};
 use crate::order::Order;
 use occlude_cuda::Stream;
 use occlude_pack::{Indices, Positions::F64, Scene, Transform, Triangles};
-use occlude_trace::arrays::{Array, Shape};
+use occlude_trace::arrays::Array;
 use occlude_trace::{Buffer, CommandList, Device, DynamicScene, Error, MeshOptions, Tracer};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-
-/// Instances whose local origin lies beyond this are on a map, and would lose digits without it.
-const MAP_COORDINATES: f64 = 65536.0;
 
 pub struct Moving {
     bvh: DynamicScene,
@@ -31,8 +28,16 @@ pub struct Moving {
 
 /// What does not move.
 enum Rest {
-    Indices { buffer: Buffer, on_host: OnceLock<Vec<[u32; 3]>> },
-    Meshes { geometry: Arc<Geometry>, scene: Arc<Scene> },
+    Indices {
+        buffer: Buffer,
+        on_host: OnceLock<Vec<[u32; 3]>>,
+    },
+    /// `given` holds the transforms that last came from the device, as they came.
+    Meshes {
+        geometry: Arc<Geometry>,
+        scene: Arc<Scene>,
+        given: Buffer,
+    },
 }
 
 /// Inside tests are kept from the device's BVH unless the caller has promised this.
@@ -74,7 +79,11 @@ impl Moving {
             if geometry.is_instanced {
                 let room =
                     device.buffer((scene.instances().len() * size_of::<Transform>()) as u64)?;
-                let rest = Rest::Meshes { geometry: geometry.clone(), scene: scene.clone() };
+                let rest = Rest::Meshes {
+                    geometry: geometry.clone(),
+                    scene: scene.clone(),
+                    given: device.buffer(room.size())?,
+                };
                 let moving = Self::new(DynamicScene::instances(device, scene)?, room, rest);
                 return Ok(Self { origin: scene.origin(), ..moving });
             }
@@ -121,21 +130,23 @@ impl Moving {
     pub fn update(&mut self, given: &Positions) -> Result<bool> {
         let (origin, rounded) = match &self.rest {
             Rest::Indices { .. } if given.is_f32 => {
-                let vertices = narrowed(given.vertices());
+                let vertices = narrowed(&given.used_vertices(self.indices()?));
                 Triangles::indexed(&vertices, &[])?;
                 ([0.0; 3], vertices.into_flattened())
             }
             Rest::Indices { .. } => {
                 let indices = Indices::U32(self.indices()?.as_flattened());
-                let mesh = Triangles::new(F64(given.vertices()), indices)?;
+                let vertices = given.used_vertices(self.indices()?);
+                let mesh = Triangles::new(F64(&vertices), indices)?;
                 if !mesh.has_one_origin() {
                     return Ok(false);
                 }
                 (mesh.origin(), mesh.vertices().as_flattened().to_vec())
             }
-            Rest::Meshes { scene, .. } => {
+            Rest::Meshes { geometry, scene, .. } => {
                 let placed = scene.localize(given.transforms())?;
-                if !placed.has_one_origin && !given.is_f32 {
+                let is_all_f32 = given.is_f32 && geometry.has_f32_vertices;
+                if !placed.has_one_origin && !is_all_f32 {
                     return Ok(false);
                 }
                 (placed.origin, placed.transforms.into_flattened().into_flattened())
@@ -151,23 +162,44 @@ impl Moving {
         Ok(true)
     }
 
-    /// Follows `f32` positions with no wait. `false` if they must be made relative to an origin.
-    pub fn enqueue_update(&mut self, from: &Array, stream: &Stream) -> Result<bool> {
-        let shape: Shape = match &self.rest {
-            Rest::Indices { .. } => [self.positions.size() / 12, 1, 3],
-            Rest::Meshes { scene, .. } => {
-                let is_on_a_map = self.origin.iter().any(|x| x.abs() > MAP_COORDINATES);
-                if is_on_a_map || !scene.takes_transforms_as_they_are() {
-                    return Ok(false);
-                }
-                [scene.instances().len() as u64, 3, 4]
+    /// Follows `f32` positions with no wait. `false` if the host must choose their local origin.
+    pub fn enqueue_update(
+        &mut self,
+        from: &Array,
+        is_square: bool,
+        stream: &Stream,
+    ) -> Result<bool> {
+        let (device, mut list) = (self.tracer().device(), CommandList::new());
+        let origin = match &self.rest {
+            Rest::Indices { .. } => {
+                let shape = [self.positions.size() / 12, 1, 3];
+                from.record_gather(device, &mut list, shape, &self.positions)?;
+                [0.0; 3]
+            }
+            Rest::Meshes { scene, .. } if !scene.meshes_are_in_place() || self.has_strayed() => {
+                return Ok(false);
+            }
+            Rest::Meshes { given, .. } => {
+                let copies = [given, &self.positions];
+                from.record_transforms(device, &mut list, is_square, self.origin, copies)?;
+                self.origin
             }
         };
-        let mut list = CommandList::new();
-        from.record_gather(self.tracer().device(), &mut list, shape, &self.positions)?;
         self.order().update(&self.bvh, &self.positions, list, self.needs_build, stream)?;
-        self.moved_to([0.0; 3], None);
+        self.moved_to(origin, None);
         Ok(true)
+    }
+
+    /// Whether an update with no wait is known to have left the scene far from its local origin.
+    pub fn has_strayed(&self) -> bool {
+        /// The host recentres much sooner. Here a coordinate still resolves 2^-16 of the scene.
+        const SIZES: f32 = 256.0;
+        self.order().reported_bounds().is_some_and(|[min, max]| {
+            let on_each_axis =
+                |of: fn(f32, f32) -> f32| (0..3).map(move |at| of(min[at], max[at]).abs());
+            let size = on_each_axis(|min, max| max - min).fold(0.0, f32::max);
+            size > 0.0 && on_each_axis(|min, _| min).any(|distance| distance > SIZES * size)
+        })
     }
 
     fn moved_to(&mut self, origin: [f64; 3], given: Option<Positions>) {
@@ -177,8 +209,7 @@ impl Moving {
 
     pub fn geometry(&self) -> Result<Arc<Geometry>> {
         let read = || {
-            self.settle()?;
-            let positions = self.given.clone().map_or_else(|| self.download(), Ok)?;
+            let positions = self.given()?;
             let unplaced = Arc::unwrap_or_clone(self.unplaced_geometry()?);
             Ok(Arc::new(unplaced.with(self.part(), &positions)))
         };
@@ -201,8 +232,15 @@ impl Moving {
         cached(&self.packed, || Packed::new(self.tracer().device(), self.geometry()?))
     }
 
-    fn download(&self) -> Result<Positions> {
-        let values = self.tracer().device().download::<f32>(&self.positions)?;
+    /// The positions as they were last given.
+    pub fn given(&self) -> Result<Positions> {
+        self.settle()?;
+        if let Some(given) = &self.given {
+            return Ok(given.clone());
+        }
+        let on_device =
+            if let Rest::Meshes { given, .. } = &self.rest { given } else { &self.positions };
+        let values = self.tracer().device().download::<f32>(on_device)?;
         Ok(Positions { values: values.into_iter().map(f64::from).collect(), is_f32: true })
     }
 

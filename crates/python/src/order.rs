@@ -14,8 +14,10 @@ pub struct Order {
     report: Option<Report>,
     /// The end of the last update, until its report has been found good.
     updated: Option<Mark>,
-    /// The end of the last build. Any report before it is of a hierarchy that is gone.
+    /// Any report before this point is of a hierarchy or an origin that is gone.
     built: Option<Mark>,
+    /// Whether the scene was last moved by [`Order::update`], so that the report is about it.
+    is_reported: bool,
     /// The end of each stream's last query since then. Some handles name a stream for each thread.
     queried: HashMap<(usize, ThreadId), Mark>,
 }
@@ -30,6 +32,7 @@ impl Order {
         must_build: bool,
         stream: &Stream,
     ) -> Result<()> {
+        let is_first = !self.is_reported;
         let builds = must_build || self.is_spoiled().unwrap_or(true);
         match builds {
             true => bvh.record_build(&mut list, positions)?,
@@ -39,11 +42,11 @@ impl Order {
         self.report.insert(report).record(&mut list)?;
         self.marks().try_for_each(|mark| stream.wait(mark))?;
         stream.enqueue(list)?;
-        self.updated = Some(stream.mark()?);
-        self.queried.clear();
-        if builds {
+        if builds || is_first {
             self.built = Some(stream.mark()?);
         }
+        (self.updated, self.is_reported) = (Some(stream.mark()?), true);
+        self.queried.clear();
         Ok(())
     }
 
@@ -71,14 +74,26 @@ impl Order {
     pub fn settle(&mut self, bvh: &DynamicScene, positions: &Buffer) -> Result<()> {
         self.updated.iter().try_for_each(Mark::wait)?;
         if self.is_spoiled()? {
-            self.drain()?;
+            self.wait()?;
             bvh.rebuild(positions)?;
         }
         Ok(())
     }
 
-    /// Waits until no stream uses the scene.
+    /// The scene's AABB after the last update that has been reported, which may be an earlier one.
+    pub fn reported_bounds(&self) -> Option<[[f32; 3]; 2]> {
+        let is_current = self.is_reported && self.built.as_ref().is_none_or(Mark::is_reached);
+        self.report.as_ref().filter(|report| is_current && report.is_spoiled().is_ok())?.bounds()
+    }
+
+    /// Must come before an update from the host.
     pub fn drain(&mut self) -> Result<()> {
+        self.is_reported = false;
+        self.wait()
+    }
+
+    /// Waits until no stream uses the scene.
+    fn wait(&mut self) -> Result<()> {
         self.marks().try_for_each(Mark::wait)?;
         self.updated = None;
         self.queried.clear();

@@ -66,12 +66,18 @@ impl<'py> Call<'_, 'py> {
         let is_inside_test = self.kind == Kind::Contains;
         if let Some(direct) = library.direct(scene.gpu)? {
             let (job, outputs) = self.prepare(&library)?;
-            if py.detach(|| job.enqueue(scene.read().target(is_inside_test)?, &direct))? {
+            if py.detach(|| {
+                scene.recentre(false)?;
+                job.enqueue(scene.read().target(is_inside_test)?, &direct)
+            })? {
                 return outputs.into_iter().map(|it| library.finish(it.0, &it.1)).collect();
             }
         }
         let (job, outputs) = self.prepare(&Library::numpy(py)?)?;
-        py.detach(|| job.run(scene.read().target(is_inside_test)?))?;
+        py.detach(|| {
+            scene.recentre(true)?;
+            job.run(scene.read().target(is_inside_test)?)
+        })?;
         outputs.into_iter().map(|(array, _)| library.adopt(array)).collect()
     }
 

@@ -263,7 +263,7 @@ impl Scene {
         enter(|| {
             let geometry = self.geometry(py, false)?;
             let vertices = &geometry.assembly.shapes[0].positions;
-            reals(py, &[vertices.len(), 3], vertices.as_flattened(), geometry.is_f32)
+            reals(py, &[vertices.len(), 3], vertices.as_flattened(), geometry.has_f32_vertices)
         })
     }
 
@@ -303,7 +303,12 @@ impl Scene {
         enter(|| {
             let geometry = self.geometry(py, true)?;
             let all = Vec::from_iter(geometry.assembly.instances.iter().map(|it| it.transform));
-            reals(py, &[all.len(), 3, 4], all.as_flattened().as_flattened(), geometry.is_f32)
+            reals(
+                py,
+                &[all.len(), 3, 4],
+                all.as_flattened().as_flattened(),
+                geometry.has_f32_transforms,
+            )
         })
     }
 
@@ -329,6 +334,13 @@ impl Scene {
     /// Call it without the GIL.
     pub fn write(&self) -> RwLockWriteGuard<'_, Bvh> {
         self.bvh.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Gives instances that have moved far away a new local origin. With `waits`, the last update's
+    /// outcome is sure to count. Call it without the GIL.
+    pub fn recentre(&self, waits: bool) -> Result<()> {
+        let is_due = self.counts.instances.is_some() && self.read().has_strayed(waits)?;
+        if is_due { self.write().recentre(self.gpu) } else { Ok(()) }
     }
 
     fn ask<'py>(

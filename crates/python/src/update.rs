@@ -13,7 +13,7 @@ use crate::view::View;
 use occlude_mesh::{Scenery, Transparency};
 use occlude_pack::Instance;
 use occlude_pack::assembly::Assembly;
-use occlude_trace::arrays::Array;
+use occlude_trace::arrays::{AFFINE_TOLERANCE, Array};
 use pyo3::prelude::*;
 use std::path::PathBuf;
 
@@ -57,6 +57,7 @@ pub fn instanced<'py>(
 ) -> Result<Scene> {
     let (py, mut assembly) = (meshes.py(), Assembly::default());
     let mut holder = Library::of(py, &[transforms, mesh_ids])?.cuda_ordinal()?;
+    let mut has_f32_vertices = true;
     for (index, mesh) in meshes.try_iter()?.enumerate() {
         let pair = mesh?.extract::<[Object; 2]>();
         let [vertices, faces] =
@@ -66,6 +67,7 @@ pub fn instanced<'py>(
         let mesh = Assembly::from(vertices.with_indices(indices));
         mesh.check().map_err(|why| invalid(format!("meshes[{index}]: {why}")))?;
         assembly.shapes.extend(mesh.shapes);
+        has_f32_vertices &= vertices.is_f32;
     }
     let numpy = Library::numpy(py)?;
     let transforms = read_positions(&position_view(&numpy, Part::Transforms, transforms, None)?)?;
@@ -82,7 +84,12 @@ pub fn instanced<'py>(
     let all = for_each("mesh_ids", mesh_ids)?.into_iter().zip(transforms.transforms()).zip(masks);
     assembly.instances =
         all.map(|((mesh, &transform), mask)| Instance { mesh, transform, mask }).collect();
-    let geometry = Geometry { assembly, is_instanced: true, is_f32: transforms.is_f32 };
+    let geometry = Geometry {
+        assembly,
+        is_instanced: true,
+        has_f32_vertices,
+        has_f32_transforms: transforms.is_f32,
+    };
     packed(py, devices::choose(py, device, holder)?, geometry, false)
 }
 
@@ -98,7 +105,7 @@ pub fn load(
         if !is_instanced {
             assembly = assembly.flatten_all()?.into();
         }
-        Ok(Geometry { assembly, is_instanced, is_f32: false })
+        Ok(Geometry { assembly, is_instanced, has_f32_vertices: false, has_f32_transforms: false })
     };
     let geometry = py.detach(|| abandonable(read))?;
     packed(py, devices::choose(py, device, None)?, geometry, false)
@@ -128,8 +135,10 @@ pub fn update<'py>(py: Python<'py>, scene: &Scene, parts: &[(Part, &Object<'py>)
         && let Some(direct) = library.direct(scene.gpu)?
         && let view = view(&library, part, value)?
         && view.is_f32()
-        && py
-            .detach(|| scene.write().enqueue_update(part, &rows(&direct, &view)?, &direct.stream))?
+        && py.detach(|| {
+            let (from, is_square) = (rows(&direct, &view)?, view.shape.ends_with(&[4, 4]));
+            scene.write().enqueue_update(part, &from, is_square, &direct.stream)
+        })?
     {
         return Ok(());
     }
@@ -199,8 +208,8 @@ fn read_positions(view: &View) -> Result<Positions> {
     let mut values = host::reals(view)?;
     if view.shape.ends_with(&[4, 4]) {
         let matrices = values.as_chunks::<16>().0;
-        // An inverse or a product is affine only to within its rounding.
-        let is_near = |(found, wanted): (&f64, f64)| (found - wanted).abs() < 1e-4;
+        let is_near =
+            |(found, wanted): (&f64, f64)| (found - wanted).abs() < AFFINE_TOLERANCE.into();
         let is_affine = |matrix: &[f64; 16]| matrix[12..].iter().zip([0., 0., 0., 1.]).all(is_near);
         if let Some(at) = matrices.iter().position(|matrix| !is_affine(matrix)) {
             return Err(invalid(format!(

@@ -24,7 +24,8 @@ def test_threads_query_a_scene_while_another_moves_it(kind):
         return np.unique(kind.read(scene.closest([0, 0, 0], directions).t)).tolist()
 
     with ThreadPoolExecutor(4) as pool:
-        assert {tuple(seen) for seen in pool.map(work, range(40))} == {(1,), (2,)}
+        assert {tuple(seen) for seen in pool.map(work, range(40))} <= {(1,), (2,)}
+    assert work(3) == [2] and work(6) == [1]
 
 
 @posix
@@ -50,6 +51,18 @@ def test_another_thread_runs_during_a_long_call_and_ctrl_c_stops_it(call):
             print(len(results), scene.contains([0, 0, 0]))
     """)
     assert result.stdout == "0 True\n", result.stderr
+
+
+@posix
+def test_a_signals_handler_that_uses_the_interrupted_scene_raises():
+    result = run_python("""
+        import signal, numpy as np, occlude, support
+        scene = occlude.Scene(*support.box())
+        signal.signal(signal.SIGALRM, lambda *_: scene.update(support.box()[0]))
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        scene.occluded(np.zeros((50_000, 1, 3)), np.ones((100_000, 3)))
+    """)
+    assert "RuntimeError: a signal's handler" in result.stderr
 
 
 @posix

@@ -63,11 +63,45 @@ def test_map_coordinates_keep_their_precision_after_an_update(kind, instanced):
         assert kind.read(scene.contains(kind.make(np.array(places) + [0, 0.499, 0]))).all()
 
 
-def test_float32_transforms_on_a_map_keep_their_meshes_precise(kind):
-    place = np.array([[400_000, 5_000_000, 0]])
-    scene = occlude.Scene.instanced([box(0.1)], 0, placed(place))
-    scene.update(transforms=kind.make(placed(place + 8).astype("f4")))
-    assert scene.closest(place[0] + [8, 9, 8], [0, -1, 0]).t == pytest.approx(0.9)
+@pytest.mark.parametrize(
+    "steps", [["map"], ["zero", "map"], ["map", "map", "map"], ["map", "zero"]]
+)
+def test_float32_transforms_on_a_map_keep_their_meshes_precise(kind, steps):
+    scene = occlude.Scene.instanced([box(0.1)], 0, placed([[0, 0, 0]]))
+    for shift, step in enumerate(steps):
+        place = np.array([400_000, 5_000_000, 0]) * (step == "map") + shift
+        scene.update(transforms=kind.make(placed([place]).astype("f4")))
+    assert scene.closest(place + [0, 1, 0], [0, -1, 0]).t == pytest.approx(0.9)
+    assert_array_equal(scene.transforms[0, :, 3], place)
+
+
+def test_float64_meshes_far_apart_stay_precise_under_float32_transforms(kind):
+    still = kind.make(placed([[0, 0, 0]] * 2).astype("f4"))
+    scene = occlude.Scene.instanced([box(0.5, MAP), box(0.5, -MAP)], [0, 1], still)
+    for _ in range(3):
+        hits = scene.closest(np.array([MAP, -MAP]) + [0, 0.501, 0], [0, -1, 0])
+        assert_allclose(hits.t, 0.001, atol=1e-6)
+        scene.update(transforms=still)
+
+
+def test_a_translation_in_the_last_row_is_refused_in_any_update(kind):
+    matrices = placed([[1, 2, 3]]).astype("f4")
+    scene = occlude.Scene.instanced([box()], 0, matrices)
+    for _ in range(2):
+        with pytest.raises(ValueError, match=r"last row of transforms\[0\]|transform 0 .* affine"):
+            scene.update(transforms=kind.make(matrices.transpose(0, 2, 1)))
+            scene.contains([1, 2, 3])
+        scene.update(transforms=kind.make(matrices))
+        assert scene.contains([1, 2, 3])
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_a_vertex_that_no_face_uses_need_not_be_finite(kind, dtype):
+    vertices = np.concatenate([box()[0], [[np.nan] * 3]]).astype(dtype)
+    scene = occlude.Scene(kind.make(vertices), box()[1])
+    assert not scene.contains([0, 0, 1.5])
+    scene.update(kind.make(vertices * 2))
+    assert scene.contains([0, 0, 1.5]) and scene.ambient_occlusion()[0] == 1
 
 
 def test_a_failed_update_changes_nothing():

@@ -64,7 +64,9 @@ pub enum Error {
         vertex: u32,
     },
     /// A transform in a device buffer is not finite, or is too large.
-    #[error("transform {instance} (counting from 0) is not finite, or reaches beyond 2^60")]
+    #[error(
+        "transform {instance} (counting from 0) is not finite or not affine, or reaches beyond 2^60"
+    )]
     BadTransform {
         /// The first such instance.
         instance: u32,

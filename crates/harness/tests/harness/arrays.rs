@@ -219,6 +219,27 @@ fn a_gather_packs_any_strides_and_keeps_wide_indices_out_of_range() {
 }
 
 #[test]
+fn transforms_are_packed_about_the_local_origin_and_a_matrix_that_is_not_affine_is_spoiled() {
+    with_device(|device| {
+        let place = |x| glam::Mat4::from_translation(Vec3::new(x, -5e6, 0.25));
+        let by_columns = [place(4e5), place(400_008.0), place(1.0).transpose()];
+        let matrices = array(device, &by_columns, Element::F32, [16, 1, 4]);
+        for is_square in [false, true] {
+            let outputs = [(); 2].map(|()| device.buffer(3 * 48).unwrap());
+            let (mut list, origin) = (CommandList::new(), [4e5 + 0.5, -5e6 - 0.1, 0.0]);
+            let to = outputs.each_ref();
+            matrices.record_transforms(device, &mut list, is_square, origin, to).unwrap();
+            device.execute(list).unwrap();
+            let [given, local] = outputs.map(|it| device.download::<[[f32; 4]; 3]>(&it).unwrap());
+            let at = |[x, y, z]: [f32; 3]| [[1., 0., 0., x], [0., 1., 0., y], [0., 0., 1., z]];
+            assert_eq!(given, [[4e5, -5e6, 0.25], [400_008.0, -5e6, 0.25], [0.0; 3]].map(at));
+            assert_eq!(local[..2], [[-0.5, 0.1, 0.25], [7.5, 0.1, 0.25]].map(at));
+            assert_eq!(local[2][0][3].is_nan(), is_square);
+        }
+    });
+}
+
+#[test]
 fn a_report_tells_of_a_spoiled_refit_and_of_a_bad_vertex_whose_rays_count_as_blocked() {
     with_device(|device| {
         let model = Model::blob(12, 1);
@@ -236,6 +257,10 @@ fn a_report_tells_of_a_spoiled_refit_and_of_a_bad_vertex_whose_rays_count_as_blo
             report.is_spoiled()
         };
         assert_eq!(after_refit(&moved(&model, |vertex| vertex + 5.0).vertices), Ok(false));
+        let wanted = moved(&model, |vertex| vertex + 5.0).triangles().unwrap().bounds().unwrap();
+        for (found, wanted) in report.bounds().unwrap().into_iter().zip(wanted) {
+            assert!(Vec3::from(found).distance(wanted.into()) < 1e-3, "{found:?}");
+        }
         let mut scattered = seeded(model.vertices.len(), |rng| random_vector(rng).to_array());
         assert_eq!(after_refit(&scattered), Ok(true));
         scattered[3][1] = f32::NAN;

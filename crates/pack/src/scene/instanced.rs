@@ -131,9 +131,9 @@ impl Scene {
         })
     }
 
-    /// Whether `f32` transforms are in the terms of [`Scene::instances`] as they are, about the
-    /// origin zero. They are unless a mesh was recentred.
-    pub fn takes_transforms_as_they_are(&self) -> bool {
+    /// Whether `f32` transforms need only [`Scene::origin`] subtracted to be in the terms of
+    /// [`Scene::instances`], since no mesh was recentred.
+    pub fn meshes_are_in_place(&self) -> bool {
         self.instanced.as_ref().is_some_and(Instanced::meshes_are_in_place)
     }
 
