@@ -6,7 +6,7 @@ mod wasm;
 mod wgsl;
 
 use crate::process::{self, cargo, root};
-use crate::{ptx, setup, shaders, sources};
+use crate::{packaging, ptx, setup, shaders, sources};
 use anyhow::Result;
 use occlude_shaders::Program;
 use std::process::Command;
@@ -27,7 +27,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let needs = [&setup::LOADER, &setup::VALIDATION, &setup::SHADERC, &setup::PORTABILITY];
+    let needs =
+        [&setup::LOADER, &setup::VALIDATION, &setup::SHADERC, &setup::PORTABILITY, &setup::GIT];
     setup::require(&needs, args.setup)?;
     let tools = Tools::install()?;
 
@@ -57,6 +58,9 @@ pub fn run(args: Args) -> Result<()> {
 
     eprintln!("\nTesting the packer as WebAssembly");
     wasm::check(&tools)?;
+
+    eprintln!("\nInstalling the crates from packages and from Git");
+    packaging::check()?;
 
     eprintln!("\nInstalling the Python package from Git, beside torch and JAX");
     tools.python().test_install_from_git()?;

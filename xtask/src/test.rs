@@ -1,12 +1,12 @@
 //! `cargo xtask test`: every check that a change must pass.
 
 use crate::process::{self, cargo, root};
-use crate::{packaging, python, setup, shaders};
+use crate::{python, setup, shaders};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-/// Run rustfmt, clippy, the stale-shader check, the tests, the examples, `cargo doc`, the checks
-/// of the Python package and the packaging checks
+/// Run rustfmt, clippy, the stale-shader check, the tests, the examples, `cargo doc` and the
+/// checks of the Python package
 #[derive(clap::Args)]
 pub struct Args {
     /// Install missing system packages first (Debian and Ubuntu)
@@ -15,7 +15,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let needs = [&setup::LOADER, &setup::MESA, &setup::VALIDATION, &setup::SHADERC, &setup::GIT];
+    let needs = [&setup::LOADER, &setup::MESA, &setup::VALIDATION, &setup::SHADERC];
     setup::require(&needs, args.setup)?;
     step("fmt --all --check")?;
     step("clippy --locked --workspace --all-targets --all-features -- --deny warnings")?;
@@ -26,7 +26,7 @@ pub fn run(args: Args) -> Result<()> {
     python::run(python::Args { setup: args.setup })?;
     // Linux lets cargo do what fails on Windows, and then reports the executable as deleted.
     ensure!(std::env::current_exe()?.exists(), "cargo has replaced the running xtask");
-    packaging::check()
+    Ok(())
 }
 
 fn step(arguments: &str) -> Result<()> {
