@@ -50,6 +50,8 @@ impl Bench<'_> {
                 jobs.push(timed(move || job.time())?);
             }
         }
+        // The device has idled while the host made the scenes.
+        schedule.warm_up(&mut jobs, || ())?;
         let timings = schedule.measure(&mut jobs)?;
         let primitives =
             if model.is_instanced() { model.instances.len() } else { model.indices.len() };
