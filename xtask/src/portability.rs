@@ -17,8 +17,8 @@ const SWIFTSHADER: &str = "/usr/lib/chromium/vk_swiftshader_icd.json";
 
 /// Check the SPIR-V with a current validator, the PTX with ptxas, the kernels on SwiftShader, on a
 /// Mesa that fuses multiply-adds and under fast math, the WGSL under wgpu and in Chromium, the
-/// packer as WebAssembly, the Python package with torch and JAX, and the build for Windows. It needs
-/// Debian and micromamba
+/// packer as WebAssembly, the installs of the crates and of the Python package, and the build for
+/// Windows. It needs Debian and micromamba
 #[derive(clap::Args)]
 pub struct Args {
     /// Install missing system packages first
