@@ -58,7 +58,7 @@ pub struct Args {
 
 #[derive(clap::Args)]
 struct Scenes {
-    /// A mesh file, or one of the generated torus, blob and hall [default: generated scenes]
+    /// A mesh file, or one of the generated torus, blob, hall and pipes [default: generated scenes]
     #[arg(long, value_name = "FILE")]
     mesh: Vec<PathBuf>,
     /// A 4×4×4 grid of copies of a mesh
@@ -244,6 +244,7 @@ fn load(file: &Path) -> Result<Model> {
         Some("torus") => return Ok(Model::torus()),
         Some("blob") => return Ok(Model::blob(128, 0)),
         Some("hall") => return Ok(Model::hall()),
+        Some("pipes") => return Ok(Model::pipes(2000)),
         _ => {}
     }
     Ok(Model::new(stem(file), &input::triangles(&input::mesh_with_faces(file)?, file)?))

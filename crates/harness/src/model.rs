@@ -101,6 +101,24 @@ impl Model {
         hall
     }
 
+    /// Hollow pipes at every angle, cut as CAD programs do: each triangle of a wall runs its length.
+    pub fn pipes(count: u32) -> Self {
+        let pipe = Self::wrapped_grid("", [32, 4], |around, profile| {
+            let profile = profile + PI / 4.0;
+            let radius = 0.35 + 0.05 * profile.cos().signum();
+            DVec3::new(radius * around.cos(), radius * around.sin(), 10.0 * profile.sin().signum())
+        });
+        let mut pipes = Self { name: "pipes".into(), ..Self::default() };
+        let (side, mut rng) = (8.0 * f64::from(count).cbrt(), fastrand::Rng::with_seed(1));
+        for _ in 0..count {
+            let [x, y, z, turn, height] = [(); 5].map(|()| rng.f64());
+            let tilt = DQuat::from_rotation_z(turn * TAU) * DQuat::from_rotation_x(height.acos());
+            let place = DAffine3::from_rotation_translation(tilt, side * DVec3::new(x, y, z));
+            pipes.append(&pipe, place);
+        }
+        pipes
+    }
+
     /// The generated scenes that the suite runs when it is given no mesh.
     pub fn stand_ins() -> Result<Vec<Self>, Error> {
         let (tiled, instanced) = (Self::blob(64, 1).tiled(4)?, Self::blob(32, 2).instanced(1000)?);

@@ -278,3 +278,11 @@ fn f32_vertices_never_move() {
     let expected: Vec<bool> = cells().map(|(x, y)| x >= 0 && y >= 0 && x + y <= 3).collect();
     assert_eq!(with_device(|device| check(device, &model, &rays)), expected);
 }
+
+#[test]
+fn pipes_of_long_thin_triangles_are_within_the_bound() {
+    let pipes = Model::pipes(8);
+    let rays = occlude_harness::RaySet::Ao.rays(&pipes, 4096, 1).unwrap();
+    let blocked = with_device(|device| check(device, &pipes, &rays));
+    assert!((0.1..0.9).contains(&share(&blocked)));
+}
