@@ -10,11 +10,12 @@ use crate::topology::Topology;
 use crate::{Directions, Error, Progress, Sample, Side, Summary, Surface, survey};
 use glam::DVec3;
 use occlude_pack::assembly::Opacity;
+use occlude_trace::backend::lock;
 use occlude_trace::{AsDevice, Buffer, Device};
 use rayon::prelude::*;
 use std::borrow::Cow;
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 /// A [`Surface`] on a device. Its results do not depend on how the work is cut into batches.
 ///
@@ -247,7 +248,7 @@ impl<'a> Baker<'a> {
 
     pub(crate) fn frame_at(&self, position: DVec3) -> Result<Arc<Frame<'a>>, Error> {
         let origin = self.surface.packed.origin_for(position.into());
-        let frames = || self.frames.lock().unwrap_or_else(PoisonError::into_inner);
+        let frames = || lock(&self.frames);
         if let Some(known) = frames().iter().find(|frame| frame.origin() == origin.into()) {
             return Ok(known.clone());
         }

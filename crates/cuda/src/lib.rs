@@ -32,13 +32,8 @@ pub use info::{DeviceInfo, devices};
 pub use occlude_trace::{self as trace, Error};
 pub use stream::Stream;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use occlude_trace::backend::lock;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/cuda.md")]
 struct TheManualCompiles;
-
-/// Nothing that this crate guards is left half-changed by a panic, so poison means nothing.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

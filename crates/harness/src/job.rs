@@ -7,11 +7,12 @@ use occlude_gpu::Gpu;
 use occlude_pack::Ray;
 use occlude_shaders::ProgramId;
 use occlude_trace::BatchSize;
+use occlude_trace::backend::lock;
 use occlude_vk::query::Query;
 use occlude_vk::{Answer, Buffer, CommandList, Error, Job, Tracer};
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 /// The work of one ray's traversal.
@@ -118,8 +119,7 @@ impl Rehearsal {
         rays: &Buffer,
         job: impl Fn(Range<u64>) -> Result<J, Error>,
     ) -> Result<Rehearsed<J>, Error> {
-        let (count, mut known) =
-            (ray_count(rays), self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        let (count, mut known) = (ray_count(rays), lock(&self.0));
         if known.last().is_none_or(|last| last.end != count) {
             *known = rehearse(count, device.limits().submission, |range| job(range)?.time())?;
         }

@@ -5,11 +5,12 @@ use crate::error::Result;
 use crate::library::record;
 use occlude_gpu::Gpu;
 use occlude_trace::DeviceKind;
+use occlude_trace::backend::lock;
 use pyo3::exceptions::PyRuntimeWarning;
 use pyo3::prelude::*;
 use std::ffi::CString;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
 /// The devices that scenes can use: CUDA's, and then Vulkan's.
 #[pyfunction]
@@ -68,7 +69,7 @@ pub fn choose(
 
 fn opened(wanted: Option<String>) -> Result<&'static Gpu> {
     static OPEN: Mutex<Vec<(Option<String>, &Gpu)>> = Mutex::new(Vec::new());
-    let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut open = lock(&OPEN);
     if let Some((_, gpu)) = open.iter().find(|(name, _)| *name == wanted) {
         return Ok(gpu);
     }

@@ -7,8 +7,9 @@ use crate::order::Order;
 use occlude_cuda::Stream;
 use occlude_pack::{Indices, Positions::F64, Scene, Transform, Triangles};
 use occlude_trace::arrays::Array;
+use occlude_trace::backend::lock;
 use occlude_trace::{Buffer, CommandList, Device, DynamicScene, Error, MeshOptions, Tracer};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 pub struct Moving {
     bvh: DynamicScene,
@@ -250,7 +251,7 @@ impl Moving {
     }
 
     fn order(&self) -> MutexGuard<'_, Order> {
-        self.order.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.order)
     }
 }
 

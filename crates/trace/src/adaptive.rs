@@ -1,10 +1,11 @@
 //! Chooses between the device's builder and the packer, by the work ahead.
 
+use crate::backend::lock;
 use crate::{AsDevice, Device, DeviceKind, DynamicScene, Error, Tracer};
 use occlude_pack::Triangles;
 use occlude_pack::assembly::Packed;
 use std::borrow::Cow;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 /// An assembly on a device, in the BVH that gets the work done soonest.
 ///
@@ -98,6 +99,6 @@ impl<'a> AdaptiveTracer<'a> {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 }

@@ -7,6 +7,7 @@ use crate::commands::CommandList;
 use crate::error::Error;
 use crate::limits::{DeviceKind, Limits};
 use std::fmt::Debug;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use crate::buffer::Allocation;
 pub use crate::commands::Command;
@@ -48,4 +49,9 @@ pub trait Fence: Debug + Send {
 
     /// Blocks until the work has ended, and the host sees what it wrote to [`Memory::Host`].
     fn wait(self: Box<Self>) -> Result<(), Error>;
+}
+
+/// Locks state that a panic cannot leave half-changed, so that poison means nothing.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,7 +3,7 @@
 #![allow(unsafe_code, reason = "reads and writes mapped memory")]
 
 use crate::answer::{Answer, read_answers};
-use crate::backend::{Backend, Fence, Memory};
+use crate::backend::{Backend, Fence, Memory, lock};
 use crate::batch::BatchSize;
 use crate::buffer::Buffer;
 use crate::commands::CommandList;
@@ -14,7 +14,7 @@ use crate::workers::Workers;
 use bytemuck::Pod;
 use occlude_shaders::layout::UNFINISHED;
 use std::ops::Deref;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 /// The most host memory that one upload or download borrows.
@@ -203,7 +203,7 @@ impl Device {
         // Where each ray tests tens of thousands of triangles, a small GPU takes seconds for 2^15.
         let may_be_small = matches!(self.kind(), DeviceKind::Integrated | DeviceKind::Other);
         let unknown = if may_be_small { 1 << 12 } else { 1 << 15 };
-        let learned = || self.0.learned.lock().unwrap_or_else(PoisonError::into_inner);
+        let learned = || lock(&self.0.learned);
         let first = match *learned() {
             Some((last, rays)) => rays.min(if last == scene { MOST_AT_FIRST } else { unknown }),
             None => unknown,

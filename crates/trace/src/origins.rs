@@ -1,8 +1,9 @@
 //! One scene, packed about each local origin that its rays need. Nearly always that is one.
 
 use crate::Error;
+use crate::backend::lock;
 use occlude_pack::Ray;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 /// The tracers of an `f64` scene whose clusters may lie too far apart for one local origin.
 #[derive(Debug)]
@@ -52,7 +53,7 @@ impl<T> ByOrigin<T> {
         origin: [f64; 3],
         pack: impl Fn([f64; 3]) -> Result<T, E>,
     ) -> Result<Arc<T>, E> {
-        let mut tracers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tracers = lock(&self.0);
         if let Some((_, known)) = tracers.iter().find(|(own, _)| *own == origin) {
             return Ok(known.clone());
         }

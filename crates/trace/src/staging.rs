@@ -3,10 +3,10 @@
 
 #![allow(unsafe_code, reason = "reads and writes mapped memory")]
 
-use crate::backend::{Backend, Memory};
+use crate::backend::{Backend, Memory, lock};
 use crate::buffer::Buffer;
 use crate::error::Error;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 /// The buffers that are not in use.
 #[derive(Debug, Default)]
@@ -24,7 +24,7 @@ impl Pool {
         // Sizes in powers of two keep the pool small, whatever sizes are asked for.
         let size = bytes.next_power_of_two().max(1 << 16);
         let size = size.min(backend.limits().buffer_bytes()).max(bytes);
-        let mut idle = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut idle = lock(&self.0);
         let found = idle.iter().rposition(|it| it.size() == size);
         let found = found.map(|index| idle.remove(index));
         drop(idle);
@@ -35,7 +35,7 @@ impl Pool {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        self.pool.0.lock().unwrap_or_else(PoisonError::into_inner).push(self.whole.clone());
+        lock(&self.pool.0).push(self.whole.clone());
     }
 }
 

@@ -1,8 +1,9 @@
 //! Threads that copy rays and answers, since one core copies several times slower than the bus.
 //! They are the device's own, so a trace neither waits for the program's rayon pool nor fills it.
 
+use crate::backend::lock;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 /// The input that a thread takes at a time.
 const PART_BYTES: usize = 128 << 10;
@@ -31,7 +32,7 @@ impl Workers {
         let len = PART_BYTES.div_ceil(input_bytes);
         let parts = to.chunks_mut(len).enumerate();
         let (helpers, parts) = (pool.current_num_threads().min(parts.len() - 1), Mutex::new(parts));
-        let next = || parts.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let next = || lock(&parts).next();
         let drain = || std::iter::from_fn(next).for_each(|(index, to)| each(index * len, to));
         pool.in_place_scope(|scope| {
             (0..helpers).for_each(|_| scope.spawn(|_| drain()));

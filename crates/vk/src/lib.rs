@@ -65,7 +65,7 @@ pub mod raw {
     pub use crate::layout::{DescriptorSet, Layout};
 }
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use occlude_trace::backend::lock;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/embedding.md")]
@@ -75,11 +75,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 #[doc = include_str!("../../../docs/wgsl.md")]
 #[doc = include_str!("../../../docs/moving-scenes.md")]
 struct TheManualCompiles;
-
-/// Nothing that this crate guards is left half-changed by a panic, so poison means nothing.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// Implements `Debug` as the type's name alone, where its fields are only handles.
 macro_rules! debug_as_name {

@@ -2,8 +2,9 @@
 
 use crate::Error;
 use crate::meter::Meter;
+use occlude_trace::backend::lock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 /// The pixels that a thread works on at a time, few enough that their memory is reused.
 const BAND: usize = 1 << 12;
@@ -19,7 +20,7 @@ pub fn draw_in_bands<T: Send>(
 ) -> Result<(), Error> {
     let bands = Mutex::new(pixels.chunks_mut(BAND).enumerate());
     let (unreported, failure) = (AtomicU64::new(0), OnceLock::new());
-    let next = || bands.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let next = || lock(&bands).next();
     let drain = |after_each: &mut dyn FnMut() -> Result<(), Error>| {
         while failure.get().is_none()
             && let Some((index, band)) = next()

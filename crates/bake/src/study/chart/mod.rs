@@ -14,10 +14,11 @@ use crate::{Baker, Error, Progress, Surface, View};
 use canvas::{Canvas, Colour};
 use glam::DVec3;
 use legend::{PAPER, Page};
+use occlude_trace::backend::lock;
 use outline::Hits;
 use rayon::prelude::*;
 use std::ops::ControlFlow;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 /// The smallest chart that can be read.
 const LEAST_SIZE: [u32; 2] = [320, 240];
@@ -93,7 +94,7 @@ impl Baker<'_> {
             DVec3::splat(0.55 - 0.25 * normal.dot(light) * normal.dot(wide(ray.direction)).signum())
         };
         let hits = Mutex::new(Hits::new(camera));
-        let hits = || hits.lock().unwrap_or_else(PoisonError::into_inner);
+        let hits = || lock(&hits);
         let shade = |frame: &Frame, seen: &[Seen]| {
             hits().record(seen);
             Ok(seen.iter().map(|at| colour(frame, at)).collect())
