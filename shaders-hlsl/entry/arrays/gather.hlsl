@@ -1,4 +1,4 @@
-// Packs a strided array into 32-bit words, as the builder reads vertices, indices and transforms.
+// Packs a strided array into 32-bit words, as the builder reads vertices and indices.
 
 #include "constants.hlsli"
 #include "strides.hlsli"
