@@ -18,6 +18,7 @@ mod grid;
 mod instances;
 mod lift;
 mod origin;
+mod parallel;
 mod polygon;
 mod ray;
 mod rounding;

@@ -1,8 +1,8 @@
 //! The caller's mesh, checked and brought to `f32`.
 
-use crate::Error;
 use crate::origin::Origins;
 use crate::rounding::wide;
+use crate::{Error, parallel};
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use occlude_shaders::layout::MAX_COORDINATE_EXPONENT;
 use rayon::prelude::*;
@@ -124,8 +124,11 @@ impl<'a> Triangles<'a> {
         (0..self.len()).map(|index| self.get(index))
     }
 
+    // The compiler does not inline an array's `map` here, which costs packing a tenth of its time.
+    #[inline]
     pub(crate) fn get(&self, index: usize) -> Triangle {
-        self.indices[index].map(|i| self.vertices[i as usize])
+        let [a, b, c] = self.indices[index];
+        [self.vertices[a as usize], self.vertices[b as usize], self.vertices[c as usize]]
     }
 
     /// Makes a triangle block nothing, and keeps the numbers of the others.
@@ -139,30 +142,28 @@ impl<'a> Triangles<'a> {
     }
 
     /// The same triangles with every vertex moved.
-    pub(crate) fn moved(&self, to: impl Fn([f32; 3]) -> [f32; 3]) -> Triangles<'_> {
-        let vertices = self.vertices.iter().map(|&vertex| to(vertex)).collect();
+    pub(crate) fn moved(&self, to: impl Fn([f32; 3]) -> [f32; 3] + Sync) -> Triangles<'_> {
+        let vertices = self.vertices.par_iter().map(|&vertex| to(vertex)).collect();
         Triangles { vertices, indices: Cow::Borrowed(&self.indices), origins: self.origins.clone() }
     }
 
     /// The triangles' AABB, or `None` if there are none.
     pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
-        let points = self.iter().flatten().map(|v| [Vec3::from(v); 2]);
-        let whole = points.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
+        let point = |&index: &u32| [Vec3::from(self.vertices[index as usize]); 2];
+        let points = self.indices.as_flattened().par_iter().with_min_len(1 << 14).map(point);
+        let whole = points.reduce_with(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
         Some(whole.map(Into::into))
     }
 
     /// How well the triangles fill their AABBs: their area over that of the AABBs, both as seen along
     /// the three axes. It is at most 1/2, and near 0 for long diagonal triangles.
     pub fn tightness(&self) -> f64 {
-        // A sum of fixed blocks does not depend on the number of threads.
-        const BLOCK: usize = 1 << 14;
         let areas = |triangle: &[u32; 3]| {
             let [a, b, c] = triangle.map(|index| wide(self.vertices[index as usize]));
             let size = a.max(b).max(c) - a.min(b).min(c);
             DVec2::new((b - a).cross(c - a).abs().element_sum() / 2.0, size.dot(size.yzx()))
         };
-        let blocks = self.indices.par_chunks(BLOCK).map(|block| block.iter().map(areas).sum());
-        let sums: DVec2 = blocks.collect::<Vec<DVec2>>().iter().sum();
+        let sums = parallel::sum(&self.indices, areas);
         sums.x / sums.y.max(f64::MIN_POSITIVE)
     }
 

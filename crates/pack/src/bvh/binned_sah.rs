@@ -5,32 +5,35 @@
 //! or evenly spaced AABBs, and its BVHs cost a ray more nodes.
 
 use super::Reference;
+use crate::parallel;
 use glam::Vec3A;
 use obvhs::aabb::Aabb;
 use rayon::prelude::*;
 
-/// A node of the binary BVH. The root is the first, and children come after their parent.
+/// A node of the binary BVH. The root is the first.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Node {
+pub(super) struct BinaryNode {
     // An `Aabb` is padded for SIMD, and would make the node half as large again.
     min_max: [[f32; 3]; 2],
-    pub content: Content,
+    /// The index of the first of two adjacent children, or of a leaf's reference.
+    pub first: u32,
+    /// The number of references below it, which is 1 for a leaf.
+    pub count: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) enum Content {
-    /// The index of the first of two adjacent nodes.
-    Children(u32),
-    /// The index of a reference.
-    Leaf(u32),
-    /// Not part of the BVH.
-    #[default]
-    Unused,
-}
+impl BinaryNode {
+    fn leaf(bounds: Aabb, reference: usize) -> Self {
+        Self { min_max: [bounds.min.into(), bounds.max.into()], first: reference as u32, count: 1 }
+    }
 
-impl Node {
-    pub fn new(bounds: Aabb, content: Content) -> Self {
-        Self { min_max: [bounds.min.into(), bounds.max.into()], content }
+    /// The parent of two nodes, which lie at `first`.
+    pub fn parent(left: &Self, right: &Self, first: usize) -> Self {
+        let bounds = left.bounds().union(&right.bounds());
+        Self { count: left.count + right.count, ..Self::leaf(bounds, first) }
+    }
+
+    pub fn children(&self) -> Option<[usize; 2]> {
+        (self.count > 1).then(|| [self.first as usize, self.first as usize + 1])
     }
 
     pub fn bounds(&self) -> Aabb {
@@ -39,21 +42,25 @@ impl Node {
 }
 
 /// The BVH over one reference or more, with `spare` unused nodes after the root.
-pub(super) fn build(references: &[Reference], spare: usize) -> Vec<Node> {
-    let leaf = |(index, it): (usize, &Reference)| Node::new(it.bounds, Content::Leaf(index as u32));
-    let mut leaves: Vec<Node> = references.par_iter().enumerate().map(leaf).collect();
+pub(super) fn build(references: &[Reference], spare: usize) -> Vec<BinaryNode> {
+    let leaf = |(index, it): (usize, &Reference)| BinaryNode::leaf(it.bounds, index);
+    let mut leaves: Vec<BinaryNode> = references.par_iter().enumerate().map(leaf).collect();
     let first = 1 + spare;
     let mut nodes = Vec::new();
-    nodes.par_extend(rayon::iter::repeat_n(Node::default(), first + 2 * (leaves.len() - 1)));
+    nodes.par_extend(rayon::iter::repeat_n(BinaryNode::default(), first + 2 * (leaves.len() - 1)));
     nodes[0] = subtree(&mut leaves, &mut nodes[first..], first, 0);
     nodes
 }
 
 /// Returns the root over `leaves`, and writes its descendants to `below`, which starts at node `first`.
-fn subtree(leaves: &mut [Node], below: &mut [Node], first: usize, depth: u32) -> Node {
+fn subtree(
+    leaves: &mut [BinaryNode],
+    below: &mut [BinaryNode],
+    first: usize,
+    depth: u32,
+) -> BinaryNode {
     /// Deeper nodes split in the middle, which bounds the recursion and the work on any input.
     const MAX_SAH_DEPTH: u32 = 64;
-    const WORTH_A_THREAD: usize = 2048;
     let count = leaves.len();
     if count == 1 {
         return leaves[0];
@@ -68,15 +75,16 @@ fn subtree(leaves: &mut [Node], below: &mut [Node], first: usize, depth: u32) ->
     let (left, right) = leaves.split_at_mut(middle);
     let (pair, rest) = below.split_at_mut(2);
     let (left_below, right_below) = rest.split_at_mut(2 * (middle - 1));
-    let mut left = || subtree(left, left_below, first + 2, depth + 1);
-    let mut right = || subtree(right, right_below, first + 2 * middle, depth + 1);
-    (pair[0], pair[1]) =
-        if count < WORTH_A_THREAD { (left(), right()) } else { rayon::join(left, right) };
-    Node::new(pair[0].bounds().union(&pair[1].bounds()), Content::Children(first as u32))
+    (pair[0], pair[1]) = parallel::join(
+        middle.min(count - middle),
+        || subtree(left, left_below, first + 2, depth + 1),
+        || subtree(right, right_below, first + 2 * middle, depth + 1),
+    );
+    BinaryNode::parent(&pair[0], &pair[1], first)
 }
 
 /// Partitions at the cheapest plane and returns the left side's size, or `None` if no plane separates them.
-fn partition<const BINS: usize>(leaves: &mut [Node]) -> Option<usize> {
+fn partition<const BINS: usize>(leaves: &mut [BinaryNode]) -> Option<usize> {
     let mut centroids = Aabb::empty();
     for leaf in &*leaves {
         centroids.extend(leaf.bounds().center());
@@ -84,7 +92,7 @@ fn partition<const BINS: usize>(leaves: &mut [Node]) -> Option<usize> {
     let scale =
         BINS as f32 / centroids.diagonal().max(Vec3A::splat(BINS as f32 * f32::MIN_POSITIVE));
     let last = Vec3A::splat((BINS - 1) as f32);
-    let bin_of = |leaf: &Node| ((leaf.bounds().center() - centroids.min) * scale).min(last);
+    let bin_of = |leaf: &BinaryNode| ((leaf.bounds().center() - centroids.min) * scale).min(last);
 
     let mut bins = [[Bin::default(); BINS]; 3];
     for leaf in &*leaves {

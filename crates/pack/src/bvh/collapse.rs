@@ -2,97 +2,109 @@
 //! Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs"
 //! (2017). It also bounds the depth, and orders each node's children for any-hit rays.
 
-use super::Reference;
-use super::binned_sah::{Content, Node};
+use super::binned_sah::BinaryNode;
+use super::{Format, Reference};
+use crate::parallel;
 use arrayvec::ArrayVec;
+use bumpalo::Bump;
 use obvhs::aabb::Aabb;
 use occlude_shaders::layout::{BVH_DEPTH, COMPACT_LEAF_QUADS};
 use rayon::prelude::*;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use thread_local::ThreadLocal;
 
 const MAX_LEAF_SIZE: usize = COMPACT_LEAF_QUADS as usize;
 
+/// Holds the nodes. Allocating and freeing each on its own would take longer than making them.
+pub(crate) type Arena = ThreadLocal<Bump>;
+
 /// One of a BVH4 node's children.
-#[derive(Debug)]
-pub(crate) struct Child {
+#[derive(Clone, Debug)]
+pub(crate) struct Child<'a> {
     pub bounds: Aabb,
-    pub kind: Kind,
+    pub kind: Kind<'a>,
     /// The probability that a ray which hits the AABB is blocked in it.
     opacity: f32,
     /// The expected number of nodes and primitives that such a ray tests in it.
     cost: f32,
 }
 
-#[derive(Debug)]
-pub(crate) enum Kind {
+#[derive(Clone, Debug)]
+pub(crate) enum Kind<'a> {
     /// Indices of primitives.
     Leaf(ArrayVec<u32, MAX_LEAF_SIZE>),
-    /// Up to four children, in traversal order.
-    Node(Vec<Child>),
+    Node(Node<'a>),
 }
 
-/// The dynamic program's table entry for a binary node.
-#[derive(Clone, Copy, Default)]
-struct Choice {
-    /// The least SAH cost of the subtree when it fills at most 1, 2 or 3 slots of its parent.
-    cost: [f32; 3],
-    /// Given 2, 3 or 4 slots, how many go to the left child. With 0, the subtree stays one node.
-    left_slots: [u8; 3],
-    references: u32,
+#[derive(Clone, Debug)]
+pub(crate) struct Node<'a> {
+    /// Up to four, in traversal order.
+    pub children: &'a [Child<'a>],
+    /// What [`Format::size_from_link`] gives for them, or `u32::MAX` if that is more.
+    pub(super) size_from_link: u32,
 }
+
+type Children<'a> = ArrayVec<Child<'a>, 4>;
 
 /// The root's children.
-pub(super) fn collapse(nodes: &[Node], references: &[Reference], leaf_size: u32) -> Vec<Child> {
-    let mut choices = vec![Choice::default(); nodes.len()];
-    for (index, node) in nodes.iter().enumerate().rev() {
-        choices[index] = match node.content {
-            Content::Children(first) => {
-                let sides = [0, 1].map(|side| choices[first as usize + side]);
-                Choice::of(node.bounds().half_area(), sides, leaf_size)
-            }
-            _ => Choice { references: 1, ..Choice::default() },
-        };
-    }
-    let root = Collapser { nodes, references, choices, leaf_size }.child(0, 0);
+pub(super) fn collapse<'a>(
+    nodes: &[BinaryNode],
+    references: &[Reference],
+    format: Format,
+    arena: &'a Arena,
+) -> &'a [Child<'a>] {
+    let left_slots = nodes.par_iter().map(|_| Default::default()).collect();
+    let collapser = Collapser { nodes, references, left_slots, format, arena };
+    collapser.plan(0);
+    let root = collapser.child(0, 0);
     match root.kind {
-        Kind::Node(children) => children,
-        Kind::Leaf(_) => vec![root],
+        Kind::Node(node) => node.children,
+        Kind::Leaf(_) => arena.get_or_default().alloc([root]),
     }
 }
 
-impl Choice {
-    fn of(area: f32, [left, right]: [Self; 2], leaf_size: u32) -> Self {
-        let references = left.references + right.references;
-        if references <= leaf_size {
-            return Self { references, ..Self::default() };
-        }
+struct Collapser<'a, 'input> {
+    nodes: &'input [BinaryNode],
+    references: &'input [Reference],
+    /// The dynamic program's table: given 2, 3 or 4 slots, how many go to a binary node's
+    /// left child. With 0, the subtree stays one node.
+    left_slots: Vec<[AtomicU8; 3]>,
+    format: Format,
+    arena: &'a Arena,
+}
+
+impl<'a> Collapser<'a, '_> {
+    /// Fills in the table for a subtree. Returns its least SAH cost in at most 1, 2 or 3 slots of its parent.
+    fn plan(&self, index: usize) -> [f32; 3] {
+        let node = &self.nodes[index];
+        let Some([left, right]) = node.children().filter(|_| node.count > self.format.leaf_size())
+        else {
+            return [0.0; 3];
+        };
+        let smaller = self.nodes[left].count.min(self.nodes[right].count) as usize;
+        let (left, right) = parallel::join(smaller, || self.plan(left), || self.plan(right));
         let cheaper = |a: (f32, u8), b: (f32, u8)| if b.0 < a.0 { b } else { a };
         let split = |from_left: u8, from_right: usize| {
-            (left.cost[usize::from(from_left) - 1] + right.cost[from_right - 1], from_left)
+            (left[usize::from(from_left) - 1] + right[from_right - 1], from_left)
         };
         let four = cheaper(cheaper(split(2, 2), split(1, 3)), split(3, 1));
-        let whole = (area + four.0, 0);
+        let whole = (node.bounds().half_area() + four.0, 0);
         let two = cheaper(split(1, 1), whole);
         let three = cheaper(cheaper(split(1, 2), split(2, 1)), whole);
-        Self { cost: [whole.0, two.0, three.0], left_slots: [two.1, three.1, four.1], references }
+        for (entry, (_, slots)) in self.left_slots[index].iter().zip([two, three, four]) {
+            entry.store(slots, Relaxed);
+        }
+        [whole.0, two.0, three.0]
     }
-}
 
-struct Collapser<'a> {
-    nodes: &'a [Node],
-    references: &'a [Reference],
-    choices: Vec<Choice>,
-    leaf_size: u32,
-}
-
-impl Collapser<'_> {
     /// The subtree as one child of a node at `depth`, where the root's depth is 1.
-    fn child(&self, index: usize, depth: u32) -> Child {
-        const WORTH_A_THREAD: u32 = 4096;
-        let count = self.choices[index].references;
-        if count <= self.leaf_size {
+    fn child(&self, index: usize, depth: u32) -> Child<'a> {
+        const WORTH_A_THREAD: u32 = 2048;
+        let count = self.nodes[index].count;
+        if count <= self.format.leaf_size() {
             let mut references = ArrayVec::<_, MAX_LEAF_SIZE>::new();
             self.visit_references(index, &mut |reference| references.push(reference));
-            return self.balanced(&references);
+            return Child::leaf(&references);
         }
         // A balanced BVH4 needs ceil(log4 n) levels. If only that many remain
         // before the stack limit, split evenly.
@@ -107,66 +119,26 @@ impl Collapser<'_> {
         self.node(if count < WORTH_A_THREAD {
             below.iter().map(child).collect()
         } else {
-            below.par_iter().map(child).collect()
+            below.par_iter().map(child).collect::<Vec<_>>().into_iter().collect()
         })
     }
 
-    /// A node over these children. A free slot costs nothing to test, so a grandchild moves up into it,
-    /// which [`max_nodes`] relies on. With larger leaves that would leave more records half empty.
-    fn node(&self, mut children: Vec<Child>) -> Child {
-        while self.leaf_size == 1
+    /// A node over these children.
+    fn node(&self, mut children: Children<'a>) -> Child<'a> {
+        // A free slot costs nothing to test, so a grandchild moves up into it, which `max_nodes`
+        // relies on. With larger leaves that would leave more records half empty.
+        while self.format.leaf_size() == 1
             && children.len() < 4
             && let Some(at) = children.iter().position(|it| matches!(it.kind, Kind::Node(_)))
-            && let Kind::Node(mut below) = children.swap_remove(at).kind
+            && let Kind::Node(Node { children: below, .. }) = children.swap_remove(at).kind
         {
-            children.push(below.remove(0));
-            children.push(if below.len() == 1 { below.remove(0) } else { self.node(below) });
+            children.push(below[0].clone());
+            children.push(match &below[1..] {
+                [last] => last.clone(),
+                rest => self.node(rest.iter().cloned().collect()),
+            });
         }
-        Child::node(children)
-    }
-
-    /// Appends the binary nodes with which a subtree fills at most `slots` slots.
-    fn gather(&self, index: usize, slots: usize, children: &mut ArrayVec<usize, 4>) {
-        let left = slots.checked_sub(2).map_or(0, |at| self.choices[index].left_slots[at]);
-        match self.nodes[index].content {
-            Content::Children(first) if left > 0 => {
-                self.gather(first as usize, left.into(), children);
-                self.gather(first as usize + 1, slots - usize::from(left), children);
-            }
-            _ => children.push(index),
-        }
-    }
-
-    /// Visits the subtree's references from left to right.
-    fn visit_references(&self, index: usize, visit: &mut impl FnMut(Reference)) {
-        match self.nodes[index].content {
-            Content::Leaf(reference) => visit(self.references[reference as usize]),
-            Content::Children(first) => {
-                self.visit_references(first as usize, visit);
-                self.visit_references(first as usize + 1, visit);
-            }
-            Content::Unused => {}
-        }
-    }
-
-    /// The shallowest subtree over these references: a leaf, if they fit one.
-    fn balanced(&self, references: &[Reference]) -> Child {
-        if references.len() > self.leaf_size as usize {
-            let quarters = references.chunks(references.len().div_ceil(4));
-            return self.node(quarters.map(|quarter| self.balanced(quarter)).collect());
-        }
-        let bounds = references.iter().fold(Aabb::empty(), |all, it| all.union(&it.bounds));
-        Child {
-            bounds,
-            kind: Kind::Leaf(references.iter().map(|it| it.primitive).collect()),
-            opacity: hit_probability(references.iter().map(|it| it.area).sum(), &bounds),
-            cost: references.iter().map(|it| it.cost).sum(),
-        }
-    }
-}
-
-impl Child {
-    fn node(mut children: Vec<Child>) -> Self {
+        let children = self.arena.get_or_default().alloc_slice_fill_iter(children);
         // Any hit ends the traversal, so the best order is by opacity per cost, which is at most 1.
         // Leaves sort first, because the traversal tests them before it descends.
         let priority = |child: &Child| match child.kind {
@@ -174,8 +146,52 @@ impl Child {
             Kind::Node(_) => child.opacity / child.cost,
         };
         children.sort_by(|a, b| priority(b).total_cmp(&priority(a)));
-        let (opacity, cost) = any_hit_estimate(&children);
-        Self { bounds: bounds_of(&children), kind: Kind::Node(children), opacity, cost }
+        let (opacity, cost) = any_hit_estimate(children);
+        let size_from_link = self.format.size_from_link(children).try_into().unwrap_or(u32::MAX);
+        let kind = Kind::Node(Node { children, size_from_link });
+        Child { bounds: bounds_of(children), kind, opacity, cost }
+    }
+
+    /// Appends the binary nodes with which a subtree fills at most `slots` slots.
+    fn gather(&self, index: usize, slots: usize, children: &mut ArrayVec<usize, 4>) {
+        let to_left = slots.checked_sub(2).map_or(0, |at| self.left_slots[index][at].load(Relaxed));
+        match self.nodes[index].children() {
+            Some([left, right]) if to_left > 0 => {
+                self.gather(left, to_left.into(), children);
+                self.gather(right, slots - usize::from(to_left), children);
+            }
+            _ => children.push(index),
+        }
+    }
+
+    /// Visits the subtree's references from left to right.
+    fn visit_references(&self, index: usize, visit: &mut impl FnMut(Reference)) {
+        let node = &self.nodes[index];
+        match node.children() {
+            Some(children) => children.iter().for_each(|&it| self.visit_references(it, visit)),
+            None => visit(self.references[node.first as usize]),
+        }
+    }
+
+    /// The shallowest subtree over these references.
+    fn balanced(&self, references: &[Reference]) -> Child<'a> {
+        if references.len() <= self.format.leaf_size() as usize {
+            return Child::leaf(references);
+        }
+        let quarters = references.chunks(references.len().div_ceil(4));
+        self.node(quarters.map(|quarter| self.balanced(quarter)).collect())
+    }
+}
+
+impl Child<'_> {
+    fn leaf(references: &[Reference]) -> Self {
+        let bounds = references.iter().fold(Aabb::empty(), |all, it| all.union(&it.bounds));
+        Self {
+            bounds,
+            kind: Kind::Leaf(references.iter().map(|it| it.primitive).collect()),
+            opacity: hit_probability(references.iter().map(|it| it.area).sum(), &bounds),
+            cost: references.iter().map(|it| it.cost).sum(),
+        }
     }
 }
 

@@ -1,7 +1,10 @@
 //! Writes a BVH's nodes as `bvh/layout.hlsli` describes them, for meshes and for the top level.
 
-use super::{Child, Kind, bounds_of, interval};
+use super::{Child, Format, Kind, bounds_of, format, interval};
+use arrayvec::ArrayVec;
+use obvhs::aabb::Aabb;
 use occlude_shaders::layout::*;
+use rayon::prelude::*;
 
 /// What a shader loads at once, and what addresses count.
 pub(crate) type Unit = [u32; 4];
@@ -9,92 +12,121 @@ pub(crate) type Unit = [u32; 4];
 /// The first address that a link cannot hold.
 pub(crate) const ADDRESS_LIMIT: usize = 1 << (32 - LINK_SHIFT);
 
-/// Stores the primitives in a node's leaves, which lie before its link.
-pub(crate) trait Leaves {
-    /// Whether the nodes are those of compact storage.
-    fn is_compact(&self) -> bool;
-    /// The units that this many primitives take.
-    fn size(&self, count: usize) -> usize;
-    /// Writes the primitive that is number `rank` from the end of `units`.
-    fn write(&mut self, units: &mut [Unit], rank: usize, primitive: u32);
+/// The part of the bytes that is left to write. It must hold zeros, which stay as padding.
+pub(crate) struct Output<'a> {
+    /// The address of the first unit.
+    pub start: usize,
+    pub units: &'a mut [Unit],
+    /// The primitive ID table's entries for the records among those units, a quad at a time.
+    pub ids: Option<&'a mut [[u32; 2]]>,
 }
 
-/// A BVH with room for its header.
+impl Output<'_> {
+    /// Splits off all before the address `end`.
+    fn take(&mut self, end: usize, format: Format) -> Self {
+        let start = std::mem::replace(&mut self.start, end);
+        let records = end / format.record_units() - start / format.record_units();
+        let ids = ..records * format.primitives_per_record();
+        Self {
+            start,
+            units: self.units.split_off_mut(..end - start).unwrap_or_default(),
+            ids: self.ids.as_mut().and_then(|all| all.split_off_mut(ids)),
+        }
+    }
+}
+
+/// What a BVH's header needs.
 pub(crate) struct Encoded {
-    pub units: Vec<Unit>,
     pub nodes: u32,
-    pub primitives: u32,
     /// The largest coordinate.
     pub largest: f32,
 }
 
-pub(crate) fn encode(root: &[Child], leaves: &mut impl Leaves) -> Encoded {
+/// Writes all but the header to an output of [`Format::size`]. `record` writes the record of some primitives.
+pub(crate) fn encode(
+    root: &[Child],
+    format: Format,
+    mut output: Output,
+    record: impl Fn(&[u32], Output) + Sync,
+) -> Encoded {
     let bounds = bounds_of(root);
     let largest =
         if root.is_empty() { 0.0 } else { bounds.min.abs().max(bounds.max.abs()).max_element() };
-    let units = vec![[0; 4]; (ROOT + NODE_UNITS) as usize];
-    let mut encoded = Encoded { units, nodes: 0, primitives: 0, largest };
-    encoded.node(ROOT as usize, root, leaves);
-    encoded
+    let encoder = Encoder { format, padding: 2.0 * interval::slab_bias(largest), record };
+    let node = &mut output.take((ROOT + NODE_UNITS) as usize, format).units[ROOT as usize..];
+    Encoded { nodes: encoder.subtree(root, node, output), largest }
 }
 
-impl Encoded {
-    /// Fills in the node at `address`, and appends everything below it.
-    fn node(&mut self, address: usize, children: &[Child], store: &mut impl Leaves) {
+struct Encoder<R> {
+    format: Format,
+    padding: f32,
+    record: R,
+}
+
+impl<R: Fn(&[u32], Output) + Sync> Encoder<R> {
+    /// Writes a node and its descendants, and returns the number of nodes.
+    fn subtree(&self, children: &[Child], node: &mut [Unit], mut below: Output) -> u32 {
+        const WORTH_A_THREAD: usize = 8192;
+        let (format, size) = (self.format, below.units.len());
+        let link = format.link(below.start, children);
+
         // The traversal takes the highest slot first. Nodes fill the slots from 0 up, leaves from 3 down.
-        let nodes = children.iter().rev().filter_map(|child| match &child.kind {
-            Kind::Node(below) => Some((child, below)),
-            Kind::Leaf(_) => None,
-        });
+        let mut slots = [None; 4];
+        let (mut node_mask, mut leaf_mask) = (0u32, 0u32);
+        for (slot, (child, _)) in format::nodes(children).enumerate() {
+            slots[slot] = Some(child);
+            node_mask |= 1 << slot;
+        }
         let leaves = children.iter().filter_map(|child| match &child.kind {
             Kind::Leaf(primitives) => Some((child, primitives)),
             Kind::Node(_) => None,
         });
-        let mut slots = [None; 4];
-        let (mut node_mask, mut leaf_mask) = (0u32, 0u32);
-        let mut primitives = [0; 4 * COMPACT_LEAF_QUADS as usize];
-        for (slot, (child, _)) in nodes.clone().enumerate() {
-            slots[slot] = Some(child);
-            node_mask |= 1 << slot;
-        }
-        for (slot, (child, leaf)) in (0..4).rev().zip(leaves) {
-            slots[slot] = Some(child);
-            for (rank, &primitive) in leaf.iter().enumerate() {
-                primitives[4 * rank + slot] = primitive;
-                leaf_mask |= 1 << (4 * rank + slot);
+        let mut primitives = ArrayVec::<u32, { 4 * COMPACT_LEAF_QUADS as usize }>::new();
+        for rank in (0..format.leaf_size() as usize).rev() {
+            for (slot, (child, leaf)) in (0..4).rev().zip(leaves.clone()) {
+                if let Some(&primitive) = leaf.get(rank) {
+                    slots[slot] = Some(child);
+                    leaf_mask |= 1 << (4 * rank + slot);
+                    primitives.push(primitive);
+                }
             }
         }
-        self.nodes += 1;
-        self.primitives += leaf_mask.count_ones();
+        self.node(slots, leaf_mask, (link as u32) << LINK_SHIFT | node_mask, node);
 
-        let mut link = self.units.len() + store.size(leaf_mask.count_ones() as usize);
-        // The traversal relies on aligned nodes in exact storage, and none straddles a cache line.
-        if node_mask != 0 && !store.is_compact() {
-            link = link.next_multiple_of(NODE_UNITS as usize);
-        }
-        self.units.resize(link + nodes.clone().count() * NODE_UNITS as usize, [0; 4]);
-        let present = (0..primitives.len()).rev().filter(|bit| leaf_mask >> bit & 1 != 0);
-        for (rank, bit) in present.enumerate() {
-            store.write(&mut self.units[..link], rank, primitives[bit]);
+        // The primitives of the highest bits lie nearest the link, and any padding farthest.
+        let records = primitives.chunks(format.primitives_per_record());
+        below.take(link - records.len() * format.record_units(), format);
+        for primitives in records.rev() {
+            (self.record)(primitives, below.take(below.start + format.record_units(), format));
         }
 
-        let mut origin = bounds_of(children).center().to_array();
-        let flags = if store.is_compact() { COMPACT_QUAD_BITS } else { SLOT_BITS };
+        let nodes = below.take(link + (node_mask.count_ones() * NODE_UNITS) as usize, format);
+        let subtrees = format::nodes(children).zip(nodes.units.chunks_mut(NODE_UNITS as usize));
+        let subtrees = subtrees.map(|((_, node), units)| {
+            (node.children, units, below.take(format.end(below.start, node), format))
+        });
+        let write = |(children, node, below)| self.subtree(children, node, below);
+        1 + if size < WORTH_A_THREAD {
+            subtrees.map(write).sum::<u32>()
+        } else {
+            Vec::from_iter(subtrees).into_par_iter().map(write).sum()
+        }
+    }
+
+    fn node(&self, slots: [Option<&Child>; 4], leaf_mask: u32, link: u32, units: &mut [Unit]) {
+        let bounds = slots.iter().flatten().fold(Aabb::empty(), |all, it| all.union(&it.bounds));
+        let mut origin = bounds.center().to_array();
+        let flags = if self.format == Format::Compact { COMPACT_QUAD_BITS } else { SLOT_BITS };
         origin[0] = interval::node_origin(origin[0], flags, leaf_mask);
-        let padding = 2.0 * interval::slab_bias(self.largest);
         for (axis, origin) in origin.iter_mut().enumerate() {
             *origin = interval::node_origin(*origin, 0, 0);
-            self.units[address + axis] = slots.map(|slot| {
+            units[axis] = slots.map(|slot| {
                 slot.map_or(0, |Child { bounds, .. }| {
-                    interval::encode(bounds.min[axis], bounds.max[axis], *origin, padding)
+                    interval::encode(bounds.min[axis], bounds.max[axis], *origin, self.padding)
                 })
             });
         }
         let [x, y, z] = origin.map(f32::to_bits);
-        self.units[address + 3] = [x, y, z, (link as u32) << LINK_SHIFT | node_mask];
-
-        for (rank, (_, below)) in nodes.enumerate() {
-            self.node(link + rank * NODE_UNITS as usize, below, store);
-        }
+        units[3] = [x, y, z, link];
     }
 }

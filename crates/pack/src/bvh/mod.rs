@@ -2,16 +2,18 @@
 //!
 //! [`binned_sah`] builds a binary BVH from the top, [`reinsertion`] improves it, and [`collapse`]
 //! makes it four wide and orders the children. [`encode`](mod@encode) writes the nodes for the GPU,
-//! with each AABB quantized by [`interval`].
+//! where their [`format`](mod@format) puts them, with each AABB quantized by [`interval`].
 
 mod binned_sah;
 mod collapse;
 mod encode;
+mod format;
 pub(crate) mod interval;
 mod reinsertion;
 
-pub(crate) use collapse::{Child, Kind, any_hit_estimate, bounds_of, max_nodes};
-pub(crate) use encode::{ADDRESS_LIMIT, Encoded, Leaves, Unit, encode};
+pub(crate) use collapse::{Arena, Child, Kind, Node, any_hit_estimate, bounds_of, max_nodes};
+pub(crate) use encode::{ADDRESS_LIMIT, Encoded, Output, Unit, encode};
+pub(crate) use format::Format;
 
 use glam::DVec3;
 use obvhs::aabb::Aabb;
@@ -36,12 +38,16 @@ pub(crate) fn padded(min: DVec3, max: DVec3, size: f32) -> Aabb {
     Aabb::new(min - padding, max + padding)
 }
 
-/// The root's children. A leaf holds up to `leaf_size` references, from 1 to `COMPACT_LEAF_QUADS`.
-pub(crate) fn build(references: &[Reference], leaf_size: u32) -> Vec<Child> {
+/// The root's children.
+pub(crate) fn build<'a>(
+    references: &[Reference],
+    format: Format,
+    arena: &'a Arena,
+) -> &'a [Child<'a>] {
     if references.is_empty() {
-        return Vec::new();
+        return &[];
     }
     let mut nodes = binned_sah::build(references, reinsertion::TOP_NODES);
     reinsertion::improve(&mut nodes);
-    collapse::collapse(&nodes, references, leaf_size)
+    collapse::collapse(&nodes, references, format, arena)
 }

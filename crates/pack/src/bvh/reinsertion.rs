@@ -1,7 +1,7 @@
 //! Improves the top of the binary BVH with obvhs's reinsertion. A top-down
 //! build buries walls and floors among small triangles, and this lifts them out.
 
-use super::binned_sah::{Content, Node};
+use super::binned_sah::BinaryNode;
 use obvhs::bvh2::Bvh2;
 use obvhs::bvh2::node::Bvh2Node;
 use obvhs::bvh2::reinsertion::{find_reinsertion, reinsert_node};
@@ -12,7 +12,7 @@ use std::collections::BinaryHeap;
 pub(super) const TOP_NODES: usize = 4095;
 
 /// Rewrites the top of the BVH into the root and the [`TOP_NODES`] unused nodes that follow it.
-pub(super) fn improve(nodes: &mut [Node]) {
+pub(super) fn improve(nodes: &mut [BinaryNode]) {
     let (mut top, subtrees) = largest(nodes);
     top.init_parents_if_uninit();
     for _pass in 0..2 {
@@ -26,30 +26,34 @@ pub(super) fn improve(nodes: &mut [Node]) {
         }
     }
     let mut parents_first = vec![top.nodes[0]];
-    for (index, slot) in nodes.iter_mut().enumerate().take(top.nodes.len()) {
-        let node = parents_first[index];
+    for index in 0..top.nodes.len() {
+        if !parents_first[index].is_leaf() {
+            let next = parents_first.len() as u32;
+            let first = std::mem::replace(&mut parents_first[index].first_index, next);
+            parents_first.extend(&top.nodes[first as usize..][..2]);
+        }
+    }
+    for (index, node) in parents_first.iter().enumerate().rev() {
         let first = node.first_index as usize;
-        *slot = if node.is_leaf() {
+        nodes[index] = if node.is_leaf() {
             subtrees[first]
         } else {
-            let children = Content::Children(parents_first.len() as u32);
-            parents_first.extend(&top.nodes[first..first + 2]);
-            Node::new(*node.aabb(), children)
+            BinaryNode::parent(&nodes[first], &nodes[first + 1], first)
         };
     }
 }
 
 /// The largest nodes as a BVH of their own, and the subtrees that its leaves stand for.
-fn largest(nodes: &[Node]) -> (Bvh2, Vec<Node>) {
-    let leaf = |node: Node, index: usize| Bvh2Node::new(node.bounds(), 1, index as u32);
+fn largest(nodes: &[BinaryNode]) -> (Bvh2, Vec<BinaryNode>) {
+    let leaf = |node: BinaryNode, index: usize| Bvh2Node::new(node.bounds(), 1, index as u32);
     let (mut top, mut subtrees) = (vec![leaf(nodes[0], 0)], vec![nodes[0]]);
     let mut by_area = BinaryHeap::from([(0, 0)]);
     while top.len() < TOP_NODES
         && let Some((_, index)) = by_area.pop()
     {
-        if let Content::Children(first) = subtrees[index].content {
+        if let Some(children) = subtrees[index].children() {
             top[index].make_inner(subtrees.len() as u32);
-            for &child in &nodes[first as usize..][..2] {
+            for child in children.map(|child| nodes[child]) {
                 by_area.push((child.bounds().half_area().to_bits(), top.len()));
                 top.push(leaf(child, top.len()));
                 subtrees.push(child);

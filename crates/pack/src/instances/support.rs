@@ -67,7 +67,7 @@ fn farthest(children: &[Child], vertices_of: VerticesOf, direction: DVec3, mut b
     for (bound, child) in order {
         best = match &child.kind {
             _ if bound <= best => break,
-            Kind::Node(below) => farthest(below, vertices_of, direction, best),
+            Kind::Node(node) => farthest(node.children, vertices_of, direction, best),
             Kind::Leaf(primitives) => {
                 let vertices = primitives.iter().flat_map(|&primitive| vertices_of(primitive));
                 vertices.map(|vertex| wide(vertex).dot(direction)).fold(best, f64::max)

@@ -3,7 +3,7 @@
 use super::inverse::Errors;
 use super::support::Support;
 use super::{Instance, Mesh, affine};
-use crate::bvh::{self, Child, Encoded, Leaves, Reference, Unit};
+use crate::bvh::{self, Arena, Child, Encoded, Format, Output, Reference, Unit};
 use crate::scene::VerticesOf;
 use crate::{Triangles, rounding};
 use glam::{DAffine3, DVec3};
@@ -156,26 +156,18 @@ pub(super) fn write(
         mesh_of(instance).shape.as_ref()?.reference(&affine(&instance.transform), index)
     };
     let references: Vec<_> = instances.par_iter().enumerate().filter_map(reference).collect();
-    let root = bvh::build(&references, 1);
-    let mut indices = Indices(Vec::with_capacity(references.len()));
-    let Encoded { units: nodes, nodes: node_count, largest, .. } = bvh::encode(&root, &mut indices);
+    let arena = Arena::new();
+    let root = bvh::build(&references, Format::Instances, &arena);
 
     let address = transforms_address(instances.len());
     let (top_level, transforms) = units[..size(instances.len())].split_at_mut(address);
-    let (used, spare) = top_level.split_at_mut(nodes.len());
-    spare.fill([0; 4]);
-    // Nodes and leaves are of one size, so each can be copied or made on its own.
-    let mut leaves = vec![None; nodes.len() / INSTANCE_UNITS as usize];
-    for (at, instance) in indices.0 {
-        leaves[at / INSTANCE_UNITS as usize] = Some(instance);
-    }
-    let blocks = (used.as_chunks_mut().0, nodes.as_chunks().0, leaves).into_par_iter();
-    blocks.for_each(|(block, node, instance)| {
-        *block = instance.map_or(*node, |index| {
-            let instance = &instances[index as usize];
-            leaf(index, instance, mesh_of(instance))
+    top_level.par_chunks_mut(1 << 14).for_each(|block| block.fill([0; 4]));
+    let output = Output { start: 0, units: top_level, ids: None };
+    let Encoded { nodes, largest } =
+        bvh::encode(root, Format::Instances, output, |index, record| {
+            let instance = &instances[index[0] as usize];
+            record.units.copy_from_slice(&leaf(index[0], instance, mesh_of(instance)));
         });
-    });
     transforms.par_chunks_mut(TRANSFORM_UNITS as usize).zip(instances).for_each(
         |(rows, instance)| {
             rows.copy_from_slice(bytemuck::cast_slice(&instance.transform));
@@ -183,9 +175,9 @@ pub(super) fn write(
     );
 
     let present = references.iter().map(|it| &instances[it.primitive as usize]);
-    let iterations = iterations(node_count, present, meshes);
+    let iterations = iterations(nodes, present, meshes);
     units[0] = [TAG_INSTANCED, iterations, largest.to_bits(), address as u32];
-    let bounds = bvh::bounds_of(&root);
+    let bounds = bvh::bounds_of(root);
     (!root.is_empty()).then(|| [bounds.min.into(), bounds.max.into()])
 }
 
@@ -194,21 +186,4 @@ fn leaf(index: u32, instance: &Instance, mesh: &Mesh) -> [Unit; INSTANCE_UNITS a
     let ([a, b, c], margins) = Errors::new(&affine(&instance.transform), extent).inverse();
     let column = |j: usize| [a[j], b[j], c[j], instance.transform[j][3]].map(f32::to_bits);
     [column(0), column(1), column(2), [mesh.address, instance.mask, index, margins]]
-}
-
-/// Notes each leaf's address and instance, so that all cores can fill them in afterwards.
-struct Indices(Vec<(usize, u32)>);
-
-impl Leaves for Indices {
-    fn is_compact(&self) -> bool {
-        false
-    }
-
-    fn size(&self, count: usize) -> usize {
-        count * INSTANCE_UNITS as usize
-    }
-
-    fn write(&mut self, units: &mut [Unit], rank: usize, instance: u32) {
-        self.0.push((units.len() - self.size(rank + 1), instance));
-    }
 }

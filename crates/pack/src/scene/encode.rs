@@ -2,21 +2,23 @@
 
 use super::presplit::Cell;
 use super::quads::Quad;
-use crate::bvh::{self, ADDRESS_LIMIT, Child, Encoded, Leaves, Unit};
+use crate::Quantization;
+use crate::bvh::{self, ADDRESS_LIMIT, Child, Encoded, Format, Output, Unit};
 use crate::grid::Grid;
-use crate::triangles::Triangle;
-use crate::{Quantization, Triangles};
 use occlude_shaders::layout::*;
+use rayon::prelude::*;
 
 /// What the BVH's leaves refer to. Their primitives count the quads first, and then the cells.
 #[derive(Clone, Copy)]
 pub(super) struct Source<'a> {
-    pub triangles: &'a Triangles<'a>,
     pub quads: &'a [Quad],
     pub cells: &'a [Cell],
     /// Whether each triangle is a twin. It may be empty if none is.
     pub twins: &'a [bool],
     pub grid: Option<(Grid, Quantization)>,
+    pub format: Format,
+    /// The number of primitives in the leaves.
+    pub references: usize,
 }
 
 impl Source<'_> {
@@ -28,94 +30,70 @@ impl Source<'_> {
 
     /// For each triangle of a quad: its index, its vertex order, and whether it is a twin.
     fn primitive_ids(&self, quad: &Quad) -> [u32; 2] {
-        let [a, b, c, d] = quad.vertices;
-        let entry = |index: u32, stored: Triangle| {
-            let original = self.triangles.get(index as usize);
-            let place = |vertex: usize| {
-                stored.iter().position(|&v| v == original[vertex]).unwrap_or(0) as u32
-            };
-            let reversed = if place(2) == (place(1) + 1) % 3 { 0 } else { ENTRY_REVERSED };
-            let twin = if self.twins.get(index as usize) == Some(&true) { ENTRY_TWIN } else { 0 };
-            index | place(1) << PRIMITIVE_ID_BITS | reversed | twin
-        };
-        [entry(quad.triangles[0], [a, b, c]), entry(quad.triangles[1], [d, b, c])]
+        let is_twin = |id: u32| self.twins.get((id & PRIMITIVE_ID_MASK) as usize) == Some(&true);
+        quad.ids.map(|id| if is_twin(id) { id | ENTRY_TWIN } else { id })
+    }
+
+    /// Writes the record of one quad, or of up to two in compact storage. The cells start at `first_cell`.
+    fn record(&self, primitives: &[u32], first_cell: usize, mut output: Output) {
+        let mut units = [[0; 4]; RECORD_UNITS as usize];
+        for (half, &primitive) in primitives.iter().enumerate() {
+            let (quad, cell) = self.quad(primitive);
+            for (lane, &vertex) in quad.vertices.iter().enumerate() {
+                let words = match self.grid {
+                    Some((grid, _)) => grid.cell(vertex),
+                    None => bytemuck::cast(vertex),
+                };
+                for (unit, word) in units.iter_mut().zip(words) {
+                    unit[lane] |= word << (16 * half);
+                }
+            }
+            if let Some(ids) = &mut output.ids {
+                ids[half] = match cell {
+                    Some(cell) => [ENTRY_CELL | (first_cell + 2 * cell) as u32; 2],
+                    None => self.primitive_ids(quad),
+                };
+            }
+        }
+        output.units.copy_from_slice(&units);
+    }
+
+    /// A cell's corners, with the true entries of its quad.
+    fn cell(&self, cell: &Cell) -> [Unit; 2] {
+        let entries = self.primitive_ids(&self.quads[cell.quad as usize]);
+        [0, 1].map(|side| {
+            let [x, y, z] = cell.corners[side].map(f32::to_bits);
+            [x, y, z, entries[side]]
+        })
     }
 }
 
 /// The mesh, and how many of its units occlusion reads. `None` if it exceeds the address range.
 pub(super) fn mesh(root: &[Child], source: Source, with_ids: bool) -> Option<(Vec<Unit>, usize)> {
-    let mut records = Records { source, ids: with_ids.then(Vec::new), split: Vec::new() };
-    let Encoded { mut units, nodes, primitives, largest } = bvh::encode(root, &mut records);
-    let occlusion_units = units.len();
+    let Source { format, cells, .. } = source;
+    let occlusion_units = format.size(root);
+    let quads = occlusion_units / format.record_units() * format.primitives_per_record();
+    let first_cell = occlusion_units + quads.div_ceil(2);
+    let size = if with_ids { first_cell + 2 * cells.len() } else { occlusion_units };
+    let mut all = (size < ADDRESS_LIMIT).then(|| vec![[0; 4]; size])?;
+
+    let (units, rest) = all.split_at_mut(occlusion_units);
+    let ids = rest.split_at_mut_checked(first_cell - occlusion_units).map(|(ids, rest)| {
+        (rest.as_chunks_mut().0, cells).into_par_iter().for_each(|(to, it)| *to = source.cell(it));
+        bytemuck::cast_slice_mut(ids)
+    });
+    let record = |primitives: &[u32], output: Output| source.record(primitives, first_cell, output);
+    let Encoded { nodes, largest } =
+        bvh::encode(root, format, Output { start: 0, units, ids }, record);
+
     let id_table = if with_ids { occlusion_units as u32 } else { 0 };
     let tag = if source.grid.is_some() { TAG_COMPACT } else { TAG_EXACT };
-    units[0] = [tag, 1 + nodes + 2 * primitives, largest.to_bits(), id_table];
+    units[0] = [tag, 1 + nodes + 2 * source.references as u32, largest.to_bits(), id_table];
     if let Some((grid, Quantization { displacement, .. })) = source.grid {
         for axis in 0..3 {
             let fields = [grid.base[axis], grid.step[axis], displacement, 0.0];
             units[GRID as usize + axis] = fields.map(f32::to_bits);
         }
     }
-    if let Some(mut ids) = records.ids {
-        ids.resize(ids.len().next_multiple_of(2), [0; 2]);
-        // The cells follow the table, and take the true entries from it.
-        let first_cell = units.len() + ids.len() / 2;
-        let mut cells = Vec::with_capacity(2 * records.split.len());
-        for (at, cell) in records.split {
-            let pointer = ENTRY_CELL | (first_cell + cells.len()) as u32;
-            let entries = std::mem::replace(&mut ids[at], [pointer; 2]);
-            for (corner, entry) in source.cells[cell].corners.into_iter().zip(entries) {
-                let [x, y, z] = corner.map(f32::to_bits);
-                cells.push([x, y, z, entry]);
-            }
-        }
-        units.extend_from_slice(ids.as_flattened().as_chunks().0);
-        units.append(&mut cells);
-    }
-    (units.len() < ADDRESS_LIMIT).then_some((units, occlusion_units))
-}
-
-struct Records<'a> {
-    source: Source<'a>,
-    /// The primitive ID table, a quad at a time.
-    ids: Option<Vec<[u32; 2]>>,
-    /// The place in `ids` and the cell of each reference to a pre-split quad.
-    split: Vec<(usize, usize)>,
-}
-
-impl Records<'_> {
-    fn quads_per_record(&self) -> usize {
-        if self.is_compact() { 2 } else { 1 }
-    }
-}
-
-impl Leaves for Records<'_> {
-    fn is_compact(&self) -> bool {
-        self.source.grid.is_some()
-    }
-
-    fn size(&self, count: usize) -> usize {
-        count.div_ceil(self.quads_per_record()) * RECORD_UNITS as usize
-    }
-
-    fn write(&mut self, units: &mut [Unit], rank: usize, primitive: u32) {
-        let (source, per_record) = (self.source, self.quads_per_record());
-        let (quad, cell) = source.quad(primitive);
-        let (address, half) = (units.len() - self.size(rank + 1), rank % per_record);
-        for (lane, vertex) in quad.vertices.into_iter().enumerate() {
-            let words = match source.grid {
-                Some((grid, _)) => grid.cell(vertex).map(|cell| cell << (16 * half)),
-                None => vertex.map(f32::to_bits),
-            };
-            for (axis, word) in words.into_iter().enumerate() {
-                units[address + axis][lane] |= word;
-            }
-        }
-        if let Some(ids) = &mut self.ids {
-            let at = address / RECORD_UNITS as usize * per_record + half;
-            ids.resize(ids.len().max(at + 1), [0; 2]);
-            ids[at] = source.primitive_ids(quad);
-            self.split.extend(cell.map(|cell| (at, cell)));
-        }
-    }
+    Some((all, occlusion_units))
 }

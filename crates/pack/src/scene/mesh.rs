@@ -5,7 +5,7 @@
 
 use super::edges::Edges;
 use super::{SceneOptions, Storage, encode, presplit, quads, twins};
-use crate::bvh::{self, Child, Unit};
+use crate::bvh::{self, Arena, Child, Format, Unit};
 use crate::grid::Grid;
 use crate::{Error, Quantization, Triangles};
 use occlude_shaders::layout;
@@ -35,23 +35,29 @@ impl PackedMesh {
         let grid = (options.storage == Storage::Compact).then(|| Grid::fit(triangles, [16; 3]));
         let snapped = grid.map(|grid| triangles.moved(|vertex| grid.snap(vertex)));
         let stored = snapped.as_ref().unwrap_or(triangles);
+        let format = if grid.is_some() { Format::Compact } else { Format::Exact };
 
-        let edges = Edges::new(stored);
+        let (edges, arena) = (Edges::new(stored), Arena::new());
         let build = || {
             let quads = quads::pair(stored, &edges);
-            let leaf_size = if grid.is_some() { layout::COMPACT_LEAF_QUADS } else { 1 };
             let (references, cells) = presplit::references(&quads);
-            (quads, cells, bvh::build(&references, leaf_size))
+            (quads, cells, references.len(), bvh::build(&references, format, &arena))
         };
         let twins = || if options.triangle_map { twins::find(stored, &edges) } else { Vec::new() };
-        let ((quads, cells, root), twins) = rayon::join(build, twins);
+        let ((quads, cells, references, root), twins) = rayon::join(build, twins);
         drop(edges);
         let grid = grid.map(|grid| (grid, grid.measure(triangles)));
-        let source =
-            encode::Source { triangles: stored, quads: &quads, cells: &cells, twins: &twins, grid };
+        let source = encode::Source {
+            quads: &quads,
+            cells: &cells,
+            twins: &twins,
+            grid,
+            format,
+            references,
+        };
         let (units, occlusion_units) =
-            encode::mesh(&root, source, options.triangle_map).ok_or(too_large)?;
-        let found = inspect(&root, &|primitive| source.quad(primitive).0.vertices);
+            encode::mesh(root, source, options.triangle_map).ok_or(too_large)?;
+        let found = inspect(root, &|primitive| source.quad(primitive).0.vertices);
         Ok((Self { units, occlusion_units, bounds: stored.bounds(), grid }, found))
     }
 }

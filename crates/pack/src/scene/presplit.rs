@@ -4,6 +4,7 @@
 
 use super::quads::Quad;
 use crate::bvh::{Reference, padded};
+use crate::parallel;
 use crate::polygon::{clip, vector_area};
 use crate::rounding::{power_of_two_below, wide};
 use glam::DVec3;
@@ -29,29 +30,36 @@ pub(super) struct Cell {
 /// References that together cover every hit that the triangle test can report, and their cells.
 /// A reference's primitive is the index of its quad, or of its cell plus the number of quads.
 pub(super) fn references(quads: &[Quad]) -> (Vec<Reference>, Vec<Cell>) {
-    const ALL_SPACE: [[f32; 3]; 2] = [[f32::MIN; 3], [f32::MAX; 3]];
-    let total: f64 = quads.iter().map(|quad| f64::from(quad.bounds().half_area())).sum();
+    let total = parallel::sum(quads, |quad| f64::from(quad.bounds().half_area()));
     let min_gain = MIN_GAIN * total / quads.len() as f64;
+    let own_cells = |(index, quad): (usize, &Quad)| {
+        cells(quad, min_gain).into_iter().map(move |corners| Cell { quad: index as u32, corners })
+    };
+    let cells: Vec<Cell> = quads.par_iter().enumerate().flat_map_iter(own_cells).collect();
+
     let whole = |(index, quad): (usize, &Quad)| Part::new(index, quad, &triangles(quad)).reference;
-    let mut references: Vec<Reference> = quads.par_iter().enumerate().map(whole).collect();
-    let (mut more, mut cells, mut own) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, quad) in quads.iter().enumerate() {
-        if f64::from(references[index].bounds.half_area()) <= min_gain {
-            continue;
-        }
-        own.clear();
-        split(quad, &triangles(quad).map(Vec::from), ALL_SPACE, min_gain, 0, &mut own);
-        if own.len() > 1 {
-            for &corners in &own {
-                let polygons = near_cell(quad, corners);
-                more.push(Part::new(quads.len() + cells.len(), quad, &polygons).reference);
-                cells.push(Cell { quad: index as u32, corners });
-            }
-            references[index] = more.pop().unwrap_or(references[index]);
-        }
+    let part = |(index, cell): (usize, &Cell)| {
+        let quad = &quads[cell.quad as usize];
+        Part::new(quads.len() + index, quad, &near_cell(quad, cell.corners)).reference
+    };
+    let mut references = Vec::with_capacity(quads.len() + cells.len());
+    references.par_extend(quads.par_iter().enumerate().map(whole));
+    references.par_extend(cells.par_iter().enumerate().map(part));
+    // A split quad has two cells or more, so the last reference is always a part.
+    for own in cells.chunk_by(|a, b| a.quad == b.quad) {
+        references.swap_remove(own[0].quad as usize);
     }
-    references.append(&mut more);
     (references, cells)
+}
+
+/// The corners of a quad's cells, or nothing if it stays whole.
+fn cells(quad: &Quad, min_gain: f64) -> Vec<[[f32; 3]; 2]> {
+    const ALL_SPACE: [[f32; 3]; 2] = [[f32::MIN; 3], [f32::MAX; 3]];
+    let mut cells = Vec::new();
+    if f64::from(quad.bounds().half_area()) > min_gain {
+        split(quad, &triangles(quad).map(Vec::from), ALL_SPACE, min_gain, 0, &mut cells);
+    }
+    cells
 }
 
 fn triangles(quad: &Quad) -> [[DVec3; 3]; 2] {
@@ -85,7 +93,7 @@ fn split(
             cell[new_corner][axis] = plane as f32;
             split(quad, &half, cell, min_gain, depth + 1, cells);
         }
-    } else {
+    } else if depth > 0 {
         cells.push(cell);
     }
 }

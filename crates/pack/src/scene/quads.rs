@@ -6,14 +6,15 @@ use crate::Triangles;
 use crate::triangles::{Triangle, can_block};
 use glam::Vec3A;
 use obvhs::aabb::Aabb;
+use occlude_shaders::layout::{ENTRY_REVERSED, PRIMITIVE_ID_BITS};
 use rayon::prelude::*;
 
 /// The triangles (0, 1, 2) and (3, 1, 2). A lone triangle repeats vertex 2.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Quad {
     pub vertices: [[f32; 3]; 4],
-    /// The caller's indices. A lone triangle repeats its own.
-    pub triangles: [u32; 2],
+    /// The triangles' entries in the primitive ID table, but for twins. A lone triangle repeats its index.
+    pub ids: [u32; 2],
 }
 
 impl Quad {
@@ -44,10 +45,16 @@ pub(super) fn pair(triangles: &Triangles, edges: &Edges) -> Vec<Quad> {
         .map(|index| [3 * index as Edge; 2]);
     let quad = |[edge, other]: [Edge; 2]| {
         let [a, b, c] = rotated(triangles, edge);
-        let d = if other == edge { c } else { rotated(triangles, other)[0] };
-        Quad { vertices: [a, b, c, d], triangles: [edge / 3, other / 3] }
+        let [d, next, _] = if other == edge { [c, b, c] } else { rotated(triangles, other) };
+        Quad { vertices: [a, b, c, d], ids: [id(edge, false), id(other, next != b)] }
     };
     pairs.chain(lone).collect::<Vec<_>>().into_par_iter().map(quad).collect()
+}
+
+/// The entry of the edge's triangle, if it is stored [`rotated`], and perhaps with its last two vertices swapped.
+fn id(edge: Edge, is_reversed: bool) -> u32 {
+    let (places, flag) = if is_reversed { ([2, 0, 1], ENTRY_REVERSED) } else { ([1, 0, 2], 0) };
+    (edge / 3) | places[edge as usize % 3] << PRIMITIVE_ID_BITS | flag
 }
 
 /// The edge's triangle, rotated so that the opposite vertex is first.

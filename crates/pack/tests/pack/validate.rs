@@ -110,11 +110,11 @@ fn cells_must_partition_space_and_lie_within_their_aabbs() {
     let mesh = [vec![diagonal], moved(&hills(4), |vertex| vertex + 20.0)].concat();
     for storage in STORAGES {
         let sound = units(&mesh, storage, true);
-        let cells = first_cell(&sound);
+        let (cells, last) = (first_cell(&sound), sound.len() - 2);
         let fault = |damage: &dyn Fn(&mut Units)| fault(&mesh, &sound, damage);
-        let plane = (0..3).find(|&axis| f32::from_bits(sound[cells][axis]) > 1.0).unwrap();
-        assert_eq!(fault(&|it| it[cells][plane] += 1), BadCells(0));
-        assert_eq!(fault(&|it| it[cells][plane] -= 1), BadCells(0));
+        let plane = (0..3).find(|&axis| f32::from_bits(sound[last][axis]) > 1.0).unwrap();
+        assert_eq!(fault(&|it| it[last][plane] += 1), BadCells(0));
+        assert_eq!(fault(&|it| it[last][plane] -= 1), BadCells(0));
         assert_eq!(fault(&|it| it[cells][3] ^= ENTRY_TWIN), BadCells(0));
         // Moving every plane keeps the partition, but the AABBs stay behind.
         let shift = |unit: &mut [u32; 4]| {
