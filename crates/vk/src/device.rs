@@ -101,12 +101,13 @@ impl Device {
     }
 
     /// Says that a lent device has the `shaderMaximalReconvergence` feature enabled. Occlusion
-    /// queries then use work stealing within a subgroup, and incoherent rays trace faster.
+    /// queries then use work stealing, if subgroups have up to 32 lanes, and incoherent rays trace
+    /// faster.
     ///
     /// # Safety
     /// The device was created with that feature, of `VK_KHR_shader_maximal_reconvergence`.
     pub unsafe fn with_maximal_reconvergence(self) -> Self {
-        self.with(|it| it.info.work_stealing = self.context().physical.has_subgroup_operations)
+        self.with(|it| it.info.work_stealing = self.context().physical.subgroups_can_steal)
     }
 
     /// The same device, which runs freshly compiled programs in place of the embedded ones.

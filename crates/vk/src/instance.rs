@@ -69,7 +69,7 @@ impl Instance {
         let raw = raw.map_err(|result| match result {
             vk::Result::ERROR_INCOMPATIBLE_DRIVER => no_driver(format!("{result:?}")),
             vk::Result::ERROR_LAYER_NOT_PRESENT if validation => {
-                Error::NoDriver(NO_VALIDATION_LAYER.into())
+                Error::Validation(vec![NO_VALIDATION_LAYER.into()])
             }
             result => failed("vkCreateInstance")(result),
         })?;

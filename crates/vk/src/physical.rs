@@ -32,7 +32,8 @@ pub struct DeviceInfo {
     pub subgroup_size: u32,
     /// Whether it has the ray-tracing pipeline.
     pub ray_tracing: bool,
-    /// Whether occlusion queries use work stealing, which needs `shaderMaximalReconvergence`.
+    /// Whether occlusion queries use work stealing, which needs `shaderMaximalReconvergence` and
+    /// subgroups of up to 32 lanes.
     pub work_stealing: bool,
     /// Its limits.
     pub limits: Limits,
@@ -60,8 +61,8 @@ pub(crate) struct Physical {
     pub limits: vk::PhysicalDeviceLimits,
     pub extensions: Vec<vk::ExtensionProperties>,
     pub families: Vec<vk::QueueFamilyProperties>,
-    /// Whether compute shaders have the subgroup operations that work stealing uses.
-    pub has_subgroup_operations: bool,
+    /// Whether compute shaders have subgroups of the size and operations that work stealing needs.
+    pub subgroups_can_steal: bool,
 }
 
 impl Physical {
@@ -78,7 +79,7 @@ impl Physical {
         let describe = |(number, raw)| {
             // SAFETY: each handle is this instance's.
             let mut it = unsafe { Self::describe(&instance.raw, raw, number) }?;
-            it.info.work_stealing = it.has_subgroup_operations && it.can_reconverge(instance)?;
+            it.info.work_stealing = it.subgroups_can_steal && it.can_reconverge(instance)?;
             Ok(it)
         };
         all.into_iter().enumerate().map(describe).collect()
@@ -159,9 +160,11 @@ impl Physical {
         };
         use vk::SubgroupFeatureFlags as Wave;
         let wanted = Wave::BASIC | Wave::VOTE | Wave::ARITHMETIC | Wave::BALLOT | Wave::SHUFFLE;
-        let has_subgroup_operations = subgroup.supported_operations.contains(wanted)
+        // The kernel keeps a bit for each lane in one word. AMD's subgroups have 64.
+        let subgroups_can_steal = subgroup.subgroup_size <= u32::BITS
+            && subgroup.supported_operations.contains(wanted)
             && subgroup.supported_stages.contains(vk::ShaderStageFlags::COMPUTE);
-        let mut device = Self { raw, info, limits, extensions, families, has_subgroup_operations };
+        let mut device = Self { raw, info, limits, extensions, families, subgroups_can_steal };
         device.info.rejected = match version {
             ..vk::API_VERSION_1_1 => Some("it needs a driver for Vulkan 1.1 or later"),
             _ => device.compute_family().err(),

@@ -69,6 +69,15 @@ fn opening_a_device_can_fail_at_any_call() {
     assert!(fail_each_call(&injector, FAULTS[0], &(), open) >= 4);
 }
 
+/// `occlude-gpu` takes a missing driver as the cue to use CUDA, where nothing would be validated.
+#[test]
+fn a_missing_validation_layer_is_not_a_missing_driver() {
+    let (injector, absent) = (Injector::new(), Fault::Memory(vk::Result::ERROR_LAYER_NOT_PRESENT));
+    let error = injector.with_fault(absent, 0, || Device::open(&injector.options())).0.unwrap_err();
+    assert!(matches!(error, Error::Validation(_)), "{error:?}");
+    assert!(error.to_string().contains("vulkan-validationlayers"), "{error}");
+}
+
 #[test]
 fn a_transfer_can_fail_at_any_call() {
     // Large enough for an allocation of its own.

@@ -19,7 +19,7 @@ enum Quirk {
     /// Memory type 0 is device-local, and has no room.
     FullDeviceHeap,
     /// Lists the extension, and refuses to open: `SEEN` gets the enabled extensions.
-    OffersReconvergence { feature: bool },
+    OffersReconvergence { feature: bool, lanes: u32 },
     /// Refuses every shader module: `SEEN` gets its code.
     KeepsShaders,
 }
@@ -110,10 +110,21 @@ faking! { next;
     vkGetPhysicalDeviceFeatures2(a: usize, features: *mut vk::PhysicalDeviceFeatures2) {
         type Asked<'a> = vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'a>;
         match quirk() {
-            Some(Quirk::OffersReconvergence { feature }) => {
+            Some(Quirk::OffersReconvergence { feature, .. }) => {
                 (*(*features).p_next.cast::<Asked>()).shader_maximal_reconvergence = feature.into()
             }
             _ => next(a, features),
+        }
+    }
+    vkGetPhysicalDeviceProperties2(a: usize, properties: *mut vk::PhysicalDeviceProperties2) {
+        next(a, properties);
+        let Some(Quirk::OffersReconvergence { lanes, .. }) = quirk() else { return };
+        let mut link = properties.cast::<vk::BaseOutStructure>();
+        while !link.is_null() {
+            if (*link).s_type == vk::StructureType::PHYSICAL_DEVICE_SUBGROUP_PROPERTIES {
+                (*link.cast::<vk::PhysicalDeviceSubgroupProperties>()).subgroup_size = lanes;
+            }
+            link = (*link).p_next;
         }
     }
     vkCreateDevice(a: usize, info: *const vk::DeviceCreateInfo, c: usize, d: usize) -> vk::Result {
@@ -173,20 +184,23 @@ fn a_second_scene_compiles_nothing() {
 }
 
 #[test]
-fn reconvergence_is_enabled_where_the_driver_has_it_and_validation_knows_it() {
+fn reconvergence_is_enabled_where_the_driver_has_it_validation_knows_it_and_lanes_can_steal() {
     // SAFETY: the loader is loaded.
     let layers = unsafe { real().enumerate_instance_layer_properties() }.unwrap();
     let name = Ok(c"VK_LAYER_KHRONOS_validation");
     let layer = layers.iter().find(|layer| layer.layer_name_as_c_str() == name).unwrap();
     let layer_knows = layer.spec_version >= vk::make_api_version(0, 1, 3, 276);
-    for (feature, validation, expected) in
-        [(true, false, true), (false, false, false), (true, true, layer_knows)]
-    {
-        let enabled = with_quirk(Quirk::OffersReconvergence { feature }, |options| {
+    for (feature, lanes, validation, expected) in [
+        (true, 32, false, true),
+        (true, 64, false, false),
+        (false, 32, false, false),
+        (true, 32, true, layer_knows),
+    ] {
+        let enabled = with_quirk(Quirk::OffersReconvergence { feature, lanes }, |options| {
             assert!(Device::open(&DeviceOptions { validation, ..options }).is_err());
         });
         let is_enabled = enabled.contains(&RECONVERGENCE.to_bytes().into());
-        assert_eq!(is_enabled, expected, "feature {feature}, validation {validation}");
+        assert_eq!(is_enabled, expected, "{lanes} lanes, {feature}, validation {validation}");
     }
 }
 
