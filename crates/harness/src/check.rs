@@ -108,9 +108,7 @@ impl Bench<'_> {
                 continue;
             };
             if let Some(ray) = wrong.filter(|_| prepared.kernel.promises_the_bound()) {
-                report.fault(format!(
-                    "on {mesh}, {name} errs beyond the rounding bound for {ray:?}."
-                ));
+                report.wrong_answer(name, mesh, &ray);
             }
             report.pictures.extend(picture);
             checked.kernels.push((prepared, errors));

@@ -121,7 +121,7 @@ impl Bench<'_> {
                     sizes.extend(&options.host_rays);
                 }
                 for size in sizes {
-                    report.host.extend(self.host_trip(&scene, set, size, upload_rate)?);
+                    self.host_trip(&scene, set, size, upload_rate, &mut report)?;
                 }
             }
         }
@@ -178,16 +178,20 @@ impl Bench<'_> {
         set: &CheckedRays,
         size: usize,
         upload_rate: f64,
-    ) -> Result<Option<HostTrip>, Error> {
-        let Some(tracer) = scene.tracer() else { return Ok(None) };
+        report: &mut Report,
+    ) -> Result<(), Error> {
+        let Some(tracer) = scene.tracer() else { return Ok(()) };
         (self.progress)(&format!("{}: {size} rays from host to host", scene.model.name));
         let rays = repeated(&set.rays, size)?;
         let start = Instant::now();
         let mut blocked = tracer.occluded(&rays)?;
         let first = start.elapsed();
         let answers = Answers::Occlusion(blocked.clone());
-        let (errors, _) =
+        let (errors, wrong) =
             check(&rays, &sample(&scene.oracle, &rays, 1024), &answers, &scene.oracle);
+        if let Some(ray) = wrong {
+            report.wrong_answer("the trace from host to host", &scene.model.name, &ray);
+        }
         let trip = || {
             let start = Instant::now();
             tracer.occluded_into(&rays, &mut blocked)?;
@@ -202,7 +206,7 @@ impl Bench<'_> {
         }
         schedule.warm_up(&mut *jobs, || ())?;
         let timing = schedule.measure(jobs)?[0];
-        Ok(Some(HostTrip {
+        report.host.push(HostTrip {
             scene: scene.model.name.clone(),
             rays: set.name.clone(),
             ray_count: size as u64,
@@ -210,7 +214,8 @@ impl Bench<'_> {
             mrays_per_s: timing.millions_a_second(size as f64),
             upload_mrays_per_s: upload_rate / size_of::<Ray>() as f64 / 1e6,
             errors,
-        }))
+        });
+        Ok(())
     }
 }
 

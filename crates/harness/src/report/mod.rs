@@ -20,6 +20,7 @@ pub use records::{
 use crate::Error;
 use markdown::{table, text};
 use occlude_gpu::Gpu;
+use occlude_pack::Ray;
 use occlude_vk::DeviceKind;
 use serde::{Deserialize, Serialize};
 use std::fmt::{self, Display, Formatter};
@@ -77,6 +78,10 @@ impl Report {
 
     pub(crate) fn fault(&mut self, what: String) {
         self.notes.push(format!("{FAULT}{what}"));
+    }
+
+    pub(crate) fn wrong_answer(&mut self, who: &str, scene: &str, ray: &Ray) {
+        self.fault(format!("on {scene}, {who} errs beyond the rounding bound for {ray:?}."));
     }
 
     /// The version of the JSON format. Fields may be added without a new version.

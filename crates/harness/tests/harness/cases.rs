@@ -1,6 +1,5 @@
 //! The faults that users of similar tools report: each example, and more of its kind.
 
-use crate::support::with_device;
 use crate::support::*;
 use glam::{DVec3, Vec3};
 use occlude_harness::{Model, Oracle, RaySet};

@@ -1,6 +1,5 @@
 //! Every flat kernel against the oracle, and seeded properties of the watertight ones.
 
-use crate::support::with_vulkan;
 use crate::support::*;
 use glam::{Quat, Vec3};
 use occlude_harness::{Claim, Measurement, Model, RaySet};

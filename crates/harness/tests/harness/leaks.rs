@@ -3,7 +3,6 @@
 #![allow(unsafe_code, reason = "runs the SPIR-V under test")]
 
 use crate::fast_math;
-use crate::support::with_device;
 use crate::support::*;
 use occlude_harness::{LeakRays, Model, Oracle};
 use occlude_pack::flat::{Kernel, Packets};

@@ -3,7 +3,6 @@
 #![allow(unsafe_code, reason = "runs the SPIR-V under test")]
 
 use crate::fast_math;
-use crate::support::with_vulkan;
 use crate::support::*;
 use glam::Vec3;
 use occlude_pack::{Ray, Scene, SceneOptions, Storage};

@@ -1,6 +1,5 @@
 //! What a query means, point by point, for occlusion and for the closest hit.
 
-use crate::support::with_device;
 use crate::support::*;
 use glam::Vec3;
 use occlude_harness::{Model, RaySet};

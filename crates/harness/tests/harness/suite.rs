@@ -1,8 +1,8 @@
 //! The suite and the BVH's leak test, end to end.
 
 use crate::support::*;
-use crate::support::{with_device, with_options};
 use occlude_harness::{Error, Model, RaySet, Rays, SuiteOptions};
+use occlude_shaders::{SpirvSet, spirv};
 use occlude_vk::DeviceOptions;
 
 #[test]
@@ -35,6 +35,23 @@ fn every_kernel_of_the_suite_is_timed_and_checked_on_every_set() {
             .all(|work| work.nodes >= 1.0 && (0.05..=1.0).contains(&work.active_lanes))
     );
     assert_eq!(report.pictures[0].name, "blob-heat");
+}
+
+#[test]
+#[allow(unsafe_code, reason = "runs one program in the place of another")]
+fn a_wrong_answer_from_host_to_host_is_a_fault() {
+    // `visible` gives the opposite of `occluded`.
+    let wrong = |name: &str| (name.into(), spirv("tree-visible").unwrap().into());
+    let programs =
+        SpirvSet { programs: ["tree", "tree-plain"].map(wrong).into(), ..Default::default() };
+    with_vulkan(|device| {
+        // SAFETY: both programs take the same buffers and constants.
+        let device = unsafe { device.vulkan().unwrap().clone().with_programs(programs) };
+        let bench = quick_bench(&(&device).into(), &["tree"]);
+        let report = bench.suite(&[Model::torus()], &SuiteOptions::default()).unwrap();
+        let is_fault = |note: &&String| note.starts_with("FAULT") && note.contains("host to host");
+        assert_eq!([report.notes.iter().filter(is_fault).count(), report.host.len()], [3, 3]);
+    });
 }
 
 #[test]

@@ -3,7 +3,6 @@
 #![allow(unsafe_code, reason = "runs the SPIR-V under test")]
 
 use crate::meaning::seventy_thousand_in_one_box;
-use crate::support::with_device;
 use crate::support::*;
 use glam::Vec3;
 use occlude_harness::Model;
