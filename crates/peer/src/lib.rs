@@ -16,12 +16,13 @@ pub use build::PeerBuild;
 pub use rays::PeerRays;
 
 use context::Context;
+use occlude_trace::backend::lock;
 use occlude_vk::pack::{Hit, IDENTITY, Instance, Ray, Triangles};
 use occlude_vk::{Answer, Buffer, Device, Error, InstanceHit, Job, Limits};
 use pipeline::{Launch, Pipeline, Shaders};
 use std::collections::hash_map::{Entry, HashMap};
 use std::marker::PhantomData;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use structure::{Input, Structure};
 
@@ -99,7 +100,7 @@ impl Peer {
     }
 
     fn pipeline(&self, shaders: Shaders) -> Result<Arc<Pipeline>, Error> {
-        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut pipelines = lock(&self.pipelines);
         Ok(match pipelines.entry(shaders) {
             Entry::Occupied(compiled) => compiled.get().clone(),
             Entry::Vacant(room) => {

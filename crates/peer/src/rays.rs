@@ -1,5 +1,6 @@
 //! Rays that Vulkan allows, on the device.
 
+use occlude_trace::backend::require;
 use occlude_vk::pack::Ray;
 use occlude_vk::{Buffer, Device, Error};
 use std::ops::Range;
@@ -24,9 +25,9 @@ impl PeerRays {
 
     /// A range of the rays, which starts at a multiple of 8 so that every device can bind it.
     pub fn slice(&self, range: Range<u64>) -> Result<Self, Error> {
-        if !range.start.is_multiple_of(8) {
-            return Err(Error::InvalidArgument(format!("rays {range:?} cannot be bound")));
-        }
+        require(range.start.is_multiple_of(8), || {
+            format!("the rays {range:?} do not start at a multiple of 8")
+        })?;
         self.0.slice_of::<Ray>(range).map(Self)
     }
 }

@@ -1,6 +1,7 @@
 //! The driver's acceleration structures: built for fast tracing, and compacted.
 
 use crate::context::Context;
+use occlude_trace::backend::within;
 use occlude_vk::ash::{self, vk};
 use occlude_vk::pack::{Instance, Transform, Triangles};
 use occlude_vk::raw::failed;
@@ -48,9 +49,7 @@ impl Input {
     /// For a bottom level, which holds the triangles.
     pub fn of_triangles(context: &Arc<Context>, mesh: &Triangles<'_>) -> Result<Self, Error> {
         let (size, limit) = (mesh.len() as u64, context.max_triangles.min(u32::MAX.into()));
-        if size > limit {
-            return Err(Error::TooLarge { what: "triangles for its ray tracing", size, limit });
-        }
+        within("triangles for its ray tracing", size, limit)?;
         let vertices = context.upload(INPUT, bytemuck::cast_slice(mesh.vertices()), 4)?;
         let indices = context.upload(INPUT, bytemuck::cast_slice(mesh.indices()), 4)?;
         let triangles = vk::AccelerationStructureGeometryTrianglesDataKHR::default()
@@ -75,9 +74,7 @@ impl Input {
     ) -> Result<Self, Error> {
         // A record has 24 bits for the caller's index.
         let (size, limit) = (instances.len() as u64, context.max_instances.min(1 << 24));
-        if size > limit {
-            return Err(Error::TooLarge { what: "instances for its ray tracing", size, limit });
-        }
+        within("instances for its ray tracing", size, limit)?;
         let addresses: Vec<_> = meshes.iter().map(Structure::address).collect();
         let record = |(index, instance): (usize, &Instance)| {
             let address = addresses.get(instance.mesh as usize).ok_or_else(|| {
