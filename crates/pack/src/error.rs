@@ -24,6 +24,12 @@ pub enum Error {
         /// The largest magnitude allowed.
         limit: f64,
     },
+    /// A local origin that was given holds a NaN or an infinity.
+    #[error("the local origin is not finite: {origin:?}")]
+    OriginNotFinite {
+        /// Its coordinates.
+        origin: [f64; 3],
+    },
     /// A triangle names a vertex that does not exist.
     #[error("triangle {triangle} uses vertex {index}, but there are only {vertices} vertices")]
     IndexOutOfRange {

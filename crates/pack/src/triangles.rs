@@ -72,6 +72,9 @@ impl<'a> Triangles<'a> {
         indices: Indices<'a>,
         origin: [f64; 3],
     ) -> Result<Self, Error> {
+        if !DVec3::from(origin).is_finite() {
+            return Err(Error::OriginNotFinite { origin });
+        }
         Self::recentred(positions, indices, Some(origin.into()))
     }
 
@@ -206,9 +209,12 @@ pub(crate) fn checked_indices(
         }
     }
     let indices: Cow<[[u32; 3]]> = match indices {
+        Indices::None if !vertices.is_multiple_of(3) => {
+            return Err(Error::PartialTriangle { indices: vertices });
+        }
         Indices::None => {
-            let in_a_row: Vec<u32> = (0..=u32::MAX).take(vertices).collect();
-            in_threes(&in_a_row)?.to_vec().into()
+            let firsts = (0..u32::MAX).step_by(3).take(vertices / 3);
+            firsts.map(|first| [first, first + 1, first + 2]).collect()
         }
         Indices::U16(indices) => in_threes(indices)?.iter().map(|t| t.map(u32::from)).collect(),
         Indices::U32(indices) => in_threes(indices)?.into(),

@@ -85,22 +85,32 @@ fn subtree(
 
 /// Partitions at the cheapest plane and returns the left side's size, or `None` if no plane separates them.
 fn partition<const BINS: usize>(leaves: &mut [BinaryNode]) -> Option<usize> {
-    let mut centroids = Aabb::empty();
-    for leaf in &*leaves {
-        centroids.extend(leaf.bounds().center());
-    }
+    let centroids = parallel::reduce(
+        leaves,
+        |leaves| leaves.iter().fold(Aabb::empty(), |mut all, it| *all.extend(it.bounds().center())),
+        |a, b| a.union(&b),
+    );
     let scale =
         BINS as f32 / centroids.diagonal().max(Vec3A::splat(BINS as f32 * f32::MIN_POSITIVE));
     let last = Vec3A::splat((BINS - 1) as f32);
     let bin_of = |leaf: &BinaryNode| ((leaf.bounds().center() - centroids.min) * scale).min(last);
 
-    let mut bins = [[Bin::default(); BINS]; 3];
-    for leaf in &*leaves {
-        let one = Bin { bounds: leaf.bounds(), count: 1 };
-        for (bins, bin) in bins.iter_mut().zip(bin_of(leaf).to_array()) {
-            bins[bin as usize].add(&one);
+    let fill = |leaves: &[BinaryNode]| {
+        let mut bins = [[Bin::default(); BINS]; 3];
+        for leaf in leaves {
+            let one = Bin { bounds: leaf.bounds(), count: 1 };
+            for (bins, bin) in bins.iter_mut().zip(bin_of(leaf).to_array()) {
+                bins[bin as i32 as usize % BINS].add(&one);
+            }
         }
-    }
+        bins
+    };
+    let bins = parallel::reduce(leaves, fill, |mut bins, others| {
+        for (bin, other) in bins.as_flattened_mut().iter_mut().zip(others.as_flattened()) {
+            bin.add(other);
+        }
+        bins
+    });
     let (mut least, mut best) = (f32::INFINITY, None);
     for (axis, bins) in bins.iter().enumerate() {
         let mut right_costs = [f32::INFINITY; BINS];

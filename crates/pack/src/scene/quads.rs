@@ -3,6 +3,7 @@
 
 use super::edges::{Edge, Edges};
 use crate::Triangles;
+use crate::parallel::Buckets;
 use crate::triangles::{Triangle, can_block};
 use glam::Vec3A;
 use obvhs::aabb::Aabb;
@@ -23,32 +24,50 @@ impl Quad {
     }
 }
 
+/// The number of [`area_rank`]s. Being coarse, they let near ties go in the mesh's order,
+/// which leaves fewer triangles unpaired.
+const RANKS: usize = 50;
+
 /// Covers every triangle that can block a ray, taking the pairs with the tightest AABBs first.
 pub(super) fn pair(triangles: &Triangles, edges: &Edges) -> Vec<Quad> {
-    let shared = &edges.pairs;
-    let rank =
-        |(index, &edges): (usize, &[Edge; 2])| Some((area_rank(triangles, edges)?, index as u32));
-    let mut candidates: Vec<_> = shared.par_iter().enumerate().filter_map(rank).collect();
-    candidates.par_sort_unstable();
-
-    let mut paired = vec![false; triangles.len()];
-    let mut chosen = vec![false; shared.len()];
-    for (_, index) in candidates {
-        let [first, second] = shared[index as usize].map(|edge| edge as usize / 3);
-        if !paired[first] && !paired[second] {
-            (paired[first], paired[second], chosen[index as usize]) = (true, true, true);
+    const LONE: u8 = 0;
+    const FIRST: u8 = 1;
+    /// Plus the vertex opposite the shared edge.
+    const SECOND: u8 = 2;
+    let count = triangles.len() as u32;
+    let by_rank = Buckets::new(count, RANKS, |block, items| {
+        for edge in 3 * block.start..3 * block.end {
+            if let Some(previous) = edges.previous(edge)
+                && let Some(rank) = area_rank(triangles, previous, edge)
+            {
+                items.push((rank, [previous, edge]));
+            }
         }
-    }
-    let pairs = shared.iter().zip(chosen).filter_map(|(&edges, chosen)| chosen.then_some(edges));
-    let lone = (0..triangles.len())
-        .filter(|&index| !paired[index] && can_block(triangles.get(index)))
-        .map(|index| [3 * index as Edge; 2]);
-    let quad = |[edge, other]: [Edge; 2]| {
-        let [a, b, c] = rotated(triangles, edge);
-        let [d, next, _] = if other == edge { [c, b, c] } else { rotated(triangles, other) };
-        Quad { vertices: [a, b, c, d], ids: [id(edge, false), id(other, next != b)] }
+    });
+    let mut roles = vec![LONE; triangles.len()];
+    (0..RANKS).flat_map(|rank| by_rank.get(rank)).for_each(|[previous, edge]| {
+        let (first, second) = (previous as usize / 3, edge as usize / 3);
+        // This loop is serial, and a branch here would often be mispredicted.
+        let are_free = u8::from(roles[first] | roles[second] == LONE);
+        roles[first] |= are_free * FIRST;
+        roles[second] |= are_free * (SECOND + (edge % 3) as u8);
+    });
+
+    let ends_a_quad = |&triangle: &u32| match roles[triangle as usize] {
+        LONE => can_block(triangles.get(triangle as usize)),
+        role => role != FIRST,
     };
-    pairs.chain(lone).collect::<Vec<_>>().into_par_iter().map(quad).collect()
+    let quad = |triangle: u32| {
+        let opposite = roles[triangle as usize].checked_sub(SECOND);
+        let second = 3 * triangle + opposite.map_or(0, u32::from);
+        let first = opposite.and(edges.previous(second)).unwrap_or(second);
+        let [a, b, c] = rotated(triangles, first);
+        let [d, next, _] = if first == second { [c, b, c] } else { rotated(triangles, second) };
+        Quad { vertices: [a, b, c, d], ids: [id(first, false), id(second, next != b)] }
+    };
+    // Only what has a known length is collected in parallel, so the filter passes just indices.
+    let ends: Vec<u32> = (0..count).into_par_iter().filter(ends_a_quad).collect();
+    ends.into_par_iter().map(quad).collect()
 }
 
 /// The entry of the edge's triangle, if it is stored [`rotated`], and perhaps with its last two vertices swapped.
@@ -58,24 +77,24 @@ fn id(edge: Edge, is_reversed: bool) -> u32 {
 }
 
 /// The edge's triangle, rotated so that the opposite vertex is first.
+#[inline]
 fn rotated(triangles: &Triangles, edge: Edge) -> Triangle {
-    let triangle = triangles.get(edge as usize / 3);
-    [0, 1, 2].map(|step| triangle[(edge as usize + step) % 3])
+    let indices = &triangles.indices()[edge as usize / 3];
+    let vertex = |step: u32| triangles.vertices()[indices[((edge + step) % 3) as usize] as usize];
+    [vertex(0), vertex(1), vertex(2)]
 }
 
 /// The area of a pair's AABB over that of its triangles' two, as a rank. `None` if they should not pair.
-fn area_rank(triangles: &Triangles, edges: [Edge; 2]) -> Option<u32> {
-    let [first, second] = edges.map(|edge| rotated(triangles, edge));
-    let bits = |triangle: Triangle| [triangle[1], triangle[2]].map(|v| v.map(f32::to_bits));
-    let ([b, c], ends) = (bits(first), bits(second));
-    let shared = ends == [c, b] || ends == [b, c];
-    if !(shared && can_block(first) && can_block(second)) {
-        return None;
-    }
-    let [first, second] = [first, second].map(|t| Aabb::from_points(&t.map(Vec3A::from)));
-    let ratio = first.union(&second).half_area() / (first.half_area() + second.half_area());
+fn area_rank(triangles: &Triangles, first: Edge, second: Edge) -> Option<u8> {
     // Beyond this, as along a sharp crease, two AABBs are hit less often than one.
     const WORST: f32 = 1.25;
-    // With coarse ranks, near ties go in the mesh's order, which leaves fewer triangles unpaired.
-    (ratio < WORST).then_some((ratio * 40.0) as u32)
+    let ([a, b, c], [d, e, f]) = (rotated(triangles, first), rotated(triangles, second));
+    let same = |u: [f32; 3], v: [f32; 3]| bytemuck::bytes_of(&u) == bytemuck::bytes_of(&v);
+    let is_shared = same(b, f) && same(c, e) || same(b, e) && same(c, f);
+    let shared = *Aabb::from_point(b.into()).extend(c.into());
+    let with = |vertex: [f32; 3]| shared.union(&Aabb::from_point(vertex.into()));
+    let (first, second) = (with(a), with(d));
+    let ratio = first.union(&second).half_area() / (first.half_area() + second.half_area());
+    let rank = ratio * (RANKS as f32 / WORST);
+    (is_shared && rank < RANKS as f32).then_some(rank as u8)
 }

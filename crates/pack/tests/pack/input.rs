@@ -6,8 +6,8 @@ use occlude_pack::{Error, Indices, Positions, Scene, SceneOptions, Triangles};
 #[test]
 #[cfg_attr(target_family = "wasm", ignore = "it has no threads")]
 fn one_thread_and_four_give_the_same_bytes() {
-    // Large enough for every stage to divide its work.
-    let triangles = [hills(100), soup(5000, -3..=3)].concat();
+    // Large enough for every stage to divide its work, with twins and pre-split quads.
+    let triangles = [hills(140), hills(10), soup(5000, -3..=3)].concat();
     for storage in STORAGES {
         let [one, four] = [1, 4].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();

@@ -82,5 +82,5 @@ fn ordinary_meshes_and_all_in_f32_stay_in_place() {
 fn an_origin_that_is_not_finite_is_an_error() {
     let vertices = placed(&GROUND, 1.0, SITE);
     let error = Triangles::with_origin(&vertices, Indices::None, [f64::NAN; 3]).unwrap_err();
-    assert!(matches!(error, Error::VertexNotFinite { .. }));
+    assert!(matches!(error, Error::OriginNotFinite { .. }));
 }

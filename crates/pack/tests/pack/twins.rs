@@ -139,6 +139,12 @@ fn a_room_that_party_walls_surround_is_solid_and_one_that_is_left_out_is_not() {
 }
 
 #[test]
+fn copies_are_found_among_more_triangles_than_one_thread_matches() {
+    let faces = twinned(block(6).flat_map(cube).collect());
+    assert_solid(&faces, |cell| cell.iter().all(|&x| x >= 0));
+}
+
+#[test]
 fn plain_and_twinned_solids_may_form_one_block() {
     let mut rng = fastrand::Rng::with_seed(1);
     for round in 0..20 {

@@ -4,7 +4,7 @@ use super::sets::Sets;
 use crate::Triangles;
 use crate::polygon::vector_area;
 use crate::rounding::wide;
-use crate::scene::edges::Edges;
+use crate::scene::edges::{Edge, Edges};
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -34,23 +34,34 @@ struct Meeting {
 impl Patches {
     /// `None` if no face has two copies.
     pub fn new(mesh: &Triangles, edges: &Edges) -> Option<Self> {
-        let matches = || edges.pairs.iter().map(|it| &it[..]).chain(edges.lone.chunks(1));
-        let keys: Vec<u64> = matches().map(|it| edges.key(it[0])).collect();
-        let junctions = repeated(&keys);
-        if junctions.is_empty() {
+        let all = 0..3 * mesh.len() as Edge;
+        let is_third =
+            |edge: Edge| edges.previous(edge).and_then(|it| edges.previous(it)).is_some();
+        if !all.clone().into_par_iter().any(is_third) {
             return None;
         }
-        let mut triangles = Sets::new(mesh.len());
-        let mut meetings = Vec::new();
-        for (matched, key) in matches().zip(keys) {
-            if let Some(&junction) = junctions.get(&key) {
-                let meeting = |edge: &u32| Meeting { triangle: edge / 3, junction, copies: 1 };
-                meetings.extend(matched.iter().map(meeting));
-            } else if let [first, second] = matched {
-                triangles.join(first / 3, second / 3);
+        let (mut triangles, mut junctions) = (Sets::new(mesh.len()), 0);
+        let (mut meetings, mut is_met) = (Vec::new(), vec![false; all.len()]);
+        // Backwards, so that a junction is reached at its last edge, which leads to all the others.
+        for last in all.rev() {
+            let Some(previous) = edges.previous(last).filter(|_| !is_met[last as usize]) else {
+                continue;
+            };
+            if edges.previous(previous).is_none() {
+                triangles.join(previous / 3, last / 3);
+                continue;
             }
+            for edge in std::iter::successors(Some(last), |&it| edges.previous(it)) {
+                is_met[edge as usize] = true;
+                meetings.push(Meeting {
+                    triangle: edge / 3,
+                    junction: junctions as u32,
+                    copies: 1,
+                });
+            }
+            junctions += 1;
         }
-        let mut patches = Self { triangles, faces: Vec::new(), junctions: junctions.len() };
+        let mut patches = Self { triangles, faces: Vec::new(), junctions };
         patches.add_faces(meetings, edges, |_| true);
         patches.faces.iter().find(|face| face.copies > 1)?;
         // Copies that share a diagonal make it a junction, which hides them from a copy without it.
@@ -109,22 +120,6 @@ impl Patches {
         alike.for_each(|faces| gather_copies(faces, &self.triangles, edges, &may_be_copy));
         self.faces.extend(faces.into_iter().filter(|face| face.copies > 0));
     }
-}
-
-/// Numbers the keys that occur more than once.
-fn repeated(keys: &[u64]) -> foldhash::HashMap<u64, u32> {
-    // A table of bits passes the repeats and a few others, which leaves little to sort.
-    let mut seen = vec![0u64; (keys.len() / 4).next_power_of_two()];
-    let mask = seen.len() - 1;
-    let may_repeat = |key: &u64| {
-        let (word, bits) =
-            (&mut seen[(key >> 12) as usize & mask], 1 << (key & 63) | 1 << (key >> 6 & 63));
-        std::mem::replace(word, *word | bits) & bits == bits
-    };
-    let suspects: foldhash::HashSet<u64> = keys.iter().copied().filter(may_repeat).collect();
-    let mut keys: Vec<u64> = keys.iter().copied().filter(|key| suspects.contains(key)).collect();
-    keys.par_sort_unstable();
-    keys.chunk_by(PartialEq::eq).filter(|run| run.len() > 1).map(|run| run[0]).zip(0..).collect()
 }
 
 /// Among faces with one boundary, moves the copies of all with equal vertices to the last of them.
