@@ -1,5 +1,5 @@
 // Generated from the HLSL by `cargo xtask shaders`. Do not edit it.
-// occlude-960b653213d7d5fc-slangtorch==1.3.22 -target wgsl -disable-short-circuit 1.
+// occlude-6566b449b80edbf8-slangtorch==1.3.22 -target wgsl -disable-short-circuit 1.
 
 const OCCLUDE_OPEN = 0x0u;
 const OCCLUDE_BLOCKED = 0x1u;
@@ -594,46 +594,111 @@ fn occlude_instanced_bvh_first_slot( siblings_2 : u32) -> u32
     return occlude_firstbithigh((siblings_2 & (u32(15))));
 }
 
+struct OccludeLocalRay
+{
+     to_frame_0 : vec3<f32>,
+     heading_2 : vec3<f32>,
+     gain_0 : vec3<f32>,
+     distance_0 : f32,
+};
+
+fn occlude_local_ray( shear_4 : OccludeShear,  axes_2 : vec3<u32>,  frame_0 : u32) -> OccludeLocalRay
+{
+    var x_4 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(frame_0 + axes_2.x))));
+    var y_3 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(frame_0 + axes_2.y))));
+    var z_3 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(frame_0 + axes_2.z))));
+    var _S35 : vec3<u32> = vec3<u32>(shear_4.zero_6);
+    var relative_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(vec3<f32>(x_4.w, y_3.w, z_3.w), vec3<f32>(shear_4.scale_0), shear_4.offset_0)))) ^ (_S35)))));
+    var ray_8 : OccludeLocalRay;
+    var _S36 : vec3<f32> = x_4.xyz;
+    var _S37 : vec3<f32> = y_3.xyz;
+    var _S38 : vec3<f32> = z_3.xyz;
+    ray_8.to_frame_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S36 * vec3<f32>(relative_0.x) + _S37 * vec3<f32>(relative_0.y) + _S38 * vec3<f32>(relative_0.z)))) ^ (_S35)))));
+    ray_8.heading_2 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S36 * vec3<f32>(shear_4.slope_0.x) + _S37 * vec3<f32>(shear_4.slope_0.y) + _S38))) ^ (_S35)))));
+    ray_8.gain_0 = abs(_S36) + abs(_S37) + abs(_S38);
+    ray_8.distance_0 = (bitcast<f32>((occlude_largest_bits(relative_0))));
+    return ray_8;
+}
+
+fn occlude_widen_slabs( slabs_2 : ptr<function, OccludeSlabs>,  shear_5 : OccludeShear,  ray_9 : OccludeLocalRay,  error_1 : vec3<f32>)
+{
+    var magnitude_2 : vec3<f32> = vec3<f32>((1.0f + (*slabs_2).lead_0)) / fma(abs(ray_9.heading_2), vec3<f32>((*slabs_2).span_0), error_1 / vec3<f32>(16.0f));
+    var inverse_direction_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((magnitude_2))) | ((((bitcast<vec3<u32>>((ray_9.heading_2))) & (vec3<u32>(u32(2147483648))))))))));
+    var _S39 : vec3<u32> = vec3<u32>(shear_5.zero_6);
+    (*slabs_2).rate_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((inverse_direction_2 * vec3<f32>(shear_5.scale_0)))) ^ (_S39)))));
+    (*slabs_2).start_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(ray_9.to_frame_0, inverse_direction_2, (-vec3<f32>((*slabs_2).lead_0)))))) ^ (_S39)))));
+    (*slabs_2).margin_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((error_1 * vec3<f32>(1.125f) * magnitude_2))) ^ (_S39)))));
+    return;
+}
+
+fn occlude_widen_slabs_1( slabs_3 : ptr<function, OccludeSlabs>,  shear_6 : OccludeShear,  ray_10 : OccludeLocalRay,  error_2 : vec3<f32>)
+{
+    var magnitude_3 : vec3<f32> = vec3<f32>((1.0f + (*slabs_3).lead_0)) / fma(abs(ray_10.heading_2), vec3<f32>((*slabs_3).span_0), error_2 / vec3<f32>(16.0f));
+    var inverse_direction_3 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((magnitude_3))) | ((((bitcast<vec3<u32>>((ray_10.heading_2))) & (vec3<u32>(u32(2147483648))))))))));
+    var _S40 : vec3<u32> = vec3<u32>(shear_6.zero_6);
+    (*slabs_3).rate_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((inverse_direction_3 * vec3<f32>(shear_6.scale_0)))) ^ (_S40)))));
+    (*slabs_3).start_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(ray_10.to_frame_0, inverse_direction_3, (-vec3<f32>((*slabs_3).lead_0)))))) ^ (_S40)))));
+    (*slabs_3).margin_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((error_2 * vec3<f32>(1.125f) * magnitude_3))) ^ (_S40)))));
+    return;
+}
+
+fn occlude_oriented_slabs( shear_7 : OccludeShear,  axes_3 : vec3<u32>,  node_0 : u32,  reach_1 : f32) -> OccludeSlabs
+{
+    var ray_11 : OccludeLocalRay = occlude_local_ray(shear_7, axes_3, node_0 + u32(4));
+    var farthest_0 : f32 = (bitcast<f32>((((bitcast<u32>((fma(reach_1, abs(shear_7.scale_0), ray_11.distance_0)))) ^ ((shear_7.zero_6))))));
+    var _S41 : vec3<f32> = vec3<f32>(0.0f);
+    var slabs_4 : OccludeSlabs;
+    slabs_4.rate_0 = _S41;
+    slabs_4.start_0 = _S41;
+    slabs_4.margin_0 = _S41;
+    slabs_4.tolerance_0 = 0.0f;
+    slabs_4.span_0 = 0.0f;
+    slabs_4.lead_0 = 0.0f;
+    slabs_4.span_0 = (bitcast<f32>((((bitcast<u32>((min(shear_7.far_0, farthest_0) * (1.0f + occlude_gamma(u32(128)))))) ^ ((shear_7.zero_6))))));
+    slabs_4.tolerance_0 = 1.0f + occlude_gamma(u32(64));
+    occlude_widen_slabs(&(slabs_4), shear_7, ray_11, vec3<f32>(occlude_gamma(u32(48))) * vec3<f32>(farthest_0));
+    return slabs_4;
+}
+
 fn occlude_cross_slabs( intervals_0 : vec4<u32>,  rate_2 : f32,  start_2 : f32,  widened_0 : bool,  margin_1 : f32,  enter_0 : ptr<function, vec4<f32>>,  leave_0 : ptr<function, vec4<f32>>)
 {
     var middle_0 : vec4<f32> = fma((bitcast<vec4<f32>>((intervals_0))), vec4<f32>(rate_2), vec4<f32>(start_2));
     var half_size_0 : vec4<f32> = abs((bitcast<vec4<f32>>(((intervals_0 << (vec4<u32>(u32(16))))))));
-    var _S35 : vec4<f32> = vec4<f32>(abs(rate_2));
-    var half_time_0 : vec4<f32> = fma(half_size_0, _S35, vec4<f32>(margin_1));
-    var _S36 : vec4<f32>;
+    var _S42 : vec4<f32> = vec4<f32>(abs(rate_2));
+    var half_time_0 : vec4<f32> = fma(half_size_0, _S42, vec4<f32>(margin_1));
+    var _S43 : vec4<f32>;
     if(widened_0)
     {
-        _S36 = middle_0 - half_time_0;
+        _S43 = middle_0 - half_time_0;
     }
     else
     {
-        _S36 = fma(half_size_0, (-_S35), middle_0);
+        _S43 = fma(half_size_0, (-_S42), middle_0);
     }
-    (*enter_0) = _S36;
+    (*enter_0) = _S43;
     if(widened_0)
     {
-        _S36 = middle_0 + half_time_0;
+        _S43 = middle_0 + half_time_0;
     }
     else
     {
-        _S36 = fma(half_size_0, _S35, middle_0);
+        _S43 = fma(half_size_0, _S42, middle_0);
     }
-    (*leave_0) = _S36;
+    (*leave_0) = _S43;
     return;
 }
 
-fn occlude_intersect_boxes( slabs_2 : OccludeSlabs,  x_4 : vec4<u32>,  y_3 : vec4<u32>,  z_3 : vec4<u32>,  node_origin_0 : vec3<f32>,  widened_1 : bool,  limited_0 : bool,  latest_1 : f32,  enter_1 : ptr<function, vec4<f32>>) -> u32
+fn occlude_intersect_boxes( slabs_5 : OccludeSlabs,  x_5 : vec4<u32>,  y_4 : vec4<u32>,  z_4 : vec4<u32>,  start_3 : vec3<f32>,  widened_1 : bool,  limited_0 : bool,  latest_1 : f32,  enter_1 : ptr<function, vec4<f32>>) -> u32
 {
-    var start_3 : vec3<f32> = fma(node_origin_0, slabs_2.rate_0, slabs_2.start_0);
     var enter_x_0 : vec4<f32>;
     var leave_x_0 : vec4<f32>;
-    occlude_cross_slabs(x_4, slabs_2.rate_0.x, start_3.x, widened_1, slabs_2.margin_0.x, &(enter_x_0), &(leave_x_0));
+    occlude_cross_slabs(x_5, slabs_5.rate_0.x, start_3.x, widened_1, slabs_5.margin_0.x, &(enter_x_0), &(leave_x_0));
     var enter_y_0 : vec4<f32>;
     var leave_y_0 : vec4<f32>;
-    occlude_cross_slabs(y_3, slabs_2.rate_0.y, start_3.y, widened_1, slabs_2.margin_0.y, &(enter_y_0), &(leave_y_0));
+    occlude_cross_slabs(y_4, slabs_5.rate_0.y, start_3.y, widened_1, slabs_5.margin_0.y, &(enter_y_0), &(leave_y_0));
     var enter_z_0 : vec4<f32>;
     var leave_z_0 : vec4<f32>;
-    occlude_cross_slabs(z_3, slabs_2.rate_0.z, start_3.z, widened_1, slabs_2.margin_0.z, &(enter_z_0), &(leave_z_0));
+    occlude_cross_slabs(z_4, slabs_5.rate_0.z, start_3.z, widened_1, slabs_5.margin_0.z, &(enter_z_0), &(leave_z_0));
     (*enter_1) = (bitcast<vec4<f32>>((max(max(max((bitcast<vec4<i32>>((enter_x_0))), (bitcast<vec4<i32>>((enter_y_0)))), (bitcast<vec4<i32>>((enter_z_0)))), vec4<i32>(i32(0))))));
     var leave_1 : vec4<f32> = (bitcast<vec4<f32>>((min(min((bitcast<vec4<i32>>((saturate(leave_x_0)))), (bitcast<vec4<i32>>((leave_y_0)))), (bitcast<vec4<i32>>((leave_z_0)))))));
     var leave_2 : vec4<f32>;
@@ -645,7 +710,7 @@ fn occlude_intersect_boxes( slabs_2 : OccludeSlabs,  x_4 : vec4<u32>,  y_3 : vec
     {
         leave_2 = leave_1;
     }
-    var hit_1 : vec4<u32> = (bitcast<vec4<u32>>((fma(leave_2, (-vec4<f32>(slabs_2.tolerance_0)), (*enter_1)))));
+    var hit_1 : vec4<u32> = (bitcast<vec4<u32>>((fma(leave_2, (-vec4<f32>(slabs_5.tolerance_0)), (*enter_1)))));
     return ((((((((((((((hit_1.w) >> (u32(31)))) << (u32(1)))) | ((((hit_1.z) >> (u32(31))))))) << (u32(1)))) | ((((hit_1.y) >> (u32(31))))))) << (u32(1)))) | ((((hit_1.x) >> (u32(31))))));
 }
 
@@ -660,7 +725,7 @@ fn occlude_instanced_bvh_nearest_slot( children_0 : u32,  enter_2 : vec4<f32>) -
     return ((min(min(keys_0.x, keys_0.y), min(keys_0.z, keys_0.w))) & (u32(3)));
 }
 
-fn occlude_instanced_bvh_visit_node( stack : ptr<function, array<u32, i32(48)>>,  traversal_3 : ptr<function, OccludeTraversal>,  policy_1 : u32,  widened_2 : bool) -> OccludeLeaves
+fn occlude_instanced_bvh_visit_node( stack : ptr<function, array<u32, i32(48)>>,  traversal_3 : ptr<function, OccludeTraversal>,  policy_1 : u32,  widened_2 : bool,  oriented_0 : bool) -> OccludeLeaves
 {
     var shortens_0 : bool = ((policy_1 & (u32(3)))) == u32(1);
     var compact_1 : bool = (*traversal_3).compact_0;
@@ -675,30 +740,61 @@ fn occlude_instanced_bvh_visit_node( stack : ptr<function, array<u32, i32(48)>>,
     }
     var rest_0 : u32 = (((*traversal_3).siblings_1) ^ (((u32(1) << (slot_0)))));
     var link_1 : u32 = (((*traversal_3).siblings_1) >> (u32(4)));
-    var _S37 : u32 = (*traversal_3).base_2;
+    var _S44 : u32 = (*traversal_3).base_2;
+    var node_1 : u32;
     if(compact_1)
     {
-        slot_0 = link_1 + u32(4) * slot_0;
+        node_1 = link_1 + u32(4) * slot_0;
     }
     else
     {
-        slot_0 = (link_1 / u32(4) + slot_0) * u32(4);
+        node_1 = (link_1 / u32(4) + slot_0) * u32(4);
     }
-    var node_0 : u32 = _S37 + slot_0;
-    var frame_0 : vec4<u32> = occlude_load(node_0 + u32(3));
+    var node_2 : u32 = _S44 + node_1;
+    if(oriented_0)
+    {
+        node_1 = (*traversal_3).base_2 + link_1 + u32(7) * slot_0;
+    }
+    else
+    {
+        node_1 = node_2;
+    }
+    var last_0 : vec4<u32> = occlude_load(node_1 + u32(3));
+    var _S45 : OccludeSlabs = (*traversal_3).slabs_1;
+    var slabs_6 : OccludeSlabs;
+    if(oriented_0)
+    {
+        slabs_6 = occlude_oriented_slabs((*traversal_3).shear_2, (*traversal_3).axes_1, node_1, (bitcast<f32>((last_0.y))));
+    }
+    else
+    {
+        slabs_6 = _S45;
+    }
     var enter_3 : vec4<f32>;
-    var hits_0 : u32 = occlude_intersect_boxes((*traversal_3).slabs_1, occlude_load(node_0), occlude_load(node_0 + u32(1)), occlude_load(node_0 + u32(2)), (bitcast<vec3<f32>>((frame_0.xyz))), widened_2, shortens_0, (*traversal_3).latest_0, &(enter_3));
+    var _S46 : vec4<u32> = occlude_load(node_1);
+    var _S47 : vec4<u32> = occlude_load(node_1 + u32(1));
+    var _S48 : vec4<u32> = occlude_load(node_1 + u32(2));
+    var _S49 : vec3<f32>;
+    if(oriented_0)
+    {
+        _S49 = slabs_6.start_0;
+    }
+    else
+    {
+        _S49 = fma((bitcast<vec3<f32>>((last_0.xyz))), slabs_6.rate_0, slabs_6.start_0);
+    }
+    var hits_0 : u32 = occlude_intersect_boxes(slabs_6, _S46, _S47, _S48, _S49, widened_2, shortens_0 & (!oriented_0), (*traversal_3).latest_0, &(enter_3));
     (*traversal_3).node_count_0 = (*traversal_3).node_count_0 + u32(1);
     var leaves_0 : OccludeLeaves;
-    var _S38 : u32 = frame_0.w;
-    leaves_0.link_0 = _S38;
+    var _S50 : u32 = last_0.w;
+    leaves_0.link_0 = _S50;
     if(compact_1)
     {
-        slot_0 = ((frame_0.x) & (u32(4095)));
+        slot_0 = ((last_0.x) & (u32(4095)));
     }
     else
     {
-        slot_0 = frame_0.x;
+        slot_0 = last_0.x;
     }
     leaves_0.present_0 = slot_0;
     if(compact_1)
@@ -712,18 +808,18 @@ fn occlude_instanced_bvh_visit_node( stack : ptr<function, array<u32, i32(48)>>,
     leaves_0.waiting_0 = (slot_0 & ((leaves_0.present_0)));
     if(occlude_any_slot(rest_0))
     {
-        var _S39 : u32 = (*traversal_3).stack_top_0;
+        var _S51 : u32 = (*traversal_3).stack_top_0;
         (*traversal_3).stack_top_0 = (*traversal_3).stack_top_0 + u32(1);
-        (*stack)[_S39] = rest_0;
+        (*stack)[_S51] = rest_0;
     }
-    var children_1 : u32 = (_S38 & (((hits_0 | (u32(4294967280))))));
+    var children_1 : u32 = (_S50 & (((hits_0 | (u32(4294967280))))));
     var descend_0 : bool = occlude_any_slot(children_1);
     (*traversal_3).siblings_1 = children_1;
     if(!descend_0)
     {
-        var _S40 : u32 = (*traversal_3).stack_top_0 - u32(1);
-        (*traversal_3).stack_top_0 = _S40;
-        (*traversal_3).siblings_1 = (*stack)[_S40];
+        var _S52 : u32 = (*traversal_3).stack_top_0 - u32(1);
+        (*traversal_3).stack_top_0 = _S52;
+        (*traversal_3).siblings_1 = (*stack)[_S52];
     }
     if(shortens_0)
     {
@@ -741,7 +837,7 @@ fn occlude_instanced_bvh_visit_node( stack : ptr<function, array<u32, i32(48)>>,
     return leaves_0;
 }
 
-fn occlude_instanced_bvh_visit_node_1( stack : ptr<function, array<u32, i32(48)>>,  traversal_4 : ptr<function, OccludeTraversal>,  policy_2 : u32,  widened_3 : bool) -> OccludeLeaves
+fn occlude_instanced_bvh_visit_node_1( stack : ptr<function, array<u32, i32(48)>>,  traversal_4 : ptr<function, OccludeTraversal>,  policy_2 : u32,  widened_3 : bool,  oriented_1 : bool) -> OccludeLeaves
 {
     var shortens_1 : bool = ((policy_2 & (u32(3)))) == u32(1);
     var compact_2 : bool = (*traversal_4).compact_0;
@@ -756,30 +852,61 @@ fn occlude_instanced_bvh_visit_node_1( stack : ptr<function, array<u32, i32(48)>
     }
     var rest_1 : u32 = (((*traversal_4).siblings_1) ^ (((u32(1) << (slot_1)))));
     var link_2 : u32 = (((*traversal_4).siblings_1) >> (u32(4)));
-    var _S41 : u32 = (*traversal_4).base_2;
+    var _S53 : u32 = (*traversal_4).base_2;
+    var node_3 : u32;
     if(compact_2)
     {
-        slot_1 = link_2 + u32(4) * slot_1;
+        node_3 = link_2 + u32(4) * slot_1;
     }
     else
     {
-        slot_1 = (link_2 / u32(4) + slot_1) * u32(4);
+        node_3 = (link_2 / u32(4) + slot_1) * u32(4);
     }
-    var node_1 : u32 = _S41 + slot_1;
-    var frame_1 : vec4<u32> = occlude_load(node_1 + u32(3));
+    var node_4 : u32 = _S53 + node_3;
+    if(oriented_1)
+    {
+        node_3 = (*traversal_4).base_2 + link_2 + u32(7) * slot_1;
+    }
+    else
+    {
+        node_3 = node_4;
+    }
+    var last_1 : vec4<u32> = occlude_load(node_3 + u32(3));
+    var _S54 : OccludeSlabs = (*traversal_4).slabs_1;
+    var slabs_7 : OccludeSlabs;
+    if(oriented_1)
+    {
+        slabs_7 = occlude_oriented_slabs((*traversal_4).shear_2, (*traversal_4).axes_1, node_3, (bitcast<f32>((last_1.y))));
+    }
+    else
+    {
+        slabs_7 = _S54;
+    }
     var enter_4 : vec4<f32>;
-    var hits_1 : u32 = occlude_intersect_boxes((*traversal_4).slabs_1, occlude_load(node_1), occlude_load(node_1 + u32(1)), occlude_load(node_1 + u32(2)), (bitcast<vec3<f32>>((frame_1.xyz))), widened_3, shortens_1, (*traversal_4).latest_0, &(enter_4));
+    var _S55 : vec4<u32> = occlude_load(node_3);
+    var _S56 : vec4<u32> = occlude_load(node_3 + u32(1));
+    var _S57 : vec4<u32> = occlude_load(node_3 + u32(2));
+    var _S58 : vec3<f32>;
+    if(oriented_1)
+    {
+        _S58 = slabs_7.start_0;
+    }
+    else
+    {
+        _S58 = fma((bitcast<vec3<f32>>((last_1.xyz))), slabs_7.rate_0, slabs_7.start_0);
+    }
+    var hits_1 : u32 = occlude_intersect_boxes(slabs_7, _S55, _S56, _S57, _S58, widened_3, shortens_1 & (!oriented_1), (*traversal_4).latest_0, &(enter_4));
     (*traversal_4).node_count_0 = (*traversal_4).node_count_0 + u32(1);
     var leaves_1 : OccludeLeaves;
-    var _S42 : u32 = frame_1.w;
-    leaves_1.link_0 = _S42;
+    var _S59 : u32 = last_1.w;
+    leaves_1.link_0 = _S59;
     if(compact_2)
     {
-        slot_1 = ((frame_1.x) & (u32(4095)));
+        slot_1 = ((last_1.x) & (u32(4095)));
     }
     else
     {
-        slot_1 = frame_1.x;
+        slot_1 = last_1.x;
     }
     leaves_1.present_0 = slot_1;
     if(compact_2)
@@ -793,18 +920,18 @@ fn occlude_instanced_bvh_visit_node_1( stack : ptr<function, array<u32, i32(48)>
     leaves_1.waiting_0 = (slot_1 & ((leaves_1.present_0)));
     if(occlude_any_slot(rest_1))
     {
-        var _S43 : u32 = (*traversal_4).stack_top_0;
+        var _S60 : u32 = (*traversal_4).stack_top_0;
         (*traversal_4).stack_top_0 = (*traversal_4).stack_top_0 + u32(1);
-        (*stack)[_S43] = rest_1;
+        (*stack)[_S60] = rest_1;
     }
-    var children_2 : u32 = (_S42 & (((hits_1 | (u32(4294967280))))));
+    var children_2 : u32 = (_S59 & (((hits_1 | (u32(4294967280))))));
     var descend_1 : bool = occlude_any_slot(children_2);
     (*traversal_4).siblings_1 = children_2;
     if(!descend_1)
     {
-        var _S44 : u32 = (*traversal_4).stack_top_0 - u32(1);
-        (*traversal_4).stack_top_0 = _S44;
-        (*traversal_4).siblings_1 = (*stack)[_S44];
+        var _S61 : u32 = (*traversal_4).stack_top_0 - u32(1);
+        (*traversal_4).stack_top_0 = _S61;
+        (*traversal_4).siblings_1 = (*stack)[_S61];
     }
     if(shortens_1)
     {
@@ -822,10 +949,10 @@ fn occlude_instanced_bvh_visit_node_1( stack : ptr<function, array<u32, i32(48)>
     return leaves_1;
 }
 
-fn occlude_traceable( ray_8 : OccludeRay) -> bool
+fn occlude_traceable( ray_12 : OccludeRay) -> bool
 {
-    var direction_3 : u32 = occlude_largest_bits(ray_8.direction);
-    return (((((max(occlude_largest_bits(ray_8.origin), direction_3)) < u32(2139095040)) & (direction_3 >= u32(8388608))) & ((((bitcast<u32>((ray_8.tmin))) & (u32(2147483647)))) <= u32(2139095040))) & ((bitcast<u32>((ray_8.tmax))) <= u32(2139095040))) & ((max((bitcast<i32>((ray_8.tmin))), i32(0))) < (bitcast<i32>((ray_8.tmax))));
+    var direction_3 : u32 = occlude_largest_bits(ray_12.direction);
+    return (((((max(occlude_largest_bits(ray_12.origin), direction_3)) < u32(2139095040)) & (direction_3 >= u32(8388608))) & ((((bitcast<u32>((ray_12.tmin))) & (u32(2147483647)))) <= u32(2139095040))) & ((bitcast<u32>((ray_12.tmax))) <= u32(2139095040))) & ((max((bitcast<i32>((ray_12.tmin))), i32(0))) < (bitcast<i32>((ray_12.tmax))));
 }
 
 fn occlude_stop( traversal_5 : ptr<function, OccludeTraversal>)
@@ -864,38 +991,38 @@ fn occlude_instanced_bvh_descend_top_level( stack : ptr<function, array<u32, i32
         {
             break;
         }
-        var leaves_2 : OccludeLeaves = occlude_instanced_bvh_visit_node_1(stack, &((*traversal_7)), policy_3, false);
+        var leaves_2 : OccludeLeaves = occlude_instanced_bvh_visit_node_1(stack, &((*traversal_7)), policy_3, false, false);
         (*traversal_7).later_1 = leaves_2;
         nodes_0 = nodes_0 + u32(1);
     }
     return;
 }
 
-fn occlude_instanced_bvh_begin( stack : ptr<function, array<u32, i32(48)>>,  base_5 : u32,  ray_9 : OccludeRay,  mask_1 : u32,  policy_4 : u32,  stack_base_2 : u32) -> OccludeTraversal
+fn occlude_instanced_bvh_begin( stack : ptr<function, array<u32, i32(48)>>,  base_5 : u32,  ray_13 : OccludeRay,  mask_1 : u32,  policy_4 : u32,  stack_base_2 : u32) -> OccludeTraversal
 {
     var header_1 : vec4<u32> = occlude_load(base_5);
-    var _S45 : vec3<f32> = vec3<f32>(0.0f);
-    var _S46 : OccludeShear = OccludeShear( u32(0), 0.0f, _S45, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
-    var _S47 : vec3<u32> = vec3<u32>(u32(0));
-    var _S48 : OccludeSlabs = OccludeSlabs( _S45, _S45, _S45, 0.0f, 0.0f, 0.0f );
-    var _S49 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
-    var _S50 : OccludeSuspended = OccludeSuspended( _S45, _S45, u32(0), u32(0), u32(0), u32(0) );
+    var _S62 : vec3<f32> = vec3<f32>(0.0f);
+    var _S63 : OccludeShear = OccludeShear( u32(0), 0.0f, _S62, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
+    var _S64 : vec3<u32> = vec3<u32>(u32(0));
+    var _S65 : OccludeSlabs = OccludeSlabs( _S62, _S62, _S62, 0.0f, 0.0f, 0.0f );
+    var _S66 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
+    var _S67 : OccludeSuspended = OccludeSuspended( _S62, _S62, u32(0), u32(0), u32(0), u32(0) );
     var traversal_8 : OccludeTraversal;
     traversal_8.scene_2 = u32(0);
     traversal_8.base_2 = u32(0);
     traversal_8.compact_0 = false;
     traversal_8.instanced_0 = false;
     traversal_8.iterations_left_0 = u32(0);
-    traversal_8.shear_2 = _S46;
-    traversal_8.axes_1 = _S47;
-    traversal_8.slabs_1 = _S48;
+    traversal_8.shear_2 = _S63;
+    traversal_8.axes_1 = _S64;
+    traversal_8.slabs_1 = _S65;
     traversal_8.mask_0 = u32(0);
     traversal_8.siblings_1 = u32(0);
     traversal_8.stack_top_0 = u32(0);
-    traversal_8.earlier_1 = _S49;
-    traversal_8.later_1 = _S49;
+    traversal_8.earlier_1 = _S66;
+    traversal_8.later_1 = _S66;
     traversal_8.instance_2 = u32(0);
-    traversal_8.top_level_0 = _S50;
+    traversal_8.top_level_0 = _S67;
     traversal_8.hit_0 = false;
     traversal_8.crossings_0 = u32(0);
     traversal_8.nearest_1 = u32(0);
@@ -904,7 +1031,7 @@ fn occlude_instanced_bvh_begin( stack : ptr<function, array<u32, i32(48)>>,  bas
     traversal_8.hit_mesh_0 = u32(0);
     traversal_8.hit_record_0 = u32(0);
     traversal_8.id_entry_0 = u32(0);
-    traversal_8.weights_0 = _S45;
+    traversal_8.weights_0 = _S62;
     traversal_8.node_count_0 = u32(0);
     traversal_8.quad_count_0 = u32(0);
     traversal_8.scene_2 = base_5;
@@ -912,56 +1039,56 @@ fn occlude_instanced_bvh_begin( stack : ptr<function, array<u32, i32(48)>>,  bas
     traversal_8.instanced_0 = true;
     traversal_8.instance_2 = u32(4294967295);
     traversal_8.mask_0 = mask_1;
-    var _S51 : u32 = header_1.x;
-    var _S52 : u32;
+    var _S68 : u32 = header_1.x;
+    var _S69 : u32;
     if(true)
     {
-        _S52 = u32(213975050);
+        _S69 = u32(213975050);
     }
     else
     {
         if(traversal_8.compact_0)
         {
-            _S52 = u32(213975049);
+            _S69 = u32(213975049);
         }
         else
         {
-            _S52 = u32(213975048);
+            _S69 = u32(213975048);
         }
     }
-    if((_S51 == _S52) & ((!occlude_needs_ids(policy_4)) | ((header_1.w) != u32(0))))
+    if((_S68 == _S69) & ((!occlude_needs_ids(policy_4)) | ((header_1.w) != u32(0))))
     {
-        _S52 = header_1.y;
+        _S69 = header_1.y;
     }
     else
     {
-        _S52 = u32(0);
+        _S69 = u32(0);
     }
-    traversal_8.iterations_left_0 = _S52;
+    traversal_8.iterations_left_0 = _S69;
     if((((policy_4 & (u32(8)))) != u32(0)) & ((occlude_load(base_5 + u32(1) + u32(1)).w) != u32(0)))
     {
         traversal_8.iterations_left_0 = u32(0);
     }
-    var _S53 : u32 = header_1.z;
-    var zero_9 : u32 = (_S53 >> (u32(31)));
-    var _S54 : OccludeRay = occlude_pinned(ray_9, zero_9);
-    var _S55 : bool = occlude_far_origin(_S54);
-    if((_S55 | (occlude_needs_rescaling(_S54))) | ((bitcast<i32>((_S54.tmin))) > i32(0)))
+    var _S70 : u32 = header_1.z;
+    var zero_9 : u32 = (_S70 >> (u32(31)));
+    var _S71 : OccludeRay = occlude_pinned(ray_13, zero_9);
+    var _S72 : bool = occlude_far_origin(_S71);
+    if((_S72 | (occlude_needs_rescaling(_S71))) | ((bitcast<i32>((_S71.tmin))) > i32(0)))
     {
-        occlude_instanced_bvh_set_ray(&(traversal_8), occlude_rescaled(_S54), _S55, true, (bitcast<f32>((_S53))), zero_9);
+        occlude_instanced_bvh_set_ray(&(traversal_8), occlude_rescaled(_S71), _S72, true, (bitcast<f32>((_S70))), zero_9);
     }
     else
     {
-        occlude_instanced_bvh_set_ray(&(traversal_8), _S54, false, false, (bitcast<f32>((_S53))), zero_9);
+        occlude_instanced_bvh_set_ray(&(traversal_8), _S71, false, false, (bitcast<f32>((_S70))), zero_9);
     }
     traversal_8.axes_1 = occlude_permutation(traversal_8.shear_2.axis_1);
     traversal_8.top_level_0.rate_1 = traversal_8.slabs_1.rate_0;
     traversal_8.top_level_0.start_1 = traversal_8.slabs_1.start_0;
     traversal_8.latest_0 = 1.0f;
     occlude_instanced_bvh_push_root(stack, &(traversal_8), base_5, stack_base_2);
-    var leaves_3 : OccludeLeaves = occlude_instanced_bvh_visit_node(stack, &(traversal_8), policy_4, false);
+    var leaves_3 : OccludeLeaves = occlude_instanced_bvh_visit_node(stack, &(traversal_8), policy_4, false, false);
     traversal_8.later_1 = leaves_3;
-    if((!occlude_traceable(_S54)) | (mask_1 == u32(0)))
+    if((!occlude_traceable(_S71)) | (mask_1 == u32(0)))
     {
         occlude_stop(&(traversal_8));
     }
@@ -1014,25 +1141,10 @@ fn occlude_instanced_bvh_toggle_leaves( traversal_13 : ptr<function, OccludeTrav
     return;
 }
 
-fn occlude_to_object_space( slabs_3 : ptr<function, OccludeSlabs>,  shear_4 : OccludeShear,  axes_2 : vec3<u32>,  leaf_0 : u32,  margins_0 : u32)
+fn occlude_to_object_space( slabs_8 : ptr<function, OccludeSlabs>,  shear_8 : OccludeShear,  axes_4 : vec3<u32>,  leaf_0 : u32,  margins_0 : u32)
 {
-    var x_5 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(leaf_0 + axes_2.x))));
-    var y_4 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(leaf_0 + axes_2.y))));
-    var z_4 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(leaf_0 + axes_2.z))));
-    var _S56 : vec3<f32> = vec3<f32>(shear_4.scale_0);
-    var _S57 : vec3<u32> = vec3<u32>(shear_4.zero_6);
-    var relative_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(vec3<f32>(x_5.w, y_4.w, z_4.w), _S56, shear_4.offset_0)))) ^ (_S57)))));
-    var _S58 : vec3<f32> = x_5.xyz;
-    var _S59 : vec3<f32> = y_4.xyz;
-    var _S60 : vec3<f32> = z_4.xyz;
-    var to_mesh_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S58 * vec3<f32>(relative_0.x) + _S59 * vec3<f32>(relative_0.y) + _S60 * vec3<f32>(relative_0.z)))) ^ (_S57)))));
-    var heading_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S58 * vec3<f32>(shear_4.slope_0.x) + _S59 * vec3<f32>(shear_4.slope_0.y) + _S60))) ^ (_S57)))));
-    var error_1 : vec3<f32> = fma(abs(_S58) + abs(_S59) + abs(_S60), vec3<f32>((bitcast<f32>((((bitcast<u32>((occlude_gamma(u32(32)) * (bitcast<f32>((occlude_largest_bits(relative_0))))))) ^ ((shear_4.zero_6))))))), fma(abs((bitcast<vec3<f32>>(((vec3<u32>(margins_0) << (vec3<u32>(u32(1), u32(11), u32(21)))))))), vec3<f32>(abs(shear_4.scale_0)), vec3<f32>(occlude_pow2(i32(-110)))));
-    var magnitude_2 : vec3<f32> = vec3<f32>((1.0f + (*slabs_3).lead_0)) / fma(abs(heading_2), vec3<f32>((*slabs_3).span_0), error_1 / vec3<f32>(16.0f));
-    var inverse_direction_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((magnitude_2))) | ((((bitcast<vec3<u32>>((heading_2))) & (vec3<u32>(u32(2147483648))))))))));
-    (*slabs_3).rate_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((inverse_direction_2 * _S56))) ^ (_S57)))));
-    (*slabs_3).start_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(to_mesh_0, inverse_direction_2, (-vec3<f32>((*slabs_3).lead_0)))))) ^ (_S57)))));
-    (*slabs_3).margin_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((error_1 * vec3<f32>(1.125f) * magnitude_2))) ^ (_S57)))));
+    var ray_14 : OccludeLocalRay = occlude_local_ray(shear_8, axes_4, leaf_0);
+    occlude_widen_slabs_1(&((*slabs_8)), shear_8, ray_14, fma(ray_14.gain_0, vec3<f32>((bitcast<f32>((((bitcast<u32>((occlude_gamma(u32(32)) * ray_14.distance_0))) ^ ((shear_8.zero_6))))))), fma(abs((bitcast<vec3<f32>>(((vec3<u32>(margins_0) << (vec3<u32>(u32(1), u32(11), u32(21)))))))), vec3<f32>(abs(shear_8.scale_0)), vec3<f32>(occlude_pow2(i32(-110))))));
     return;
 }
 
@@ -1042,20 +1154,20 @@ fn occlude_instanced_bvh_enter_instance( stack : ptr<function, array<u32, i32(48
     var slot_2 : u32 = occlude_firstbithigh(leaves_5.waiting_0);
     occlude_instanced_bvh_toggle_leaves(&((*traversal_14)), (u32(1) << (slot_2)));
     var leaf_1 : u32 = (*traversal_14).scene_2 + (((leaves_5.link_0) >> (u32(4)))) - u32(4) * (u32(4) - slot_2);
-    var last_0 : vec4<u32> = occlude_load(leaf_1 + u32(3));
+    var last_2 : vec4<u32> = occlude_load(leaf_1 + u32(3));
     (*traversal_14).top_level_0.siblings_0 = (*traversal_14).siblings_1;
     (*traversal_14).top_level_0.nearest_0 = (*traversal_14).nearest_1;
     (*traversal_14).top_level_0.earlier_0 = (((((*traversal_14).earlier_1.link_0) & (u32(4294967280)))) | (((*traversal_14).earlier_1.waiting_0)));
     (*traversal_14).top_level_0.later_0 = (((((*traversal_14).later_1.link_0) & (u32(4294967280)))) | (((*traversal_14).later_1.waiting_0)));
     (*traversal_14).earlier_1.waiting_0 = u32(0);
     (*traversal_14).later_1.waiting_0 = u32(0);
-    (*traversal_14).instance_2 = last_0.z;
-    var _S61 : u32 = last_0.w;
-    var _S62 : OccludeSlabs = (*traversal_14).slabs_1;
-    occlude_to_object_space(&(_S62), (*traversal_14).shear_2, (*traversal_14).axes_1, leaf_1, _S61);
-    (*traversal_14).slabs_1 = _S62;
-    occlude_instanced_bvh_push_root_1(stack, &((*traversal_14)), (*traversal_14).scene_2 + last_0.x, (*traversal_14).stack_top_0);
-    if((((last_0.y) & (((*traversal_14).mask_0)))) == u32(0))
+    (*traversal_14).instance_2 = last_2.z;
+    var _S73 : u32 = last_2.w;
+    var _S74 : OccludeSlabs = (*traversal_14).slabs_1;
+    occlude_to_object_space(&(_S74), (*traversal_14).shear_2, (*traversal_14).axes_1, leaf_1, _S73);
+    (*traversal_14).slabs_1 = _S74;
+    occlude_instanced_bvh_push_root_1(stack, &((*traversal_14)), (*traversal_14).scene_2 + last_2.x, (*traversal_14).stack_top_0);
+    if((((last_2.y) & (((*traversal_14).mask_0)))) == u32(0))
     {
         (*traversal_14).siblings_1 = u32(0);
         (*traversal_14).stack_top_0 = (*traversal_14).stack_top_0 - u32(1);
@@ -1063,28 +1175,41 @@ fn occlude_instanced_bvh_enter_instance( stack : ptr<function, array<u32, i32(48
     return;
 }
 
-fn occlude_instanced_bvh_try_node( stack : ptr<function, array<u32, i32(48)>>,  traversal_15 : ptr<function, OccludeTraversal>,  policy_5 : u32,  earlier_2 : bool)
+fn occlude_oriented_bit( traversal_15 : OccludeTraversal) -> u32
 {
-    var _S63 : bool = occlude_any_slot((*traversal_15).siblings_1);
-    var _S64 : u32;
-    if(earlier_2)
+    var _S75 : u32;
+    if((traversal_15.compact_0) | (traversal_15.instanced_0))
     {
-        _S64 = (*traversal_15).earlier_1.waiting_0;
+        _S75 = u32(0);
     }
     else
     {
-        _S64 = (*traversal_15).later_1.waiting_0;
+        _S75 = ((traversal_15.siblings_1) & (u32(16)));
     }
-    if(_S63 & (_S64 == u32(0)))
+    return _S75;
+}
+
+fn occlude_instanced_bvh_try_node( stack : ptr<function, array<u32, i32(48)>>,  traversal_16 : ptr<function, OccludeTraversal>,  policy_5 : u32,  earlier_2 : bool)
+{
+    var waiting_1 : u32;
+    if(earlier_2)
     {
-        var leaves_6 : OccludeLeaves = occlude_instanced_bvh_visit_node_1(stack, &((*traversal_15)), policy_5, true);
+        waiting_1 = (*traversal_16).earlier_1.waiting_0;
+    }
+    else
+    {
+        waiting_1 = (*traversal_16).later_1.waiting_0;
+    }
+    if((occlude_any_slot((*traversal_16).siblings_1)) & ((((occlude_oriented_bit((*traversal_16))) | (waiting_1))) == u32(0)))
+    {
+        var leaves_6 : OccludeLeaves = occlude_instanced_bvh_visit_node_1(stack, &((*traversal_16)), policy_5, true, false);
         if(earlier_2)
         {
-            (*traversal_15).earlier_1 = leaves_6;
+            (*traversal_16).earlier_1 = leaves_6;
         }
         else
         {
-            (*traversal_15).later_1 = leaves_6;
+            (*traversal_16).later_1 = leaves_6;
         }
     }
     return;
@@ -1108,17 +1233,17 @@ fn occlude_record( leaves_7 : OccludeLeaves,  bit_0 : u32,  compact_3 : bool) ->
         rank_0 = u32(3) - bit_0;
     }
     var record_0 : OccludeRecord;
-    var _S65 : u32 = ((leaves_7.link_0) >> (u32(4)));
-    var _S66 : u32;
+    var _S76 : u32 = ((leaves_7.link_0) >> (u32(4)));
+    var _S77 : u32;
     if(compact_3)
     {
-        _S66 = (rank_0 >> (u32(1)));
+        _S77 = (rank_0 >> (u32(1)));
     }
     else
     {
-        _S66 = rank_0;
+        _S77 = rank_0;
     }
-    record_0.address_0 = _S65 - u32(3) * (_S66 + u32(1));
+    record_0.address_0 = _S76 - u32(3) * (_S77 + u32(1));
     if(compact_3)
     {
         rank_0 = (rank_0 & (u32(1)));
@@ -1142,21 +1267,21 @@ fn occlude_coordinates( base_6 : u32,  compact_4 : bool,  record_1 : OccludeReco
     return (bitcast<vec4<f32>>((((bitcast<vec4<u32>>((fma(vec4<f32>((((words_0 >> (vec4<u32>((u32(16) * record_1.half_index_0))))) & (vec4<u32>(u32(65535))))), grid_0.yyyy, grid_0.xxxx)))) ^ (vec4<u32>(zero_10))))));
 }
 
-fn occlude_vertices( base_7 : u32,  compact_5 : bool,  record_2 : OccludeRecord,  axes_3 : vec3<u32>,  zero_11 : u32) -> OccludeVertices
+fn occlude_vertices( base_7 : u32,  compact_5 : bool,  record_2 : OccludeRecord,  axes_5 : vec3<u32>,  zero_11 : u32) -> OccludeVertices
 {
     var vertices_1 : OccludeVertices;
-    vertices_1.x_0 = occlude_coordinates(base_7, compact_5, record_2, axes_3.x, zero_11);
-    vertices_1.y_0 = occlude_coordinates(base_7, compact_5, record_2, axes_3.y, zero_11);
-    vertices_1.z_0 = occlude_coordinates(base_7, compact_5, record_2, axes_3.z, zero_11);
+    vertices_1.x_0 = occlude_coordinates(base_7, compact_5, record_2, axes_5.x, zero_11);
+    vertices_1.y_0 = occlude_coordinates(base_7, compact_5, record_2, axes_5.y, zero_11);
+    vertices_1.z_0 = occlude_coordinates(base_7, compact_5, record_2, axes_5.z, zero_11);
     return vertices_1;
 }
 
-fn occlude_project_permuted( shear_5 : OccludeShear,  vertex_1 : vec3<f32>) -> vec3<f32>
+fn occlude_project_permuted( shear_9 : OccludeShear,  vertex_1 : vec3<f32>) -> vec3<f32>
 {
-    var relative_1 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(vertex_1, vec3<f32>(shear_5.scale_0), shear_5.offset_0)))) ^ (vec3<u32>(shear_5.zero_6))))));
-    var _S67 : f32 = relative_1.z;
-    var _S68 : vec2<u32> = vec2<u32>(shear_5.zero_6);
-    return vec3<f32>((bitcast<vec2<f32>>((((bitcast<vec2<u32>>((relative_1.xy - (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((shear_5.slope_0 * vec2<f32>(_S67)))) ^ (_S68)))))))) ^ (_S68))))), _S67);
+    var relative_1 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(vertex_1, vec3<f32>(shear_9.scale_0), shear_9.offset_0)))) ^ (vec3<u32>(shear_9.zero_6))))));
+    var _S78 : f32 = relative_1.z;
+    var _S79 : vec2<u32> = vec2<u32>(shear_9.zero_6);
+    return vec3<f32>((bitcast<vec2<f32>>((((bitcast<vec2<u32>>((relative_1.xy - (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((shear_9.slope_0 * vec2<f32>(_S78)))) ^ (_S79)))))))) ^ (_S79))))), _S78);
 }
 
 struct OccludeQuad
@@ -1168,13 +1293,13 @@ struct OccludeQuad
      record_3 : OccludeRecord,
 };
 
-fn occlude_project_quad( shear_6 : OccludeShear,  vertices_2 : OccludeVertices,  record_4 : OccludeRecord) -> OccludeQuad
+fn occlude_project_quad( shear_10 : OccludeShear,  vertices_2 : OccludeVertices,  record_4 : OccludeRecord) -> OccludeQuad
 {
     var quad_0 : OccludeQuad;
-    quad_0.first_0 = occlude_project_permuted(shear_6, occlude_vertex_of(vertices_2, u32(0)));
-    quad_0.b_2 = occlude_project_permuted(shear_6, occlude_vertex_of(vertices_2, u32(1)));
-    quad_0.c_1 = occlude_project_permuted(shear_6, occlude_vertex_of(vertices_2, u32(2)));
-    quad_0.second_0 = occlude_project_permuted(shear_6, occlude_vertex_of(vertices_2, u32(3)));
+    quad_0.first_0 = occlude_project_permuted(shear_10, occlude_vertex_of(vertices_2, u32(0)));
+    quad_0.b_2 = occlude_project_permuted(shear_10, occlude_vertex_of(vertices_2, u32(1)));
+    quad_0.c_1 = occlude_project_permuted(shear_10, occlude_vertex_of(vertices_2, u32(2)));
+    quad_0.second_0 = occlude_project_permuted(shear_10, occlude_vertex_of(vertices_2, u32(3)));
     quad_0.record_3 = record_4;
     return quad_0;
 }
@@ -1184,12 +1309,12 @@ fn occlude_edge( from_1 : vec2<f32>,  to_1 : vec2<f32>,  zero_12 : u32) -> f32
     return (bitcast<f32>((((bitcast<u32>((from_1.x * to_1.y))) ^ (zero_12))))) - (bitcast<f32>((((bitcast<u32>((from_1.y * to_1.x))) ^ (zero_12)))));
 }
 
-fn occlude_areas( shear_7 : OccludeShear,  a_1 : vec3<f32>,  b_3 : vec3<f32>,  c_2 : vec3<f32>) -> vec3<f32>
+fn occlude_areas( shear_11 : OccludeShear,  a_1 : vec3<f32>,  b_3 : vec3<f32>,  c_2 : vec3<f32>) -> vec3<f32>
 {
-    var _S69 : vec2<f32> = b_3.xy;
-    var _S70 : vec2<f32> = c_2.xy;
-    var _S71 : vec2<f32> = a_1.xy;
-    return vec3<f32>(occlude_edge(_S69, _S70, shear_7.zero_6), occlude_edge(_S70, _S71, shear_7.zero_6), occlude_edge(_S71, _S69, shear_7.zero_6));
+    var _S80 : vec2<f32> = b_3.xy;
+    var _S81 : vec2<f32> = c_2.xy;
+    var _S82 : vec2<f32> = a_1.xy;
+    return vec3<f32>(occlude_edge(_S80, _S81, shear_11.zero_6), occlude_edge(_S81, _S82, shear_11.zero_6), occlude_edge(_S82, _S80, shear_11.zero_6));
 }
 
 fn occlude_outside( areas_0 : vec3<f32>) -> bool
@@ -1201,17 +1326,17 @@ fn occlude_outside( areas_0 : vec3<f32>) -> bool
 
 fn occlude_id_entry( record_5 : OccludeRecord,  compact_6 : bool) -> u32
 {
-    var _S72 : u32 = record_5.address_0 / u32(3);
-    var _S73 : u32;
+    var _S83 : u32 = record_5.address_0 / u32(3);
+    var _S84 : u32;
     if(compact_6)
     {
-        _S73 = u32(2);
+        _S84 = u32(2);
     }
     else
     {
-        _S73 = u32(1);
+        _S84 = u32(1);
     }
-    return u32(2) * (_S72 * _S73 + record_5.half_index_0);
+    return u32(2) * (_S83 * _S84 + record_5.half_index_0);
 }
 
 fn occlude_cutouts( mesh_0 : u32) -> u32
@@ -1219,12 +1344,12 @@ fn occlude_cutouts( mesh_0 : u32) -> u32
     return occlude_load(mesh_0 + u32(1)).w;
 }
 
-fn occlude_has_cutouts( traversal_16 : OccludeTraversal) -> bool
+fn occlude_has_cutouts( traversal_17 : OccludeTraversal) -> bool
 {
     var has_cutouts_0 : bool;
-    if(traversal_16.instanced_0)
+    if(traversal_17.instanced_0)
     {
-        has_cutouts_0 = (occlude_cutouts(traversal_16.base_2)) != u32(0);
+        has_cutouts_0 = (occlude_cutouts(traversal_17.base_2)) != u32(0);
     }
     else
     {
@@ -1246,10 +1371,10 @@ struct OccludePrimitive
 
 fn OccludePrimitive_new( entry_1 : u32,  cell_1 : u32) -> OccludePrimitive
 {
-    var _S74 : OccludePrimitive;
-    _S74.entry_0 = entry_1;
-    _S74.cell_0 = cell_1;
-    return _S74;
+    var _S85 : OccludePrimitive;
+    _S85.entry_0 = entry_1;
+    _S85.cell_0 = cell_1;
+    return _S85;
 }
 
 fn occlude_primitive( mesh_1 : u32,  id_entry_1 : u32) -> OccludePrimitive
@@ -1257,41 +1382,41 @@ fn occlude_primitive( mesh_1 : u32,  id_entry_1 : u32) -> OccludePrimitive
     var primitive_0 : OccludePrimitive = OccludePrimitive_new(occlude_word(mesh_1 + occlude_load(mesh_1).w, id_entry_1), u32(0));
     if((((primitive_0.entry_0) & (u32(805306368)))) == u32(805306368))
     {
-        var _S75 : u32 = mesh_1 + (((primitive_0.entry_0) & (u32(268435455))));
-        primitive_0.cell_0 = _S75;
-        primitive_0.entry_0 = occlude_load(_S75 + id_entry_1 % u32(2)).w;
+        var _S86 : u32 = mesh_1 + (((primitive_0.entry_0) & (u32(268435455))));
+        primitive_0.cell_0 = _S86;
+        primitive_0.entry_0 = occlude_load(_S86 + id_entry_1 % u32(2)).w;
     }
     return primitive_0;
 }
 
-fn occlude_fast_test( shear_8 : OccludeShear,  a_2 : vec3<f32>,  b_4 : vec3<f32>,  c_3 : vec3<f32>,  areas_1 : vec3<f32>,  hit_2 : ptr<function, bool>) -> bool
+fn occlude_fast_test( shear_12 : OccludeShear,  a_2 : vec3<f32>,  b_4 : vec3<f32>,  c_3 : vec3<f32>,  areas_1 : vec3<f32>,  hit_2 : ptr<function, bool>) -> bool
 {
     var extent_1 : vec3<f32> = max(max(abs(a_2), abs(b_4)), abs(c_3));
     var unnormalized_0 : vec3<f32> = abs(areas_1);
-    var _S76 : f32 = unnormalized_0.x;
-    var _S77 : f32 = unnormalized_0.y;
-    var _S78 : f32 = unnormalized_0.z;
-    var error_2 : f32 = fma(occlude_gamma(u32(128)) * extent_1.x, extent_1.y, occlude_pow2(i32(-100)));
-    var inverse_0 : f32 = 1.0f / max(_S76 + _S77 + _S78, error_2);
-    var relative_error_0 : f32 = (bitcast<f32>((((bitcast<u32>((error_2 * inverse_0))) ^ ((shear_8.zero_6))))));
-    var depth_1 : f32 = dot((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((unnormalized_0 * vec3<f32>(inverse_0)))) ^ (vec3<u32>(shear_8.zero_6)))))), vec3<f32>(a_2.z, b_4.z, c_3.z));
-    var _S79 : f32 = min(depth_1 - shear_8.near_0, shear_8.far_0 - depth_1);
-    (*hit_2) = _S79 > 0.0f;
-    return ((min(min(_S76, _S77), _S78)) > error_2) & ((abs(_S79)) > (relative_error_0 * extent_1.z));
+    var _S87 : f32 = unnormalized_0.x;
+    var _S88 : f32 = unnormalized_0.y;
+    var _S89 : f32 = unnormalized_0.z;
+    var error_3 : f32 = fma(occlude_gamma(u32(128)) * extent_1.x, extent_1.y, occlude_pow2(i32(-100)));
+    var inverse_0 : f32 = 1.0f / max(_S87 + _S88 + _S89, error_3);
+    var relative_error_0 : f32 = (bitcast<f32>((((bitcast<u32>((error_3 * inverse_0))) ^ ((shear_12.zero_6))))));
+    var depth_1 : f32 = dot((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((unnormalized_0 * vec3<f32>(inverse_0)))) ^ (vec3<u32>(shear_12.zero_6)))))), vec3<f32>(a_2.z, b_4.z, c_3.z));
+    var _S90 : f32 = min(depth_1 - shear_12.near_0, shear_12.far_0 - depth_1);
+    (*hit_2) = _S90 > 0.0f;
+    return ((min(min(_S87, _S88), _S89)) > error_3) & ((abs(_S90)) > (relative_error_0 * extent_1.z));
 }
 
 fn occlude_perturbed_sign( area_1 : f32,  from_2 : vec2<f32>,  to_2 : vec2<f32>) -> i32
 {
-    var _S80 : f32 = from_2.x;
-    var _S81 : f32 = to_2.x;
+    var _S91 : f32 = from_2.x;
+    var _S92 : f32 = to_2.x;
     var by_x_0 : i32;
-    if(_S80 == _S81)
+    if(_S91 == _S92)
     {
         by_x_0 = i32(0);
     }
     else
     {
-        if(_S80 < _S81)
+        if(_S91 < _S92)
         {
             by_x_0 = i32(1);
         }
@@ -1300,16 +1425,16 @@ fn occlude_perturbed_sign( area_1 : f32,  from_2 : vec2<f32>,  to_2 : vec2<f32>)
             by_x_0 = i32(-1);
         }
     }
-    var _S82 : f32 = from_2.y;
-    var _S83 : f32 = to_2.y;
+    var _S93 : f32 = from_2.y;
+    var _S94 : f32 = to_2.y;
     var by_y_0 : i32;
-    if(_S82 == _S83)
+    if(_S93 == _S94)
     {
         by_y_0 = by_x_0;
     }
     else
     {
-        if(_S82 > _S83)
+        if(_S93 > _S94)
         {
             by_x_0 = i32(1);
         }
@@ -1343,55 +1468,55 @@ struct OccludeIntersection
      weights_1 : vec3<f32>,
 };
 
-fn occlude_exact_test( shear_9 : OccludeShear,  a_3 : vec3<f32>,  b_5 : vec3<f32>,  c_4 : vec3<f32>,  break_ties_0 : bool,  intersection_0 : ptr<function, OccludeIntersection>) -> bool
+fn occlude_exact_test( shear_13 : OccludeShear,  a_3 : vec3<f32>,  b_5 : vec3<f32>,  c_4 : vec3<f32>,  break_ties_0 : bool,  intersection_0 : ptr<function, OccludeIntersection>) -> bool
 {
-    var _S84 : f32 = occlude_normalizer(occlude_largest_bits(a_3.xyy));
-    var _S85 : f32 = occlude_normalizer(occlude_largest_bits(b_5.xyy));
-    var _S86 : f32 = occlude_normalizer(occlude_largest_bits(c_4.xyy));
-    var scale_3 : vec3<f32> = vec3<f32>(_S84, _S85, _S86);
-    var _S87 : vec2<f32> = a_3.xy;
-    var _S88 : vec2<u32> = vec2<u32>(shear_9.zero_6);
-    var p_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S87 * vec2<f32>(_S84)))) ^ (_S88)))));
-    var _S89 : vec2<f32> = b_5.xy;
-    var q_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S89 * vec2<f32>(_S85)))) ^ (_S88)))));
-    var _S90 : vec2<f32> = c_4.xy;
-    var r_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S90 * vec2<f32>(_S86)))) ^ (_S88)))));
-    var _S91 : f32 = occlude_exact_edge(q_0, r_0, shear_9.zero_6);
-    var _S92 : f32 = occlude_exact_edge(r_0, p_0, shear_9.zero_6);
-    var _S93 : f32 = occlude_exact_edge(p_0, q_0, shear_9.zero_6);
-    var areas_2 : vec3<f32> = vec3<f32>(_S91, _S92, _S93);
-    var _S94 : vec3<u32> = vec3<u32>(shear_9.zero_6);
-    var unnormalized_1 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((abs(areas_2) * (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((scale_3 * vec3<f32>(occlude_normalizer(occlude_largest_bits(scale_3)))))) ^ (_S94)))))))) ^ (_S94)))));
-    var total_0 : f32 = (bitcast<f32>((((bitcast<u32>((unnormalized_1.x + unnormalized_1.y))) ^ ((shear_9.zero_6)))))) + unnormalized_1.z;
+    var _S95 : f32 = occlude_normalizer(occlude_largest_bits(a_3.xyy));
+    var _S96 : f32 = occlude_normalizer(occlude_largest_bits(b_5.xyy));
+    var _S97 : f32 = occlude_normalizer(occlude_largest_bits(c_4.xyy));
+    var scale_3 : vec3<f32> = vec3<f32>(_S95, _S96, _S97);
+    var _S98 : vec2<f32> = a_3.xy;
+    var _S99 : vec2<u32> = vec2<u32>(shear_13.zero_6);
+    var p_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S98 * vec2<f32>(_S95)))) ^ (_S99)))));
+    var _S100 : vec2<f32> = b_5.xy;
+    var q_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S100 * vec2<f32>(_S96)))) ^ (_S99)))));
+    var _S101 : vec2<f32> = c_4.xy;
+    var r_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S101 * vec2<f32>(_S97)))) ^ (_S99)))));
+    var _S102 : f32 = occlude_exact_edge(q_0, r_0, shear_13.zero_6);
+    var _S103 : f32 = occlude_exact_edge(r_0, p_0, shear_13.zero_6);
+    var _S104 : f32 = occlude_exact_edge(p_0, q_0, shear_13.zero_6);
+    var areas_2 : vec3<f32> = vec3<f32>(_S102, _S103, _S104);
+    var _S105 : vec3<u32> = vec3<u32>(shear_13.zero_6);
+    var unnormalized_1 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((abs(areas_2) * (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((scale_3 * vec3<f32>(occlude_normalizer(occlude_largest_bits(scale_3)))))) ^ (_S105)))))))) ^ (_S105)))));
+    var total_0 : f32 = (bitcast<f32>((((bitcast<u32>((unnormalized_1.x + unnormalized_1.y))) ^ ((shear_13.zero_6)))))) + unnormalized_1.z;
     var inside_0 : bool = (!occlude_outside(areas_2)) & (total_0 >= (occlude_pow2(i32(-126))));
     var inside_1 : bool;
     if(break_ties_0)
     {
-        inside_1 = inside_0 & ((abs(occlude_perturbed_sign(_S91, _S89, _S90) + occlude_perturbed_sign(_S92, _S90, _S87) + occlude_perturbed_sign(_S93, _S87, _S89))) == i32(3));
+        inside_1 = inside_0 & ((abs(occlude_perturbed_sign(_S102, _S100, _S101) + occlude_perturbed_sign(_S103, _S101, _S98) + occlude_perturbed_sign(_S104, _S98, _S100))) == i32(3));
     }
     else
     {
         inside_1 = inside_0;
     }
-    var _S95 : f32;
+    var _S106 : f32;
     if(inside_1)
     {
-        _S95 = total_0;
+        _S106 = total_0;
     }
     else
     {
-        _S95 = 1.0f;
+        _S106 = 1.0f;
     }
-    var weights_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((unnormalized_1 / vec3<f32>(_S95)))) ^ (_S94)))));
-    var _S96 : f32 = a_3.z;
-    var _S97 : f32 = b_5.z;
-    var _S98 : f32 = c_4.z;
-    var terms_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((weights_2 * vec3<f32>(_S96, _S97, _S98)))) ^ (_S94)))));
-    var depth_3 : f32 = (bitcast<f32>((((bitcast<u32>((terms_0.x + terms_0.y))) ^ ((shear_9.zero_6)))))) + terms_0.z;
+    var weights_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((unnormalized_1 / vec3<f32>(_S106)))) ^ (_S105)))));
+    var _S107 : f32 = a_3.z;
+    var _S108 : f32 = b_5.z;
+    var _S109 : f32 = c_4.z;
+    var terms_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((weights_2 * vec3<f32>(_S107, _S108, _S109)))) ^ (_S105)))));
+    var depth_3 : f32 = (bitcast<f32>((((bitcast<u32>((terms_0.x + terms_0.y))) ^ ((shear_13.zero_6)))))) + terms_0.z;
     (*intersection_0).weights_1 = weights_2;
-    var _S99 : f32 = clamp(depth_3, min(min(_S96, _S97), _S98), max(max(_S96, _S97), _S98));
-    (*intersection_0).depth_2 = _S99;
-    return (inside_1 & ((shear_9.near_0) < _S99)) & (_S99 < (shear_9.far_0));
+    var _S110 : f32 = clamp(depth_3, min(min(_S107, _S108), _S109), max(max(_S107, _S108), _S109));
+    (*intersection_0).depth_2 = _S110;
+    return (inside_1 & ((shear_13.near_0) < _S110)) & (_S110 < (shear_13.far_0));
 }
 
 fn occlude_owns( primitive_1 : OccludePrimitive,  position_1 : vec3<f32>) -> bool
@@ -1399,9 +1524,9 @@ fn occlude_owns( primitive_1 : OccludePrimitive,  position_1 : vec3<f32>) -> boo
     return (all(((bitcast<vec3<f32>>((occlude_load(primitive_1.cell_0).xyz))) <= position_1))) & (all((position_1 < (bitcast<vec3<f32>>((occlude_load(primitive_1.cell_0 + u32(1)).xyz))))));
 }
 
-fn occlude_counts_here( traversal_17 : OccludeTraversal,  primitive_2 : OccludePrimitive,  quad_1 : OccludeQuad,  first_1 : bool,  weights_3 : vec3<f32>) -> bool
+fn occlude_counts_here( traversal_18 : OccludeTraversal,  primitive_2 : OccludePrimitive,  quad_1 : OccludeQuad,  first_1 : bool,  weights_3 : vec3<f32>) -> bool
 {
-    var stored_0 : OccludeVertices = occlude_vertices(traversal_17.base_2, traversal_17.compact_0, quad_1.record_3, vec3<u32>(u32(0), u32(1), u32(2)), traversal_17.shear_2.zero_6);
+    var stored_0 : OccludeVertices = occlude_vertices(traversal_18.base_2, traversal_18.compact_0, quad_1.record_3, vec3<u32>(u32(0), u32(1), u32(2)), traversal_18.shear_2.zero_6);
     var a_4 : vec3<f32>;
     if(first_1)
     {
@@ -1411,8 +1536,8 @@ fn occlude_counts_here( traversal_17 : OccludeTraversal,  primitive_2 : OccludeP
     {
         a_4 = occlude_vertex_of(stored_0, u32(3));
     }
-    var _S100 : vec3<u32> = vec3<u32>(traversal_17.shear_2.zero_6);
-    return occlude_owns(primitive_2, a_4 + (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_vertex_of(stored_0, u32(1)) - a_4))) ^ (_S100))))) * vec3<f32>(weights_3.y)))) ^ (_S100))))) + (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_vertex_of(stored_0, u32(2)) - a_4))) ^ (_S100))))) * vec3<f32>(weights_3.z)))) ^ (_S100)))))))) ^ (_S100))))));
+    var _S111 : vec3<u32> = vec3<u32>(traversal_18.shear_2.zero_6);
+    return occlude_owns(primitive_2, a_4 + (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_vertex_of(stored_0, u32(1)) - a_4))) ^ (_S111))))) * vec3<f32>(weights_3.y)))) ^ (_S111))))) + (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_vertex_of(stored_0, u32(2)) - a_4))) ^ (_S111))))) * vec3<f32>(weights_3.z)))) ^ (_S111)))))))) ^ (_S111))))));
 }
 
 fn occlude_triangle_index( primitive_3 : OccludePrimitive) -> u32
@@ -1439,16 +1564,16 @@ fn occlude_barycentrics( primitive_4 : OccludePrimitive,  weights_4 : vec3<f32>)
             from_second_0 = weights_4.zxy;
         }
     }
-    var _S101 : vec2<f32>;
+    var _S112 : vec2<f32>;
     if((((primitive_4.entry_0) & (u32(1073741824)))) != u32(0))
     {
-        _S101 = from_second_0.xz;
+        _S112 = from_second_0.xz;
     }
     else
     {
-        _S101 = from_second_0.xy;
+        _S112 = from_second_0.xy;
     }
-    return _S101;
+    return _S112;
 }
 
 fn occlude_texel( coordinate_0 : f32,  side_0 : u32) -> u32
@@ -1478,19 +1603,19 @@ fn occlude_texel( coordinate_0 : f32,  side_0 : u32) -> u32
 fn occlude_alpha_test( scene_3 : u32,  mesh_2 : u32,  triangle_index_0 : u32,  barycentrics_0 : vec2<f32>) -> bool
 {
     var record_6 : u32 = scene_3 + occlude_cutouts(mesh_2) + u32(2) * triangle_index_0;
-    var last_1 : vec4<u32> = occlude_load(record_6 + u32(1));
-    var _S102 : u32 = last_1.z;
+    var last_3 : vec4<u32> = occlude_load(record_6 + u32(1));
+    var _S113 : u32 = last_3.z;
     var solid_0 : bool;
-    if(_S102 != u32(0))
+    if(_S113 != u32(0))
     {
-        var mask_2 : vec4<u32> = occlude_load(scene_3 + _S102);
+        var mask_2 : vec4<u32> = occlude_load(scene_3 + _S113);
         var uvs_0 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(record_6))));
-        var _S103 : vec2<f32> = uvs_0.xy;
-        var uv_0 : vec2<f32> = _S103 + vec2<f32>(barycentrics_0.x) * (uvs_0.zw - _S103) + vec2<f32>(barycentrics_0.y) * ((bitcast<vec2<f32>>((last_1.xy))) - _S103);
-        var _S104 : u32 = mask_2.x;
-        var texel_0 : u32 = occlude_texel(uv_0.y, mask_2.y) * ((_S104 & (u32(1073741823)))) + occlude_texel(uv_0.x, _S104);
-        var _S105 : vec3<i32> = vec3<i32>(((((last_1.www) >> (vec3<u32>(u32(0), u32(8), u32(16))))) & (vec3<u32>(u32(255)))));
-        solid_0 = (f32(((((occlude_word(scene_3 + mask_2.z, texel_0 / u32(4))) >> ((u32(8) * (texel_0 % u32(4)))))) & (u32(255)))) * (f32(_S105.x) + dot(barycentrics_0, vec2<f32>(_S105.yz - _S105.xx)))) >= (bitcast<f32>((mask_2.w)));
+        var _S114 : vec2<f32> = uvs_0.xy;
+        var uv_0 : vec2<f32> = _S114 + vec2<f32>(barycentrics_0.x) * (uvs_0.zw - _S114) + vec2<f32>(barycentrics_0.y) * ((bitcast<vec2<f32>>((last_3.xy))) - _S114);
+        var _S115 : u32 = mask_2.x;
+        var texel_0 : u32 = occlude_texel(uv_0.y, mask_2.y) * ((_S115 & (u32(1073741823)))) + occlude_texel(uv_0.x, _S115);
+        var _S116 : vec3<i32> = vec3<i32>(((((last_3.www) >> (vec3<u32>(u32(0), u32(8), u32(16))))) & (vec3<u32>(u32(255)))));
+        solid_0 = (f32(((((occlude_word(scene_3 + mask_2.z, texel_0 / u32(4))) >> ((u32(8) * (texel_0 % u32(4)))))) & (u32(255)))) * (f32(_S116.x) + dot(barycentrics_0, vec2<f32>(_S116.yz - _S116.xx)))) >= (bitcast<f32>((mask_2.w)));
     }
     else
     {
@@ -1499,15 +1624,15 @@ fn occlude_alpha_test( scene_3 : u32,  mesh_2 : u32,  triangle_index_0 : u32,  b
     return solid_0;
 }
 
-fn occlude_passes_filters( traversal_18 : OccludeTraversal,  id_entry_2 : u32,  weights_5 : vec3<f32>) -> bool
+fn occlude_passes_filters( traversal_19 : OccludeTraversal,  id_entry_2 : u32,  weights_5 : vec3<f32>) -> bool
 {
-    var primitive_5 : OccludePrimitive = occlude_primitive(traversal_18.base_2, id_entry_2);
+    var primitive_5 : OccludePrimitive = occlude_primitive(traversal_19.base_2, id_entry_2);
     var index_2 : u32 = occlude_triangle_index(primitive_5);
     var barycentrics_1 : vec2<f32> = occlude_barycentrics(primitive_5, weights_5);
     var passes_0 : bool;
-    if(occlude_has_cutouts(traversal_18))
+    if(occlude_has_cutouts(traversal_19))
     {
-        passes_0 = occlude_alpha_test(traversal_18.scene_2, traversal_18.base_2, index_2, barycentrics_1);
+        passes_0 = occlude_alpha_test(traversal_19.scene_2, traversal_19.base_2, index_2, barycentrics_1);
     }
     else
     {
@@ -1524,26 +1649,26 @@ fn occlude_edge_near_zero( from_3 : vec3<f32>,  along_0 : vec3<f32>,  tolerance_
 
 fn occlude_triangle_near_zero( a_5 : vec3<f32>,  b_6 : vec3<f32>,  c_5 : vec3<f32>,  tolerance_2 : f32,  zero_13 : u32) -> bool
 {
-    var _S106 : vec3<u32> = vec3<u32>(zero_13);
-    var ab_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((b_6 - a_5))) ^ (_S106)))));
-    var bc_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((c_5 - b_6))) ^ (_S106)))));
-    var ca_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((a_5 - c_5))) ^ (_S106)))));
+    var _S117 : vec3<u32> = vec3<u32>(zero_13);
+    var ab_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((b_6 - a_5))) ^ (_S117)))));
+    var bc_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((c_5 - b_6))) ^ (_S117)))));
+    var ca_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((a_5 - c_5))) ^ (_S117)))));
     var normal_4 : vec3<f32> = occlude_exact_cross(ab_0, bc_0, zero_13);
     var area_2 : u32 = occlude_largest_bits(normal_4);
-    var normal_5 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((normal_4 * vec3<f32>(occlude_normalizer(area_2))))) ^ (_S106)))));
+    var normal_5 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((normal_4 * vec3<f32>(occlude_normalizer(area_2))))) ^ (_S117)))));
     return (((((area_2 >= u32(8388608)) & (all((vec3<f32>(dot(cross(a_5, ab_0), normal_5), dot(cross(b_6, bc_0), normal_5), dot(cross(c_5, ca_0), normal_5)) > vec3<f32>(0.0f))))) & ((abs(dot(normal_5, a_5))) <= (tolerance_2 * length(normal_5)))) | (occlude_edge_near_zero(a_5, ab_0, tolerance_2))) | (occlude_edge_near_zero(b_6, bc_0, tolerance_2))) | (occlude_edge_near_zero(c_5, ca_0, tolerance_2));
 }
 
-fn occlude_touches_end( shear_10 : OccludeShear,  a_6 : vec3<f32>,  b_7 : vec3<f32>,  c_6 : vec3<f32>,  displacement_2 : f32) -> bool
+fn occlude_touches_end( shear_14 : OccludeShear,  a_6 : vec3<f32>,  b_7 : vec3<f32>,  c_6 : vec3<f32>,  displacement_2 : f32) -> bool
 {
-    var reach_1 : f32 = (bitcast<f32>((max(max(occlude_largest_bits(a_6), occlude_largest_bits(b_7)), occlude_largest_bits(c_6)))));
-    var tolerance_3 : f32 = 3.0f * (occlude_gamma(u32(16)) * reach_1 + occlude_gamma(u32(4)) * ((bitcast<f32>((occlude_largest_bits(shear_10.offset_0)))) + reach_1) + displacement_2 * abs(shear_10.scale_0));
-    var _S107 : f32 = occlude_normalizer((bitcast<u32>((reach_1 + tolerance_3))));
-    var _S108 : f32 = a_6.z;
-    var _S109 : f32 = b_7.z;
-    var _S110 : f32 = c_6.z;
+    var reach_2 : f32 = (bitcast<f32>((max(max(occlude_largest_bits(a_6), occlude_largest_bits(b_7)), occlude_largest_bits(c_6)))));
+    var tolerance_3 : f32 = 3.0f * (occlude_gamma(u32(16)) * reach_2 + occlude_gamma(u32(4)) * ((bitcast<f32>((occlude_largest_bits(shear_14.offset_0)))) + reach_2) + displacement_2 * abs(shear_14.scale_0));
+    var _S118 : f32 = occlude_normalizer((bitcast<u32>((reach_2 + tolerance_3))));
+    var _S119 : f32 = a_6.z;
+    var _S120 : f32 = b_7.z;
+    var _S121 : f32 = c_6.z;
     var ends_0 : u32;
-    if((min(min(_S108, _S109), _S110) - tolerance_3) <= (shear_10.near_0))
+    if((min(min(_S119, _S120), _S121) - tolerance_3) <= (shear_14.near_0))
     {
         ends_0 = u32(1);
     }
@@ -1551,18 +1676,18 @@ fn occlude_touches_end( shear_10 : OccludeShear,  a_6 : vec3<f32>,  b_7 : vec3<f
     {
         ends_0 = u32(0);
     }
-    var _S111 : u32;
-    if((max(max(_S108, _S109), _S110) + tolerance_3) >= (shear_10.far_0))
+    var _S122 : u32;
+    if((max(max(_S119, _S120), _S121) + tolerance_3) >= (shear_14.far_0))
     {
-        _S111 = u32(2);
+        _S122 = u32(2);
     }
     else
     {
-        _S111 = u32(0);
+        _S122 = u32(0);
     }
-    var _S112 : u32 = (ends_0 | (_S111));
+    var _S123 : u32 = (ends_0 | (_S122));
     var touches_0 : bool = false;
-    ends_0 = _S112;
+    ends_0 = _S123;
     for(;;)
     {
         if((ends_0 != u32(0)) & (!touches_0))
@@ -1572,31 +1697,31 @@ fn occlude_touches_end( shear_10 : OccludeShear,  a_6 : vec3<f32>,  b_7 : vec3<f
         {
             break;
         }
-        var _S113 : f32;
+        var _S124 : f32;
         if(((ends_0 & (u32(1)))) != u32(0))
         {
-            _S113 = shear_10.near_0;
+            _S124 = shear_14.near_0;
         }
         else
         {
-            _S113 = shear_10.far_0;
+            _S124 = shear_14.far_0;
         }
-        var end_0 : vec3<f32> = vec3<f32>(0.0f, 0.0f, _S113);
-        var _S114 : vec3<f32> = vec3<f32>(_S107);
-        var _S115 : vec3<u32> = vec3<u32>(shear_10.zero_6);
+        var end_0 : vec3<f32> = vec3<f32>(0.0f, 0.0f, _S124);
+        var _S125 : vec3<f32> = vec3<f32>(_S118);
+        var _S126 : vec3<u32> = vec3<u32>(shear_14.zero_6);
         var ends_1 : u32 = (ends_0 & ((ends_0 - u32(1))));
-        touches_0 = occlude_triangle_near_zero((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((a_6 - end_0) * _S114))) ^ (_S115))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((b_7 - end_0) * _S114))) ^ (_S115))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((c_6 - end_0) * _S114))) ^ (_S115))))), (bitcast<f32>((((bitcast<u32>((tolerance_3 * _S107))) ^ ((shear_10.zero_6)))))), shear_10.zero_6);
+        touches_0 = occlude_triangle_near_zero((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((a_6 - end_0) * _S125))) ^ (_S126))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((b_7 - end_0) * _S125))) ^ (_S126))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((c_6 - end_0) * _S125))) ^ (_S126))))), (bitcast<f32>((((bitcast<u32>((tolerance_3 * _S118))) ^ ((shear_14.zero_6)))))), shear_14.zero_6);
         ends_0 = ends_1;
     }
     return touches_0;
 }
 
-fn occlude_time_after( slabs_4 : OccludeSlabs,  depth_4 : f32) -> f32
+fn occlude_time_after( slabs_9 : OccludeSlabs,  depth_4 : f32) -> f32
 {
-    return depth_4 / slabs_4.span_0 * (1.0f + slabs_4.lead_0) * (1.0f + occlude_gamma(u32(128))) - slabs_4.lead_0;
+    return depth_4 / slabs_9.span_0 * (1.0f + slabs_9.lead_0) * (1.0f + occlude_gamma(u32(128))) - slabs_9.lead_0;
 }
 
-fn occlude_visit_triangle( traversal_19 : ptr<function, OccludeTraversal>,  quad_2 : OccludeQuad,  first_2 : bool,  areas_3 : vec3<f32>,  policy_6 : u32)
+fn occlude_visit_triangle( traversal_20 : ptr<function, OccludeTraversal>,  quad_2 : OccludeQuad,  first_2 : bool,  areas_3 : vec3<f32>,  policy_6 : u32)
 {
     var action_0 : u32 = (policy_6 & (u32(3)));
     var counts_0 : bool = action_0 == u32(2);
@@ -1610,246 +1735,251 @@ fn occlude_visit_triangle( traversal_19 : ptr<function, OccludeTraversal>,  quad
     {
         a_7 = quad_2.second_0;
     }
-    var _S116 : u32 = occlude_id_entry(quad_2.record_3, (*traversal_19).compact_0);
-    var _S117 : u32;
+    var _S127 : u32 = occlude_id_entry(quad_2.record_3, (*traversal_20).compact_0);
+    var _S128 : u32;
     if(first_2)
     {
-        _S117 = u32(0);
+        _S128 = u32(0);
     }
     else
     {
-        _S117 = u32(1);
+        _S128 = u32(1);
     }
-    var id_entry_3 : u32 = _S116 + _S117;
-    var filters_0 : bool = (!as_solid_0) & (occlude_has_cutouts((*traversal_19)));
+    var id_entry_3 : u32 = _S127 + _S128;
+    var filters_0 : bool = (!as_solid_0) & (occlude_has_cutouts((*traversal_20)));
     var primitive_6 : OccludePrimitive;
     if(counts_0)
     {
-        primitive_6 = occlude_primitive((*traversal_19).base_2, id_entry_3);
+        primitive_6 = occlude_primitive((*traversal_20).base_2, id_entry_3);
     }
     else
     {
         primitive_6.entry_0 = u32(0);
         primitive_6.cell_0 = u32(0);
     }
-    var _S118 : bool = action_0 == u32(1);
-    var _S119 : bool = (primitive_6.cell_0) != u32(0);
-    var needs_weights_0 : bool = (_S118 | filters_0) | _S119;
+    var _S129 : bool = action_0 == u32(1);
+    var _S130 : bool = (primitive_6.cell_0) != u32(0);
+    var needs_weights_0 : bool = (_S129 | filters_0) | _S130;
     var hit_3 : bool;
-    var certain_0 : bool = occlude_fast_test((*traversal_19).shear_2, a_7, quad_2.b_2, quad_2.c_1, areas_3, &(hit_3));
-    var _S120 : vec3<f32> = vec3<f32>(0.0f);
+    var certain_0 : bool = occlude_fast_test((*traversal_20).shear_2, a_7, quad_2.b_2, quad_2.c_1, areas_3, &(hit_3));
+    var _S131 : vec3<f32> = vec3<f32>(0.0f);
     var intersection_1 : OccludeIntersection;
     intersection_1.depth_2 = 0.0f;
-    intersection_1.weights_1 = _S120;
+    intersection_1.weights_1 = _S131;
     if((!certain_0) | (hit_3 & needs_weights_0))
     {
-        var _S121 : bool = occlude_exact_test((*traversal_19).shear_2, a_7, quad_2.b_2, quad_2.c_1, counts_0, &(intersection_1));
-        hit_3 = _S121;
-        if(_S121 & _S119)
+        var _S132 : bool = occlude_exact_test((*traversal_20).shear_2, a_7, quad_2.b_2, quad_2.c_1, counts_0, &(intersection_1));
+        hit_3 = _S132;
+        if(_S132 & _S130)
         {
-            hit_3 = occlude_counts_here((*traversal_19), primitive_6, quad_2, first_2, intersection_1.weights_1);
+            hit_3 = occlude_counts_here((*traversal_20), primitive_6, quad_2, first_2, intersection_1.weights_1);
         }
         if(hit_3 & filters_0)
         {
-            hit_3 = occlude_passes_filters((*traversal_19), id_entry_3, intersection_1.weights_1);
+            hit_3 = occlude_passes_filters((*traversal_20), id_entry_3, intersection_1.weights_1);
         }
     }
     if(hit_3 & (((policy_6 & (u32(4)))) != u32(0)))
     {
-        hit_3 = !occlude_touches_end((*traversal_19).shear_2, a_7, quad_2.b_2, quad_2.c_1, occlude_displacement((*traversal_19).scene_2));
+        hit_3 = !occlude_touches_end((*traversal_20).shear_2, a_7, quad_2.b_2, quad_2.c_1, occlude_displacement((*traversal_20).scene_2));
     }
     if(hit_3 & counts_0)
     {
         if(as_solid_0 & ((((primitive_6.entry_0) & (u32(2147483648)))) != u32(0)))
         {
-            _S117 = u32(0);
+            _S128 = u32(0);
         }
         else
         {
-            _S117 = u32(1);
+            _S128 = u32(1);
         }
-        (*traversal_19).crossings_0 = (*traversal_19).crossings_0 + _S117;
+        (*traversal_20).crossings_0 = (*traversal_20).crossings_0 + _S128;
     }
     else
     {
-        if(hit_3 & _S118)
+        if(hit_3 & _S129)
         {
-            (*traversal_19).hit_0 = true;
-            (*traversal_19).shear_2.far_0 = intersection_1.depth_2;
-            (*traversal_19).latest_0 = occlude_time_after((*traversal_19).slabs_1, intersection_1.depth_2);
-            (*traversal_19).hit_instance_0 = (*traversal_19).instance_2;
-            (*traversal_19).hit_mesh_0 = (*traversal_19).base_2;
-            (*traversal_19).hit_record_0 = quad_2.record_3.address_0;
-            (*traversal_19).id_entry_0 = id_entry_3;
-            (*traversal_19).weights_0 = intersection_1.weights_1;
+            (*traversal_20).hit_0 = true;
+            (*traversal_20).shear_2.far_0 = intersection_1.depth_2;
+            (*traversal_20).latest_0 = occlude_time_after((*traversal_20).slabs_1, intersection_1.depth_2);
+            (*traversal_20).hit_instance_0 = (*traversal_20).instance_2;
+            (*traversal_20).hit_mesh_0 = (*traversal_20).base_2;
+            (*traversal_20).hit_record_0 = quad_2.record_3.address_0;
+            (*traversal_20).id_entry_0 = id_entry_3;
+            (*traversal_20).weights_0 = intersection_1.weights_1;
         }
         else
         {
             if(hit_3)
             {
-                (*traversal_19).hit_0 = true;
-                occlude_stop_1(&((*traversal_19)));
+                (*traversal_20).hit_0 = true;
+                occlude_stop_1(&((*traversal_20)));
             }
         }
     }
     return;
 }
 
-fn occlude_instanced_bvh_visit_quad( traversal_20 : ptr<function, OccludeTraversal>,  policy_7 : u32)
+fn occlude_instanced_bvh_visit_quad( traversal_21 : ptr<function, OccludeTraversal>,  policy_7 : u32)
 {
-    var leaves_8 : OccludeLeaves = occlude_instanced_bvh_next_leaves((*traversal_20));
+    var leaves_8 : OccludeLeaves = occlude_instanced_bvh_next_leaves((*traversal_21));
     var bit_1 : u32 = occlude_firstbithigh(leaves_8.waiting_0);
-    var zero_14 : u32 = (*traversal_20).shear_2.zero_6;
-    var record_7 : OccludeRecord = occlude_record(leaves_8, bit_1 % u32(16), (*traversal_20).compact_0);
-    var axes_4 : vec3<u32>;
-    if((*traversal_20).instanced_0)
+    var zero_14 : u32 = (*traversal_21).shear_2.zero_6;
+    var record_7 : OccludeRecord = occlude_record(leaves_8, bit_1 % u32(16), (*traversal_21).compact_0);
+    var axes_6 : vec3<u32>;
+    if((*traversal_21).instanced_0)
     {
-        axes_4 = vec3<u32>(u32(0), u32(1), u32(2));
+        axes_6 = vec3<u32>(u32(0), u32(1), u32(2));
     }
     else
     {
-        axes_4 = (*traversal_20).axes_1;
+        axes_6 = (*traversal_21).axes_1;
     }
-    var vertices_3 : OccludeVertices = occlude_vertices((*traversal_20).base_2, (*traversal_20).compact_0, record_7, axes_4, zero_14);
+    var vertices_3 : OccludeVertices = occlude_vertices((*traversal_21).base_2, (*traversal_21).compact_0, record_7, axes_6, zero_14);
     var vertices_4 : OccludeVertices;
-    if((*traversal_20).instanced_0)
+    if((*traversal_21).instanced_0)
     {
-        vertices_4 = occlude_to_world(vertices_3, occlude_transform_address((*traversal_20).scene_2, (*traversal_20).instance_2), (*traversal_20).axes_1, zero_14);
+        vertices_4 = occlude_to_world(vertices_3, occlude_transform_address((*traversal_21).scene_2, (*traversal_21).instance_2), (*traversal_21).axes_1, zero_14);
     }
     else
     {
         vertices_4 = vertices_3;
     }
-    var quad_3 : OccludeQuad = occlude_project_quad((*traversal_20).shear_2, vertices_4, record_7);
-    (*traversal_20).quad_count_0 = (*traversal_20).quad_count_0 + u32(1);
-    var first_areas_0 : vec3<f32> = occlude_areas((*traversal_20).shear_2, quad_3.first_0, quad_3.b_2, quad_3.c_1);
-    var second_areas_0 : vec3<f32> = occlude_areas((*traversal_20).shear_2, quad_3.second_0, quad_3.b_2, quad_3.c_1);
+    var quad_3 : OccludeQuad = occlude_project_quad((*traversal_21).shear_2, vertices_4, record_7);
+    (*traversal_21).quad_count_0 = (*traversal_21).quad_count_0 + u32(1);
+    var first_areas_0 : vec3<f32> = occlude_areas((*traversal_21).shear_2, quad_3.first_0, quad_3.b_2, quad_3.c_1);
+    var second_areas_0 : vec3<f32> = occlude_areas((*traversal_21).shear_2, quad_3.second_0, quad_3.b_2, quad_3.c_1);
     var first_3 : bool = (bit_1 < u32(16)) & (!occlude_outside(first_areas_0));
     var second_2 : bool = !occlude_outside(second_areas_0);
-    var _S122 : u32;
+    var _S133 : u32;
     if(first_3 & second_2)
     {
-        _S122 = u32(65537);
+        _S133 = u32(65537);
     }
     else
     {
-        _S122 = u32(1);
+        _S133 = u32(1);
     }
-    occlude_instanced_bvh_toggle_leaves(&((*traversal_20)), (_S122 << (bit_1)));
+    occlude_instanced_bvh_toggle_leaves(&((*traversal_21)), (_S133 << (bit_1)));
     if(first_3 | second_2)
     {
-        var _S123 : vec3<f32>;
+        var _S134 : vec3<f32>;
         if(first_3)
         {
-            _S123 = first_areas_0;
+            _S134 = first_areas_0;
         }
         else
         {
-            _S123 = second_areas_0;
+            _S134 = second_areas_0;
         }
-        occlude_visit_triangle(&((*traversal_20)), quad_3, first_3, _S123, policy_7);
+        occlude_visit_triangle(&((*traversal_21)), quad_3, first_3, _S134, policy_7);
     }
     return;
 }
 
-fn occlude_instanced_bvh_leave_instance( traversal_21 : ptr<function, OccludeTraversal>)
+fn occlude_instanced_bvh_leave_instance( traversal_22 : ptr<function, OccludeTraversal>)
 {
-    (*traversal_21).siblings_1 = (*traversal_21).top_level_0.siblings_0;
-    (*traversal_21).nearest_1 = (*traversal_21).top_level_0.nearest_0;
-    (*traversal_21).earlier_1.link_0 = (*traversal_21).top_level_0.earlier_0;
-    (*traversal_21).earlier_1.waiting_0 = (((*traversal_21).top_level_0.earlier_0) & (u32(15)));
-    (*traversal_21).later_1.link_0 = (*traversal_21).top_level_0.later_0;
-    (*traversal_21).later_1.waiting_0 = (((*traversal_21).top_level_0.later_0) & (u32(15)));
-    (*traversal_21).slabs_1.rate_0 = (*traversal_21).top_level_0.rate_1;
-    (*traversal_21).slabs_1.start_0 = (*traversal_21).top_level_0.start_1;
-    (*traversal_21).slabs_1.margin_0 = vec3<f32>(0.0f);
-    (*traversal_21).base_2 = (*traversal_21).scene_2;
-    (*traversal_21).instance_2 = u32(4294967295);
+    (*traversal_22).siblings_1 = (*traversal_22).top_level_0.siblings_0;
+    (*traversal_22).nearest_1 = (*traversal_22).top_level_0.nearest_0;
+    (*traversal_22).earlier_1.link_0 = (*traversal_22).top_level_0.earlier_0;
+    (*traversal_22).earlier_1.waiting_0 = (((*traversal_22).top_level_0.earlier_0) & (u32(15)));
+    (*traversal_22).later_1.link_0 = (*traversal_22).top_level_0.later_0;
+    (*traversal_22).later_1.waiting_0 = (((*traversal_22).top_level_0.later_0) & (u32(15)));
+    (*traversal_22).slabs_1.rate_0 = (*traversal_22).top_level_0.rate_1;
+    (*traversal_22).slabs_1.start_0 = (*traversal_22).top_level_0.start_1;
+    (*traversal_22).slabs_1.margin_0 = vec3<f32>(0.0f);
+    (*traversal_22).base_2 = (*traversal_22).scene_2;
+    (*traversal_22).instance_2 = u32(4294967295);
     return;
 }
 
-fn occlude_instanced_bvh_iterate( stack : ptr<function, array<u32, i32(48)>>,  traversal_22 : ptr<function, OccludeTraversal>,  policy_8 : u32)
+fn occlude_instanced_bvh_iterate( stack : ptr<function, array<u32, i32(48)>>,  traversal_23 : ptr<function, OccludeTraversal>,  policy_8 : u32)
 {
-    if((occlude_in_top_level((*traversal_22))) & (occlude_any_leaf((*traversal_22))))
+    if((occlude_in_top_level((*traversal_23))) & (occlude_any_leaf((*traversal_23))))
     {
-        occlude_instanced_bvh_enter_instance(stack, &((*traversal_22)));
+        occlude_instanced_bvh_enter_instance(stack, &((*traversal_23)));
     }
-    occlude_instanced_bvh_try_node(stack, &((*traversal_22)), policy_8, true);
-    occlude_instanced_bvh_try_node(stack, &((*traversal_22)), policy_8, false);
-    occlude_instanced_bvh_try_node(stack, &((*traversal_22)), policy_8, true);
-    if((!occlude_in_top_level((*traversal_22))) & (occlude_any_leaf((*traversal_22))))
+    occlude_instanced_bvh_try_node(stack, &((*traversal_23)), policy_8, true);
+    occlude_instanced_bvh_try_node(stack, &((*traversal_23)), policy_8, false);
+    occlude_instanced_bvh_try_node(stack, &((*traversal_23)), policy_8, true);
+    if(((occlude_oriented_bit((*traversal_23))) != u32(0)) & (((*traversal_23).earlier_1.waiting_0) == u32(0)))
     {
-        occlude_instanced_bvh_visit_quad(&((*traversal_22)), policy_8);
+        var leaves_9 : OccludeLeaves = occlude_instanced_bvh_visit_node_1(stack, &((*traversal_23)), policy_8, true, true);
+        (*traversal_23).earlier_1 = leaves_9;
     }
-    if((((*traversal_22).instanced_0) & (!occlude_in_top_level((*traversal_22)))) & (!occlude_has_work((*traversal_22))))
+    if((!occlude_in_top_level((*traversal_23))) & (occlude_any_leaf((*traversal_23))))
     {
-        occlude_instanced_bvh_leave_instance(&((*traversal_22)));
+        occlude_instanced_bvh_visit_quad(&((*traversal_23)), policy_8);
     }
-    (*traversal_22).iterations_left_0 = (*traversal_22).iterations_left_0 - u32(1);
+    if((((*traversal_23).instanced_0) & (!occlude_in_top_level((*traversal_23)))) & (!occlude_has_work((*traversal_23))))
+    {
+        occlude_instanced_bvh_leave_instance(&((*traversal_23)));
+    }
+    (*traversal_23).iterations_left_0 = (*traversal_23).iterations_left_0 - u32(1);
     return;
 }
 
-fn occlude_instanced_bvh_finish( stack : ptr<function, array<u32, i32(48)>>,  traversal_23 : ptr<function, OccludeTraversal>,  policy_9 : u32)
+fn occlude_instanced_bvh_finish( stack : ptr<function, array<u32, i32(48)>>,  traversal_24 : ptr<function, OccludeTraversal>,  policy_9 : u32)
 {
     for(;;)
     {
-        if((((*traversal_23).iterations_left_0) != u32(0)) & (occlude_has_work((*traversal_23))))
+        if((((*traversal_24).iterations_left_0) != u32(0)) & (occlude_has_work((*traversal_24))))
         {
         }
         else
         {
             break;
         }
-        occlude_instanced_bvh_iterate(stack, &((*traversal_23)), policy_9);
+        occlude_instanced_bvh_iterate(stack, &((*traversal_24)), policy_9);
     }
     return;
 }
 
-fn occlude_instanced_bvh_traverse( base_8 : u32,  ray_10 : OccludeRay,  mask_3 : u32,  policy_10 : u32) -> OccludeTraversal
+fn occlude_instanced_bvh_traverse( base_8 : u32,  ray_15 : OccludeRay,  mask_3 : u32,  policy_10 : u32) -> OccludeTraversal
 {
     var entries : array<u32, i32(48)>;
     let stack = &entries;
-    var _S124 : OccludeTraversal = occlude_instanced_bvh_begin(stack, base_8, ray_10, mask_3, policy_10, u32(0));
-    var traversal_24 : OccludeTraversal = _S124;
-    occlude_instanced_bvh_finish(stack, &(traversal_24), policy_10);
-    return traversal_24;
+    var _S135 : OccludeTraversal = occlude_instanced_bvh_begin(stack, base_8, ray_15, mask_3, policy_10, u32(0));
+    var traversal_25 : OccludeTraversal = _S135;
+    occlude_instanced_bvh_finish(stack, &(traversal_25), policy_10);
+    return traversal_25;
 }
 
-fn occlude_compact_bvh_set_ray( traversal_25 : ptr<function, OccludeTraversal>,  ray_11 : OccludeRay,  far_origin_4 : bool,  has_tmin_2 : bool,  largest_3 : f32,  zero_15 : u32)
+fn occlude_compact_bvh_set_ray( traversal_26 : ptr<function, OccludeTraversal>,  ray_16 : OccludeRay,  far_origin_4 : bool,  has_tmin_2 : bool,  largest_3 : f32,  zero_15 : u32)
 {
-    var shear_11 : OccludeShear = occlude_shear(ray_11, far_origin_4, zero_15);
-    var _S125 : f32;
+    var shear_15 : OccludeShear = occlude_shear(ray_16, far_origin_4, zero_15);
+    var _S136 : f32;
     if(has_tmin_2)
     {
-        _S125 = shear_11.near_0;
+        _S136 = shear_15.near_0;
     }
     else
     {
-        _S125 = 0.0f;
+        _S136 = 0.0f;
     }
-    shear_11.near_0 = _S125;
-    (*traversal_25).shear_2 = shear_11;
-    (*traversal_25).slabs_1 = occlude_slabs(ray_11, shear_11, far_origin_4, has_tmin_2, largest_3);
+    shear_15.near_0 = _S136;
+    (*traversal_26).shear_2 = shear_15;
+    (*traversal_26).slabs_1 = occlude_slabs(ray_16, shear_15, far_origin_4, has_tmin_2, largest_3);
     return;
 }
 
-fn occlude_compact_bvh_push_root( stack : ptr<function, array<u32, i32(24)>>,  traversal_26 : ptr<function, OccludeTraversal>,  base_9 : u32,  stack_base_3 : u32)
+fn occlude_compact_bvh_push_root( stack : ptr<function, array<u32, i32(24)>>,  traversal_27 : ptr<function, OccludeTraversal>,  base_9 : u32,  stack_base_3 : u32)
 {
     (*stack)[stack_base_3] = u32(0);
-    (*traversal_26).stack_top_0 = stack_base_3 + u32(1);
-    (*traversal_26).base_2 = base_9;
-    (*traversal_26).siblings_1 = u32(65);
-    (*traversal_26).nearest_1 = u32(0);
+    (*traversal_27).stack_top_0 = stack_base_3 + u32(1);
+    (*traversal_27).base_2 = base_9;
+    (*traversal_27).siblings_1 = u32(65);
+    (*traversal_27).nearest_1 = u32(0);
     return;
 }
 
-fn occlude_compact_bvh_push_root_1( stack : ptr<function, array<u32, i32(24)>>,  traversal_27 : ptr<function, OccludeTraversal>,  base_10 : u32,  stack_base_4 : u32)
+fn occlude_compact_bvh_push_root_1( stack : ptr<function, array<u32, i32(24)>>,  traversal_28 : ptr<function, OccludeTraversal>,  base_10 : u32,  stack_base_4 : u32)
 {
     (*stack)[stack_base_4] = u32(0);
-    (*traversal_27).stack_top_0 = stack_base_4 + u32(1);
-    (*traversal_27).base_2 = base_10;
-    (*traversal_27).siblings_1 = u32(65);
-    (*traversal_27).nearest_1 = u32(0);
+    (*traversal_28).stack_top_0 = stack_base_4 + u32(1);
+    (*traversal_28).base_2 = base_10;
+    (*traversal_28).siblings_1 = u32(65);
+    (*traversal_28).nearest_1 = u32(0);
     return;
 }
 
@@ -1864,47 +1994,78 @@ fn occlude_compact_bvh_nearest_slot( children_3 : u32,  enter_5 : vec4<f32>) -> 
     return ((min(min(keys_1.x, keys_1.y), min(keys_1.z, keys_1.w))) & (u32(3)));
 }
 
-fn occlude_compact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  traversal_28 : ptr<function, OccludeTraversal>,  policy_11 : u32,  widened_4 : bool) -> OccludeLeaves
+fn occlude_compact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  traversal_29 : ptr<function, OccludeTraversal>,  policy_11 : u32,  widened_4 : bool,  oriented_2 : bool) -> OccludeLeaves
 {
     var shortens_2 : bool = ((policy_11 & (u32(3)))) == u32(1);
-    var compact_7 : bool = (*traversal_28).compact_0;
+    var compact_7 : bool = (*traversal_29).compact_0;
     var slot_3 : u32;
     if(shortens_2)
     {
-        slot_3 = (*traversal_28).nearest_1;
+        slot_3 = (*traversal_29).nearest_1;
     }
     else
     {
-        slot_3 = occlude_compact_bvh_first_slot((*traversal_28).siblings_1);
+        slot_3 = occlude_compact_bvh_first_slot((*traversal_29).siblings_1);
     }
-    var rest_2 : u32 = (((*traversal_28).siblings_1) ^ (((u32(1) << (slot_3)))));
-    var link_3 : u32 = (((*traversal_28).siblings_1) >> (u32(4)));
-    var _S126 : u32 = (*traversal_28).base_2;
+    var rest_2 : u32 = (((*traversal_29).siblings_1) ^ (((u32(1) << (slot_3)))));
+    var link_3 : u32 = (((*traversal_29).siblings_1) >> (u32(4)));
+    var _S137 : u32 = (*traversal_29).base_2;
+    var node_5 : u32;
     if(compact_7)
     {
-        slot_3 = link_3 + u32(4) * slot_3;
+        node_5 = link_3 + u32(4) * slot_3;
     }
     else
     {
-        slot_3 = (link_3 / u32(4) + slot_3) * u32(4);
+        node_5 = (link_3 / u32(4) + slot_3) * u32(4);
     }
-    var node_2 : u32 = _S126 + slot_3;
-    var frame_2 : vec4<u32> = occlude_load(node_2 + u32(3));
+    var node_6 : u32 = _S137 + node_5;
+    if(oriented_2)
+    {
+        node_5 = (*traversal_29).base_2 + link_3 + u32(7) * slot_3;
+    }
+    else
+    {
+        node_5 = node_6;
+    }
+    var last_4 : vec4<u32> = occlude_load(node_5 + u32(3));
+    var _S138 : OccludeSlabs = (*traversal_29).slabs_1;
+    var slabs_10 : OccludeSlabs;
+    if(oriented_2)
+    {
+        slabs_10 = occlude_oriented_slabs((*traversal_29).shear_2, (*traversal_29).axes_1, node_5, (bitcast<f32>((last_4.y))));
+    }
+    else
+    {
+        slabs_10 = _S138;
+    }
     var enter_6 : vec4<f32>;
-    var hits_2 : u32 = occlude_intersect_boxes((*traversal_28).slabs_1, occlude_load(node_2), occlude_load(node_2 + u32(1)), occlude_load(node_2 + u32(2)), (bitcast<vec3<f32>>((frame_2.xyz))), widened_4, shortens_2, (*traversal_28).latest_0, &(enter_6));
-    (*traversal_28).node_count_0 = (*traversal_28).node_count_0 + u32(1);
-    var leaves_9 : OccludeLeaves;
-    var _S127 : u32 = frame_2.w;
-    leaves_9.link_0 = _S127;
-    if(compact_7)
+    var _S139 : vec4<u32> = occlude_load(node_5);
+    var _S140 : vec4<u32> = occlude_load(node_5 + u32(1));
+    var _S141 : vec4<u32> = occlude_load(node_5 + u32(2));
+    var _S142 : vec3<f32>;
+    if(oriented_2)
     {
-        slot_3 = ((frame_2.x) & (u32(4095)));
+        _S142 = slabs_10.start_0;
     }
     else
     {
-        slot_3 = frame_2.x;
+        _S142 = fma((bitcast<vec3<f32>>((last_4.xyz))), slabs_10.rate_0, slabs_10.start_0);
     }
-    leaves_9.present_0 = slot_3;
+    var hits_2 : u32 = occlude_intersect_boxes(slabs_10, _S139, _S140, _S141, _S142, widened_4, shortens_2 & (!oriented_2), (*traversal_29).latest_0, &(enter_6));
+    (*traversal_29).node_count_0 = (*traversal_29).node_count_0 + u32(1);
+    var leaves_10 : OccludeLeaves;
+    var _S143 : u32 = last_4.w;
+    leaves_10.link_0 = _S143;
+    if(compact_7)
+    {
+        slot_3 = ((last_4.x) & (u32(4095)));
+    }
+    else
+    {
+        slot_3 = last_4.x;
+    }
+    leaves_10.present_0 = slot_3;
     if(compact_7)
     {
         slot_3 = hits_2 * u32(273);
@@ -1913,21 +2074,21 @@ fn occlude_compact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  
     {
         slot_3 = hits_2;
     }
-    leaves_9.waiting_0 = (slot_3 & ((leaves_9.present_0)));
+    leaves_10.waiting_0 = (slot_3 & ((leaves_10.present_0)));
     if(occlude_any_slot(rest_2))
     {
-        var _S128 : u32 = (*traversal_28).stack_top_0;
-        (*traversal_28).stack_top_0 = (*traversal_28).stack_top_0 + u32(1);
-        (*stack)[_S128] = rest_2;
+        var _S144 : u32 = (*traversal_29).stack_top_0;
+        (*traversal_29).stack_top_0 = (*traversal_29).stack_top_0 + u32(1);
+        (*stack)[_S144] = rest_2;
     }
-    var children_4 : u32 = (_S127 & (((hits_2 | (u32(4294967280))))));
+    var children_4 : u32 = (_S143 & (((hits_2 | (u32(4294967280))))));
     var descend_2 : bool = occlude_any_slot(children_4);
-    (*traversal_28).siblings_1 = children_4;
+    (*traversal_29).siblings_1 = children_4;
     if(!descend_2)
     {
-        var _S129 : u32 = (*traversal_28).stack_top_0 - u32(1);
-        (*traversal_28).stack_top_0 = _S129;
-        (*traversal_28).siblings_1 = (*stack)[_S129];
+        var _S145 : u32 = (*traversal_29).stack_top_0 - u32(1);
+        (*traversal_29).stack_top_0 = _S145;
+        (*traversal_29).siblings_1 = (*stack)[_S145];
     }
     if(shortens_2)
     {
@@ -1938,54 +2099,85 @@ fn occlude_compact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  
         }
         else
         {
-            slot_3 = occlude_compact_bvh_first_slot((*traversal_28).siblings_1);
+            slot_3 = occlude_compact_bvh_first_slot((*traversal_29).siblings_1);
         }
-        (*traversal_28).nearest_1 = slot_3;
+        (*traversal_29).nearest_1 = slot_3;
     }
-    return leaves_9;
+    return leaves_10;
 }
 
-fn occlude_compact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,  traversal_29 : ptr<function, OccludeTraversal>,  policy_12 : u32,  widened_5 : bool) -> OccludeLeaves
+fn occlude_compact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,  traversal_30 : ptr<function, OccludeTraversal>,  policy_12 : u32,  widened_5 : bool,  oriented_3 : bool) -> OccludeLeaves
 {
     var shortens_3 : bool = ((policy_12 & (u32(3)))) == u32(1);
-    var compact_8 : bool = (*traversal_29).compact_0;
+    var compact_8 : bool = (*traversal_30).compact_0;
     var slot_4 : u32;
     if(shortens_3)
     {
-        slot_4 = (*traversal_29).nearest_1;
+        slot_4 = (*traversal_30).nearest_1;
     }
     else
     {
-        slot_4 = occlude_compact_bvh_first_slot((*traversal_29).siblings_1);
+        slot_4 = occlude_compact_bvh_first_slot((*traversal_30).siblings_1);
     }
-    var rest_3 : u32 = (((*traversal_29).siblings_1) ^ (((u32(1) << (slot_4)))));
-    var link_4 : u32 = (((*traversal_29).siblings_1) >> (u32(4)));
-    var _S130 : u32 = (*traversal_29).base_2;
+    var rest_3 : u32 = (((*traversal_30).siblings_1) ^ (((u32(1) << (slot_4)))));
+    var link_4 : u32 = (((*traversal_30).siblings_1) >> (u32(4)));
+    var _S146 : u32 = (*traversal_30).base_2;
+    var node_7 : u32;
     if(compact_8)
     {
-        slot_4 = link_4 + u32(4) * slot_4;
+        node_7 = link_4 + u32(4) * slot_4;
     }
     else
     {
-        slot_4 = (link_4 / u32(4) + slot_4) * u32(4);
+        node_7 = (link_4 / u32(4) + slot_4) * u32(4);
     }
-    var node_3 : u32 = _S130 + slot_4;
-    var frame_3 : vec4<u32> = occlude_load(node_3 + u32(3));
+    var node_8 : u32 = _S146 + node_7;
+    if(oriented_3)
+    {
+        node_7 = (*traversal_30).base_2 + link_4 + u32(7) * slot_4;
+    }
+    else
+    {
+        node_7 = node_8;
+    }
+    var last_5 : vec4<u32> = occlude_load(node_7 + u32(3));
+    var _S147 : OccludeSlabs = (*traversal_30).slabs_1;
+    var slabs_11 : OccludeSlabs;
+    if(oriented_3)
+    {
+        slabs_11 = occlude_oriented_slabs((*traversal_30).shear_2, (*traversal_30).axes_1, node_7, (bitcast<f32>((last_5.y))));
+    }
+    else
+    {
+        slabs_11 = _S147;
+    }
     var enter_7 : vec4<f32>;
-    var hits_3 : u32 = occlude_intersect_boxes((*traversal_29).slabs_1, occlude_load(node_3), occlude_load(node_3 + u32(1)), occlude_load(node_3 + u32(2)), (bitcast<vec3<f32>>((frame_3.xyz))), widened_5, shortens_3, (*traversal_29).latest_0, &(enter_7));
-    (*traversal_29).node_count_0 = (*traversal_29).node_count_0 + u32(1);
-    var leaves_10 : OccludeLeaves;
-    var _S131 : u32 = frame_3.w;
-    leaves_10.link_0 = _S131;
-    if(compact_8)
+    var _S148 : vec4<u32> = occlude_load(node_7);
+    var _S149 : vec4<u32> = occlude_load(node_7 + u32(1));
+    var _S150 : vec4<u32> = occlude_load(node_7 + u32(2));
+    var _S151 : vec3<f32>;
+    if(oriented_3)
     {
-        slot_4 = ((frame_3.x) & (u32(4095)));
+        _S151 = slabs_11.start_0;
     }
     else
     {
-        slot_4 = frame_3.x;
+        _S151 = fma((bitcast<vec3<f32>>((last_5.xyz))), slabs_11.rate_0, slabs_11.start_0);
     }
-    leaves_10.present_0 = slot_4;
+    var hits_3 : u32 = occlude_intersect_boxes(slabs_11, _S148, _S149, _S150, _S151, widened_5, shortens_3 & (!oriented_3), (*traversal_30).latest_0, &(enter_7));
+    (*traversal_30).node_count_0 = (*traversal_30).node_count_0 + u32(1);
+    var leaves_11 : OccludeLeaves;
+    var _S152 : u32 = last_5.w;
+    leaves_11.link_0 = _S152;
+    if(compact_8)
+    {
+        slot_4 = ((last_5.x) & (u32(4095)));
+    }
+    else
+    {
+        slot_4 = last_5.x;
+    }
+    leaves_11.present_0 = slot_4;
     if(compact_8)
     {
         slot_4 = hits_3 * u32(273);
@@ -1994,21 +2186,21 @@ fn occlude_compact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,
     {
         slot_4 = hits_3;
     }
-    leaves_10.waiting_0 = (slot_4 & ((leaves_10.present_0)));
+    leaves_11.waiting_0 = (slot_4 & ((leaves_11.present_0)));
     if(occlude_any_slot(rest_3))
     {
-        var _S132 : u32 = (*traversal_29).stack_top_0;
-        (*traversal_29).stack_top_0 = (*traversal_29).stack_top_0 + u32(1);
-        (*stack)[_S132] = rest_3;
+        var _S153 : u32 = (*traversal_30).stack_top_0;
+        (*traversal_30).stack_top_0 = (*traversal_30).stack_top_0 + u32(1);
+        (*stack)[_S153] = rest_3;
     }
-    var children_5 : u32 = (_S131 & (((hits_3 | (u32(4294967280))))));
+    var children_5 : u32 = (_S152 & (((hits_3 | (u32(4294967280))))));
     var descend_3 : bool = occlude_any_slot(children_5);
-    (*traversal_29).siblings_1 = children_5;
+    (*traversal_30).siblings_1 = children_5;
     if(!descend_3)
     {
-        var _S133 : u32 = (*traversal_29).stack_top_0 - u32(1);
-        (*traversal_29).stack_top_0 = _S133;
-        (*traversal_29).siblings_1 = (*stack)[_S133];
+        var _S154 : u32 = (*traversal_30).stack_top_0 - u32(1);
+        (*traversal_30).stack_top_0 = _S154;
+        (*traversal_30).siblings_1 = (*stack)[_S154];
     }
     if(shortens_3)
     {
@@ -2019,368 +2211,372 @@ fn occlude_compact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,
         }
         else
         {
-            slot_4 = occlude_compact_bvh_first_slot((*traversal_29).siblings_1);
+            slot_4 = occlude_compact_bvh_first_slot((*traversal_30).siblings_1);
         }
-        (*traversal_29).nearest_1 = slot_4;
+        (*traversal_30).nearest_1 = slot_4;
     }
-    return leaves_10;
+    return leaves_11;
 }
 
-fn occlude_compact_bvh_descend_top_level( stack : ptr<function, array<u32, i32(24)>>,  traversal_30 : ptr<function, OccludeTraversal>,  policy_13 : u32)
+fn occlude_compact_bvh_descend_top_level( stack : ptr<function, array<u32, i32(24)>>,  traversal_31 : ptr<function, OccludeTraversal>,  policy_13 : u32)
 {
     var nodes_1 : u32 = u32(0);
     for(;;)
     {
-        if(((nodes_1 < u32(12)) & (occlude_any_slot((*traversal_30).siblings_1))) & (((*traversal_30).later_1.waiting_0) == u32(0)))
+        if(((nodes_1 < u32(12)) & (occlude_any_slot((*traversal_31).siblings_1))) & (((*traversal_31).later_1.waiting_0) == u32(0)))
         {
         }
         else
         {
             break;
         }
-        var leaves_11 : OccludeLeaves = occlude_compact_bvh_visit_node_1(stack, &((*traversal_30)), policy_13, false);
-        (*traversal_30).later_1 = leaves_11;
+        var leaves_12 : OccludeLeaves = occlude_compact_bvh_visit_node_1(stack, &((*traversal_31)), policy_13, false, false);
+        (*traversal_31).later_1 = leaves_12;
         nodes_1 = nodes_1 + u32(1);
     }
     return;
 }
 
-fn occlude_compact_bvh_begin( stack : ptr<function, array<u32, i32(24)>>,  base_11 : u32,  ray_12 : OccludeRay,  mask_4 : u32,  policy_14 : u32,  stack_base_5 : u32) -> OccludeTraversal
+fn occlude_compact_bvh_begin( stack : ptr<function, array<u32, i32(24)>>,  base_11 : u32,  ray_17 : OccludeRay,  mask_4 : u32,  policy_14 : u32,  stack_base_5 : u32) -> OccludeTraversal
 {
     var header_2 : vec4<u32> = occlude_load(base_11);
-    var _S134 : vec3<f32> = vec3<f32>(0.0f);
-    var _S135 : OccludeShear = OccludeShear( u32(0), 0.0f, _S134, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
-    var _S136 : vec3<u32> = vec3<u32>(u32(0));
-    var _S137 : OccludeSlabs = OccludeSlabs( _S134, _S134, _S134, 0.0f, 0.0f, 0.0f );
-    var _S138 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
-    var _S139 : OccludeSuspended = OccludeSuspended( _S134, _S134, u32(0), u32(0), u32(0), u32(0) );
-    var traversal_31 : OccludeTraversal;
-    traversal_31.scene_2 = u32(0);
-    traversal_31.base_2 = u32(0);
-    traversal_31.compact_0 = false;
-    traversal_31.instanced_0 = false;
-    traversal_31.iterations_left_0 = u32(0);
-    traversal_31.shear_2 = _S135;
-    traversal_31.axes_1 = _S136;
-    traversal_31.slabs_1 = _S137;
-    traversal_31.mask_0 = u32(0);
-    traversal_31.siblings_1 = u32(0);
-    traversal_31.stack_top_0 = u32(0);
-    traversal_31.earlier_1 = _S138;
-    traversal_31.later_1 = _S138;
-    traversal_31.instance_2 = u32(0);
-    traversal_31.top_level_0 = _S139;
-    traversal_31.hit_0 = false;
-    traversal_31.crossings_0 = u32(0);
-    traversal_31.nearest_1 = u32(0);
-    traversal_31.latest_0 = 0.0f;
-    traversal_31.hit_instance_0 = u32(0);
-    traversal_31.hit_mesh_0 = u32(0);
-    traversal_31.hit_record_0 = u32(0);
-    traversal_31.id_entry_0 = u32(0);
-    traversal_31.weights_0 = _S134;
-    traversal_31.node_count_0 = u32(0);
-    traversal_31.quad_count_0 = u32(0);
-    traversal_31.scene_2 = base_11;
-    traversal_31.compact_0 = true;
-    traversal_31.instanced_0 = false;
-    traversal_31.instance_2 = u32(0);
-    traversal_31.mask_0 = mask_4;
-    var _S140 : u32 = header_2.x;
-    var _S141 : u32;
+    var _S155 : vec3<f32> = vec3<f32>(0.0f);
+    var _S156 : OccludeShear = OccludeShear( u32(0), 0.0f, _S155, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
+    var _S157 : vec3<u32> = vec3<u32>(u32(0));
+    var _S158 : OccludeSlabs = OccludeSlabs( _S155, _S155, _S155, 0.0f, 0.0f, 0.0f );
+    var _S159 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
+    var _S160 : OccludeSuspended = OccludeSuspended( _S155, _S155, u32(0), u32(0), u32(0), u32(0) );
+    var traversal_32 : OccludeTraversal;
+    traversal_32.scene_2 = u32(0);
+    traversal_32.base_2 = u32(0);
+    traversal_32.compact_0 = false;
+    traversal_32.instanced_0 = false;
+    traversal_32.iterations_left_0 = u32(0);
+    traversal_32.shear_2 = _S156;
+    traversal_32.axes_1 = _S157;
+    traversal_32.slabs_1 = _S158;
+    traversal_32.mask_0 = u32(0);
+    traversal_32.siblings_1 = u32(0);
+    traversal_32.stack_top_0 = u32(0);
+    traversal_32.earlier_1 = _S159;
+    traversal_32.later_1 = _S159;
+    traversal_32.instance_2 = u32(0);
+    traversal_32.top_level_0 = _S160;
+    traversal_32.hit_0 = false;
+    traversal_32.crossings_0 = u32(0);
+    traversal_32.nearest_1 = u32(0);
+    traversal_32.latest_0 = 0.0f;
+    traversal_32.hit_instance_0 = u32(0);
+    traversal_32.hit_mesh_0 = u32(0);
+    traversal_32.hit_record_0 = u32(0);
+    traversal_32.id_entry_0 = u32(0);
+    traversal_32.weights_0 = _S155;
+    traversal_32.node_count_0 = u32(0);
+    traversal_32.quad_count_0 = u32(0);
+    traversal_32.scene_2 = base_11;
+    traversal_32.compact_0 = true;
+    traversal_32.instanced_0 = false;
+    traversal_32.instance_2 = u32(0);
+    traversal_32.mask_0 = mask_4;
+    var _S161 : u32 = header_2.x;
+    var _S162 : u32;
     if(false)
     {
-        _S141 = u32(213975050);
+        _S162 = u32(213975050);
     }
     else
     {
-        if(traversal_31.compact_0)
+        if(traversal_32.compact_0)
         {
-            _S141 = u32(213975049);
+            _S162 = u32(213975049);
         }
         else
         {
-            _S141 = u32(213975048);
+            _S162 = u32(213975048);
         }
     }
-    if((_S140 == _S141) & ((!occlude_needs_ids(policy_14)) | ((header_2.w) != u32(0))))
+    if((_S161 == _S162) & ((!occlude_needs_ids(policy_14)) | ((header_2.w) != u32(0))))
     {
-        _S141 = header_2.y;
+        _S162 = header_2.y;
     }
     else
     {
-        _S141 = u32(0);
+        _S162 = u32(0);
     }
-    traversal_31.iterations_left_0 = _S141;
+    traversal_32.iterations_left_0 = _S162;
     if((((policy_14 & (u32(8)))) != u32(0)) & ((occlude_load(base_11 + u32(1) + u32(1)).w) != u32(0)))
     {
-        traversal_31.iterations_left_0 = u32(0);
+        traversal_32.iterations_left_0 = u32(0);
     }
-    var _S142 : u32 = header_2.z;
-    var zero_16 : u32 = (_S142 >> (u32(31)));
-    var _S143 : OccludeRay = occlude_pinned(ray_12, zero_16);
-    var _S144 : bool = occlude_far_origin(_S143);
-    if((_S144 | (occlude_needs_rescaling(_S143))) | ((bitcast<i32>((_S143.tmin))) > i32(0)))
+    var _S163 : u32 = header_2.z;
+    var zero_16 : u32 = (_S163 >> (u32(31)));
+    var _S164 : OccludeRay = occlude_pinned(ray_17, zero_16);
+    var _S165 : bool = occlude_far_origin(_S164);
+    if((_S165 | (occlude_needs_rescaling(_S164))) | ((bitcast<i32>((_S164.tmin))) > i32(0)))
     {
-        occlude_compact_bvh_set_ray(&(traversal_31), occlude_rescaled(_S143), _S144, true, (bitcast<f32>((_S142))), zero_16);
+        occlude_compact_bvh_set_ray(&(traversal_32), occlude_rescaled(_S164), _S165, true, (bitcast<f32>((_S163))), zero_16);
     }
     else
     {
-        occlude_compact_bvh_set_ray(&(traversal_31), _S143, false, false, (bitcast<f32>((_S142))), zero_16);
+        occlude_compact_bvh_set_ray(&(traversal_32), _S164, false, false, (bitcast<f32>((_S163))), zero_16);
     }
-    traversal_31.axes_1 = occlude_permutation(traversal_31.shear_2.axis_1);
-    traversal_31.top_level_0.rate_1 = traversal_31.slabs_1.rate_0;
-    traversal_31.top_level_0.start_1 = traversal_31.slabs_1.start_0;
-    traversal_31.latest_0 = 1.0f;
-    occlude_compact_bvh_push_root(stack, &(traversal_31), base_11, stack_base_5);
-    var leaves_12 : OccludeLeaves = occlude_compact_bvh_visit_node(stack, &(traversal_31), policy_14, false);
-    traversal_31.later_1 = leaves_12;
-    if((!occlude_traceable(_S143)) | (mask_4 == u32(0)))
+    traversal_32.axes_1 = occlude_permutation(traversal_32.shear_2.axis_1);
+    traversal_32.top_level_0.rate_1 = traversal_32.slabs_1.rate_0;
+    traversal_32.top_level_0.start_1 = traversal_32.slabs_1.start_0;
+    traversal_32.latest_0 = 1.0f;
+    occlude_compact_bvh_push_root(stack, &(traversal_32), base_11, stack_base_5);
+    var leaves_13 : OccludeLeaves = occlude_compact_bvh_visit_node(stack, &(traversal_32), policy_14, false, false);
+    traversal_32.later_1 = leaves_13;
+    if((!occlude_traceable(_S164)) | (mask_4 == u32(0)))
     {
-        occlude_stop(&(traversal_31));
+        occlude_stop(&(traversal_32));
     }
-    if((traversal_31.instanced_0) & ((traversal_31.iterations_left_0) != u32(0)))
+    if((traversal_32.instanced_0) & ((traversal_32.iterations_left_0) != u32(0)))
     {
-        occlude_compact_bvh_descend_top_level(stack, &(traversal_31), policy_14);
+        occlude_compact_bvh_descend_top_level(stack, &(traversal_32), policy_14);
     }
-    return traversal_31;
+    return traversal_32;
 }
 
-fn occlude_compact_bvh_next_leaves( traversal_32 : OccludeTraversal) -> OccludeLeaves
+fn occlude_compact_bvh_next_leaves( traversal_33 : OccludeTraversal) -> OccludeLeaves
 {
-    var leaves_13 : OccludeLeaves;
-    if((traversal_32.earlier_1.waiting_0) != u32(0))
+    var leaves_14 : OccludeLeaves;
+    if((traversal_33.earlier_1.waiting_0) != u32(0))
     {
-        leaves_13 = traversal_32.earlier_1;
+        leaves_14 = traversal_33.earlier_1;
     }
     else
     {
-        leaves_13 = traversal_32.later_1;
+        leaves_14 = traversal_33.later_1;
     }
-    return leaves_13;
+    return leaves_14;
 }
 
-fn occlude_compact_bvh_toggle_leaves( traversal_33 : ptr<function, OccludeTraversal>,  bits_3 : u32)
+fn occlude_compact_bvh_toggle_leaves( traversal_34 : ptr<function, OccludeTraversal>,  bits_3 : u32)
 {
-    if(((*traversal_33).earlier_1.waiting_0) != u32(0))
+    if(((*traversal_34).earlier_1.waiting_0) != u32(0))
     {
-        (*traversal_33).earlier_1.waiting_0 = (((*traversal_33).earlier_1.waiting_0) ^ (bits_3));
+        (*traversal_34).earlier_1.waiting_0 = (((*traversal_34).earlier_1.waiting_0) ^ (bits_3));
     }
     else
     {
-        (*traversal_33).later_1.waiting_0 = (((*traversal_33).later_1.waiting_0) ^ (bits_3));
+        (*traversal_34).later_1.waiting_0 = (((*traversal_34).later_1.waiting_0) ^ (bits_3));
     }
     return;
 }
 
-fn occlude_compact_bvh_enter_instance( stack : ptr<function, array<u32, i32(24)>>,  traversal_34 : ptr<function, OccludeTraversal>)
+fn occlude_compact_bvh_enter_instance( stack : ptr<function, array<u32, i32(24)>>,  traversal_35 : ptr<function, OccludeTraversal>)
 {
-    var leaves_14 : OccludeLeaves = occlude_compact_bvh_next_leaves((*traversal_34));
-    var slot_5 : u32 = occlude_firstbithigh(leaves_14.waiting_0);
-    occlude_compact_bvh_toggle_leaves(&((*traversal_34)), (u32(1) << (slot_5)));
-    var leaf_2 : u32 = (*traversal_34).scene_2 + (((leaves_14.link_0) >> (u32(4)))) - u32(4) * (u32(4) - slot_5);
-    var last_2 : vec4<u32> = occlude_load(leaf_2 + u32(3));
-    (*traversal_34).top_level_0.siblings_0 = (*traversal_34).siblings_1;
-    (*traversal_34).top_level_0.nearest_0 = (*traversal_34).nearest_1;
-    (*traversal_34).top_level_0.earlier_0 = (((((*traversal_34).earlier_1.link_0) & (u32(4294967280)))) | (((*traversal_34).earlier_1.waiting_0)));
-    (*traversal_34).top_level_0.later_0 = (((((*traversal_34).later_1.link_0) & (u32(4294967280)))) | (((*traversal_34).later_1.waiting_0)));
-    (*traversal_34).earlier_1.waiting_0 = u32(0);
-    (*traversal_34).later_1.waiting_0 = u32(0);
-    (*traversal_34).instance_2 = last_2.z;
-    var _S145 : u32 = last_2.w;
-    var _S146 : OccludeSlabs = (*traversal_34).slabs_1;
-    occlude_to_object_space(&(_S146), (*traversal_34).shear_2, (*traversal_34).axes_1, leaf_2, _S145);
-    (*traversal_34).slabs_1 = _S146;
-    occlude_compact_bvh_push_root_1(stack, &((*traversal_34)), (*traversal_34).scene_2 + last_2.x, (*traversal_34).stack_top_0);
-    if((((last_2.y) & (((*traversal_34).mask_0)))) == u32(0))
+    var leaves_15 : OccludeLeaves = occlude_compact_bvh_next_leaves((*traversal_35));
+    var slot_5 : u32 = occlude_firstbithigh(leaves_15.waiting_0);
+    occlude_compact_bvh_toggle_leaves(&((*traversal_35)), (u32(1) << (slot_5)));
+    var leaf_2 : u32 = (*traversal_35).scene_2 + (((leaves_15.link_0) >> (u32(4)))) - u32(4) * (u32(4) - slot_5);
+    var last_6 : vec4<u32> = occlude_load(leaf_2 + u32(3));
+    (*traversal_35).top_level_0.siblings_0 = (*traversal_35).siblings_1;
+    (*traversal_35).top_level_0.nearest_0 = (*traversal_35).nearest_1;
+    (*traversal_35).top_level_0.earlier_0 = (((((*traversal_35).earlier_1.link_0) & (u32(4294967280)))) | (((*traversal_35).earlier_1.waiting_0)));
+    (*traversal_35).top_level_0.later_0 = (((((*traversal_35).later_1.link_0) & (u32(4294967280)))) | (((*traversal_35).later_1.waiting_0)));
+    (*traversal_35).earlier_1.waiting_0 = u32(0);
+    (*traversal_35).later_1.waiting_0 = u32(0);
+    (*traversal_35).instance_2 = last_6.z;
+    var _S166 : u32 = last_6.w;
+    var _S167 : OccludeSlabs = (*traversal_35).slabs_1;
+    occlude_to_object_space(&(_S167), (*traversal_35).shear_2, (*traversal_35).axes_1, leaf_2, _S166);
+    (*traversal_35).slabs_1 = _S167;
+    occlude_compact_bvh_push_root_1(stack, &((*traversal_35)), (*traversal_35).scene_2 + last_6.x, (*traversal_35).stack_top_0);
+    if((((last_6.y) & (((*traversal_35).mask_0)))) == u32(0))
     {
-        (*traversal_34).siblings_1 = u32(0);
-        (*traversal_34).stack_top_0 = (*traversal_34).stack_top_0 - u32(1);
+        (*traversal_35).siblings_1 = u32(0);
+        (*traversal_35).stack_top_0 = (*traversal_35).stack_top_0 - u32(1);
     }
     return;
 }
 
-fn occlude_compact_bvh_try_node( stack : ptr<function, array<u32, i32(24)>>,  traversal_35 : ptr<function, OccludeTraversal>,  policy_15 : u32,  earlier_3 : bool)
+fn occlude_compact_bvh_try_node( stack : ptr<function, array<u32, i32(24)>>,  traversal_36 : ptr<function, OccludeTraversal>,  policy_15 : u32,  earlier_3 : bool)
 {
-    var _S147 : bool = occlude_any_slot((*traversal_35).siblings_1);
-    var _S148 : u32;
+    var waiting_2 : u32;
     if(earlier_3)
     {
-        _S148 = (*traversal_35).earlier_1.waiting_0;
+        waiting_2 = (*traversal_36).earlier_1.waiting_0;
     }
     else
     {
-        _S148 = (*traversal_35).later_1.waiting_0;
+        waiting_2 = (*traversal_36).later_1.waiting_0;
     }
-    if(_S147 & (_S148 == u32(0)))
+    if((occlude_any_slot((*traversal_36).siblings_1)) & ((((occlude_oriented_bit((*traversal_36))) | (waiting_2))) == u32(0)))
     {
-        var leaves_15 : OccludeLeaves = occlude_compact_bvh_visit_node_1(stack, &((*traversal_35)), policy_15, false);
+        var leaves_16 : OccludeLeaves = occlude_compact_bvh_visit_node_1(stack, &((*traversal_36)), policy_15, false, false);
         if(earlier_3)
         {
-            (*traversal_35).earlier_1 = leaves_15;
+            (*traversal_36).earlier_1 = leaves_16;
         }
         else
         {
-            (*traversal_35).later_1 = leaves_15;
+            (*traversal_36).later_1 = leaves_16;
         }
     }
     return;
 }
 
-fn occlude_compact_bvh_visit_quad( traversal_36 : ptr<function, OccludeTraversal>,  policy_16 : u32)
+fn occlude_compact_bvh_visit_quad( traversal_37 : ptr<function, OccludeTraversal>,  policy_16 : u32)
 {
-    var leaves_16 : OccludeLeaves = occlude_compact_bvh_next_leaves((*traversal_36));
-    var bit_2 : u32 = occlude_firstbithigh(leaves_16.waiting_0);
-    var zero_17 : u32 = (*traversal_36).shear_2.zero_6;
-    var record_8 : OccludeRecord = occlude_record(leaves_16, bit_2 % u32(16), (*traversal_36).compact_0);
-    var axes_5 : vec3<u32>;
-    if((*traversal_36).instanced_0)
+    var leaves_17 : OccludeLeaves = occlude_compact_bvh_next_leaves((*traversal_37));
+    var bit_2 : u32 = occlude_firstbithigh(leaves_17.waiting_0);
+    var zero_17 : u32 = (*traversal_37).shear_2.zero_6;
+    var record_8 : OccludeRecord = occlude_record(leaves_17, bit_2 % u32(16), (*traversal_37).compact_0);
+    var axes_7 : vec3<u32>;
+    if((*traversal_37).instanced_0)
     {
-        axes_5 = vec3<u32>(u32(0), u32(1), u32(2));
+        axes_7 = vec3<u32>(u32(0), u32(1), u32(2));
     }
     else
     {
-        axes_5 = (*traversal_36).axes_1;
+        axes_7 = (*traversal_37).axes_1;
     }
-    var vertices_5 : OccludeVertices = occlude_vertices((*traversal_36).base_2, (*traversal_36).compact_0, record_8, axes_5, zero_17);
+    var vertices_5 : OccludeVertices = occlude_vertices((*traversal_37).base_2, (*traversal_37).compact_0, record_8, axes_7, zero_17);
     var vertices_6 : OccludeVertices;
-    if((*traversal_36).instanced_0)
+    if((*traversal_37).instanced_0)
     {
-        vertices_6 = occlude_to_world(vertices_5, occlude_transform_address((*traversal_36).scene_2, (*traversal_36).instance_2), (*traversal_36).axes_1, zero_17);
+        vertices_6 = occlude_to_world(vertices_5, occlude_transform_address((*traversal_37).scene_2, (*traversal_37).instance_2), (*traversal_37).axes_1, zero_17);
     }
     else
     {
         vertices_6 = vertices_5;
     }
-    var quad_4 : OccludeQuad = occlude_project_quad((*traversal_36).shear_2, vertices_6, record_8);
-    (*traversal_36).quad_count_0 = (*traversal_36).quad_count_0 + u32(1);
-    var first_areas_1 : vec3<f32> = occlude_areas((*traversal_36).shear_2, quad_4.first_0, quad_4.b_2, quad_4.c_1);
-    var second_areas_1 : vec3<f32> = occlude_areas((*traversal_36).shear_2, quad_4.second_0, quad_4.b_2, quad_4.c_1);
+    var quad_4 : OccludeQuad = occlude_project_quad((*traversal_37).shear_2, vertices_6, record_8);
+    (*traversal_37).quad_count_0 = (*traversal_37).quad_count_0 + u32(1);
+    var first_areas_1 : vec3<f32> = occlude_areas((*traversal_37).shear_2, quad_4.first_0, quad_4.b_2, quad_4.c_1);
+    var second_areas_1 : vec3<f32> = occlude_areas((*traversal_37).shear_2, quad_4.second_0, quad_4.b_2, quad_4.c_1);
     var first_4 : bool = (bit_2 < u32(16)) & (!occlude_outside(first_areas_1));
     var second_3 : bool = !occlude_outside(second_areas_1);
-    var _S149 : u32;
+    var _S168 : u32;
     if(first_4 & second_3)
     {
-        _S149 = u32(65537);
+        _S168 = u32(65537);
     }
     else
     {
-        _S149 = u32(1);
+        _S168 = u32(1);
     }
-    occlude_compact_bvh_toggle_leaves(&((*traversal_36)), (_S149 << (bit_2)));
+    occlude_compact_bvh_toggle_leaves(&((*traversal_37)), (_S168 << (bit_2)));
     if(first_4 | second_3)
     {
-        var _S150 : vec3<f32>;
+        var _S169 : vec3<f32>;
         if(first_4)
         {
-            _S150 = first_areas_1;
+            _S169 = first_areas_1;
         }
         else
         {
-            _S150 = second_areas_1;
+            _S169 = second_areas_1;
         }
-        occlude_visit_triangle(&((*traversal_36)), quad_4, first_4, _S150, policy_16);
+        occlude_visit_triangle(&((*traversal_37)), quad_4, first_4, _S169, policy_16);
     }
     return;
 }
 
-fn occlude_compact_bvh_leave_instance( traversal_37 : ptr<function, OccludeTraversal>)
+fn occlude_compact_bvh_leave_instance( traversal_38 : ptr<function, OccludeTraversal>)
 {
-    (*traversal_37).siblings_1 = (*traversal_37).top_level_0.siblings_0;
-    (*traversal_37).nearest_1 = (*traversal_37).top_level_0.nearest_0;
-    (*traversal_37).earlier_1.link_0 = (*traversal_37).top_level_0.earlier_0;
-    (*traversal_37).earlier_1.waiting_0 = (((*traversal_37).top_level_0.earlier_0) & (u32(15)));
-    (*traversal_37).later_1.link_0 = (*traversal_37).top_level_0.later_0;
-    (*traversal_37).later_1.waiting_0 = (((*traversal_37).top_level_0.later_0) & (u32(15)));
-    (*traversal_37).slabs_1.rate_0 = (*traversal_37).top_level_0.rate_1;
-    (*traversal_37).slabs_1.start_0 = (*traversal_37).top_level_0.start_1;
-    (*traversal_37).slabs_1.margin_0 = vec3<f32>(0.0f);
-    (*traversal_37).base_2 = (*traversal_37).scene_2;
-    (*traversal_37).instance_2 = u32(4294967295);
+    (*traversal_38).siblings_1 = (*traversal_38).top_level_0.siblings_0;
+    (*traversal_38).nearest_1 = (*traversal_38).top_level_0.nearest_0;
+    (*traversal_38).earlier_1.link_0 = (*traversal_38).top_level_0.earlier_0;
+    (*traversal_38).earlier_1.waiting_0 = (((*traversal_38).top_level_0.earlier_0) & (u32(15)));
+    (*traversal_38).later_1.link_0 = (*traversal_38).top_level_0.later_0;
+    (*traversal_38).later_1.waiting_0 = (((*traversal_38).top_level_0.later_0) & (u32(15)));
+    (*traversal_38).slabs_1.rate_0 = (*traversal_38).top_level_0.rate_1;
+    (*traversal_38).slabs_1.start_0 = (*traversal_38).top_level_0.start_1;
+    (*traversal_38).slabs_1.margin_0 = vec3<f32>(0.0f);
+    (*traversal_38).base_2 = (*traversal_38).scene_2;
+    (*traversal_38).instance_2 = u32(4294967295);
     return;
 }
 
-fn occlude_compact_bvh_iterate( stack : ptr<function, array<u32, i32(24)>>,  traversal_38 : ptr<function, OccludeTraversal>,  policy_17 : u32)
+fn occlude_compact_bvh_iterate( stack : ptr<function, array<u32, i32(24)>>,  traversal_39 : ptr<function, OccludeTraversal>,  policy_17 : u32)
 {
-    if((occlude_in_top_level((*traversal_38))) & (occlude_any_leaf((*traversal_38))))
+    if((occlude_in_top_level((*traversal_39))) & (occlude_any_leaf((*traversal_39))))
     {
-        occlude_compact_bvh_enter_instance(stack, &((*traversal_38)));
+        occlude_compact_bvh_enter_instance(stack, &((*traversal_39)));
     }
-    occlude_compact_bvh_try_node(stack, &((*traversal_38)), policy_17, true);
-    occlude_compact_bvh_try_node(stack, &((*traversal_38)), policy_17, false);
-    if((!occlude_in_top_level((*traversal_38))) & (occlude_any_leaf((*traversal_38))))
+    occlude_compact_bvh_try_node(stack, &((*traversal_39)), policy_17, true);
+    occlude_compact_bvh_try_node(stack, &((*traversal_39)), policy_17, false);
+    if(((occlude_oriented_bit((*traversal_39))) != u32(0)) & (((*traversal_39).earlier_1.waiting_0) == u32(0)))
     {
-        occlude_compact_bvh_visit_quad(&((*traversal_38)), policy_17);
+        var leaves_18 : OccludeLeaves = occlude_compact_bvh_visit_node_1(stack, &((*traversal_39)), policy_17, true, true);
+        (*traversal_39).earlier_1 = leaves_18;
     }
-    if((((*traversal_38).instanced_0) & (!occlude_in_top_level((*traversal_38)))) & (!occlude_has_work((*traversal_38))))
+    if((!occlude_in_top_level((*traversal_39))) & (occlude_any_leaf((*traversal_39))))
     {
-        occlude_compact_bvh_leave_instance(&((*traversal_38)));
+        occlude_compact_bvh_visit_quad(&((*traversal_39)), policy_17);
     }
-    (*traversal_38).iterations_left_0 = (*traversal_38).iterations_left_0 - u32(1);
+    if((((*traversal_39).instanced_0) & (!occlude_in_top_level((*traversal_39)))) & (!occlude_has_work((*traversal_39))))
+    {
+        occlude_compact_bvh_leave_instance(&((*traversal_39)));
+    }
+    (*traversal_39).iterations_left_0 = (*traversal_39).iterations_left_0 - u32(1);
     return;
 }
 
-fn occlude_compact_bvh_finish( stack : ptr<function, array<u32, i32(24)>>,  traversal_39 : ptr<function, OccludeTraversal>,  policy_18 : u32)
+fn occlude_compact_bvh_finish( stack : ptr<function, array<u32, i32(24)>>,  traversal_40 : ptr<function, OccludeTraversal>,  policy_18 : u32)
 {
     for(;;)
     {
-        if((((*traversal_39).iterations_left_0) != u32(0)) & (occlude_has_work((*traversal_39))))
+        if((((*traversal_40).iterations_left_0) != u32(0)) & (occlude_has_work((*traversal_40))))
         {
         }
         else
         {
             break;
         }
-        occlude_compact_bvh_iterate(stack, &((*traversal_39)), policy_18);
+        occlude_compact_bvh_iterate(stack, &((*traversal_40)), policy_18);
     }
     return;
 }
 
-fn occlude_compact_bvh_traverse( base_12 : u32,  ray_13 : OccludeRay,  mask_5 : u32,  policy_19 : u32) -> OccludeTraversal
+fn occlude_compact_bvh_traverse( base_12 : u32,  ray_18 : OccludeRay,  mask_5 : u32,  policy_19 : u32) -> OccludeTraversal
 {
     var entries : array<u32, i32(24)>;
     let stack = &entries;
-    var _S151 : OccludeTraversal = occlude_compact_bvh_begin(stack, base_12, ray_13, mask_5, policy_19, u32(0));
-    var traversal_40 : OccludeTraversal = _S151;
-    occlude_compact_bvh_finish(stack, &(traversal_40), policy_19);
-    return traversal_40;
+    var _S170 : OccludeTraversal = occlude_compact_bvh_begin(stack, base_12, ray_18, mask_5, policy_19, u32(0));
+    var traversal_41 : OccludeTraversal = _S170;
+    occlude_compact_bvh_finish(stack, &(traversal_41), policy_19);
+    return traversal_41;
 }
 
-fn occlude_exact_bvh_set_ray( traversal_41 : ptr<function, OccludeTraversal>,  ray_14 : OccludeRay,  far_origin_5 : bool,  has_tmin_3 : bool,  largest_4 : f32,  zero_18 : u32)
+fn occlude_exact_bvh_set_ray( traversal_42 : ptr<function, OccludeTraversal>,  ray_19 : OccludeRay,  far_origin_5 : bool,  has_tmin_3 : bool,  largest_4 : f32,  zero_18 : u32)
 {
-    var shear_12 : OccludeShear = occlude_shear(ray_14, far_origin_5, zero_18);
-    var _S152 : f32;
+    var shear_16 : OccludeShear = occlude_shear(ray_19, far_origin_5, zero_18);
+    var _S171 : f32;
     if(has_tmin_3)
     {
-        _S152 = shear_12.near_0;
+        _S171 = shear_16.near_0;
     }
     else
     {
-        _S152 = 0.0f;
+        _S171 = 0.0f;
     }
-    shear_12.near_0 = _S152;
-    (*traversal_41).shear_2 = shear_12;
-    (*traversal_41).slabs_1 = occlude_slabs(ray_14, shear_12, far_origin_5, has_tmin_3, largest_4);
+    shear_16.near_0 = _S171;
+    (*traversal_42).shear_2 = shear_16;
+    (*traversal_42).slabs_1 = occlude_slabs(ray_19, shear_16, far_origin_5, has_tmin_3, largest_4);
     return;
 }
 
-fn occlude_exact_bvh_push_root( stack : ptr<function, array<u32, i32(24)>>,  traversal_42 : ptr<function, OccludeTraversal>,  base_13 : u32,  stack_base_6 : u32)
+fn occlude_exact_bvh_push_root( stack : ptr<function, array<u32, i32(24)>>,  traversal_43 : ptr<function, OccludeTraversal>,  base_13 : u32,  stack_base_6 : u32)
 {
     (*stack)[stack_base_6] = u32(0);
-    (*traversal_42).stack_top_0 = stack_base_6 + u32(1);
-    (*traversal_42).base_2 = base_13;
-    (*traversal_42).siblings_1 = u32(65);
-    (*traversal_42).nearest_1 = u32(0);
+    (*traversal_43).stack_top_0 = stack_base_6 + u32(1);
+    (*traversal_43).base_2 = base_13;
+    (*traversal_43).siblings_1 = u32(65);
+    (*traversal_43).nearest_1 = u32(0);
     return;
 }
 
-fn occlude_exact_bvh_push_root_1( stack : ptr<function, array<u32, i32(24)>>,  traversal_43 : ptr<function, OccludeTraversal>,  base_14 : u32,  stack_base_7 : u32)
+fn occlude_exact_bvh_push_root_1( stack : ptr<function, array<u32, i32(24)>>,  traversal_44 : ptr<function, OccludeTraversal>,  base_14 : u32,  stack_base_7 : u32)
 {
     (*stack)[stack_base_7] = u32(0);
-    (*traversal_43).stack_top_0 = stack_base_7 + u32(1);
-    (*traversal_43).base_2 = base_14;
-    (*traversal_43).siblings_1 = u32(65);
-    (*traversal_43).nearest_1 = u32(0);
+    (*traversal_44).stack_top_0 = stack_base_7 + u32(1);
+    (*traversal_44).base_2 = base_14;
+    (*traversal_44).siblings_1 = u32(65);
+    (*traversal_44).nearest_1 = u32(0);
     return;
 }
 
@@ -2395,47 +2591,78 @@ fn occlude_exact_bvh_nearest_slot( children_6 : u32,  enter_8 : vec4<f32>) -> u3
     return ((min(min(keys_2.x, keys_2.y), min(keys_2.z, keys_2.w))) & (u32(3)));
 }
 
-fn occlude_exact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  traversal_44 : ptr<function, OccludeTraversal>,  policy_20 : u32,  widened_6 : bool) -> OccludeLeaves
+fn occlude_exact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  traversal_45 : ptr<function, OccludeTraversal>,  policy_20 : u32,  widened_6 : bool,  oriented_4 : bool) -> OccludeLeaves
 {
     var shortens_4 : bool = ((policy_20 & (u32(3)))) == u32(1);
-    var compact_9 : bool = (*traversal_44).compact_0;
+    var compact_9 : bool = (*traversal_45).compact_0;
     var slot_6 : u32;
     if(shortens_4)
     {
-        slot_6 = (*traversal_44).nearest_1;
+        slot_6 = (*traversal_45).nearest_1;
     }
     else
     {
-        slot_6 = occlude_exact_bvh_first_slot((*traversal_44).siblings_1);
+        slot_6 = occlude_exact_bvh_first_slot((*traversal_45).siblings_1);
     }
-    var rest_4 : u32 = (((*traversal_44).siblings_1) ^ (((u32(1) << (slot_6)))));
-    var link_5 : u32 = (((*traversal_44).siblings_1) >> (u32(4)));
-    var _S153 : u32 = (*traversal_44).base_2;
+    var rest_4 : u32 = (((*traversal_45).siblings_1) ^ (((u32(1) << (slot_6)))));
+    var link_5 : u32 = (((*traversal_45).siblings_1) >> (u32(4)));
+    var _S172 : u32 = (*traversal_45).base_2;
+    var node_9 : u32;
     if(compact_9)
     {
-        slot_6 = link_5 + u32(4) * slot_6;
+        node_9 = link_5 + u32(4) * slot_6;
     }
     else
     {
-        slot_6 = (link_5 / u32(4) + slot_6) * u32(4);
+        node_9 = (link_5 / u32(4) + slot_6) * u32(4);
     }
-    var node_4 : u32 = _S153 + slot_6;
-    var frame_4 : vec4<u32> = occlude_load(node_4 + u32(3));
+    var node_10 : u32 = _S172 + node_9;
+    if(oriented_4)
+    {
+        node_9 = (*traversal_45).base_2 + link_5 + u32(7) * slot_6;
+    }
+    else
+    {
+        node_9 = node_10;
+    }
+    var last_7 : vec4<u32> = occlude_load(node_9 + u32(3));
+    var _S173 : OccludeSlabs = (*traversal_45).slabs_1;
+    var slabs_12 : OccludeSlabs;
+    if(oriented_4)
+    {
+        slabs_12 = occlude_oriented_slabs((*traversal_45).shear_2, (*traversal_45).axes_1, node_9, (bitcast<f32>((last_7.y))));
+    }
+    else
+    {
+        slabs_12 = _S173;
+    }
     var enter_9 : vec4<f32>;
-    var hits_4 : u32 = occlude_intersect_boxes((*traversal_44).slabs_1, occlude_load(node_4), occlude_load(node_4 + u32(1)), occlude_load(node_4 + u32(2)), (bitcast<vec3<f32>>((frame_4.xyz))), widened_6, shortens_4, (*traversal_44).latest_0, &(enter_9));
-    (*traversal_44).node_count_0 = (*traversal_44).node_count_0 + u32(1);
-    var leaves_17 : OccludeLeaves;
-    var _S154 : u32 = frame_4.w;
-    leaves_17.link_0 = _S154;
-    if(compact_9)
+    var _S174 : vec4<u32> = occlude_load(node_9);
+    var _S175 : vec4<u32> = occlude_load(node_9 + u32(1));
+    var _S176 : vec4<u32> = occlude_load(node_9 + u32(2));
+    var _S177 : vec3<f32>;
+    if(oriented_4)
     {
-        slot_6 = ((frame_4.x) & (u32(4095)));
+        _S177 = slabs_12.start_0;
     }
     else
     {
-        slot_6 = frame_4.x;
+        _S177 = fma((bitcast<vec3<f32>>((last_7.xyz))), slabs_12.rate_0, slabs_12.start_0);
     }
-    leaves_17.present_0 = slot_6;
+    var hits_4 : u32 = occlude_intersect_boxes(slabs_12, _S174, _S175, _S176, _S177, widened_6, shortens_4 & (!oriented_4), (*traversal_45).latest_0, &(enter_9));
+    (*traversal_45).node_count_0 = (*traversal_45).node_count_0 + u32(1);
+    var leaves_19 : OccludeLeaves;
+    var _S178 : u32 = last_7.w;
+    leaves_19.link_0 = _S178;
+    if(compact_9)
+    {
+        slot_6 = ((last_7.x) & (u32(4095)));
+    }
+    else
+    {
+        slot_6 = last_7.x;
+    }
+    leaves_19.present_0 = slot_6;
     if(compact_9)
     {
         slot_6 = hits_4 * u32(273);
@@ -2444,21 +2671,21 @@ fn occlude_exact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  tr
     {
         slot_6 = hits_4;
     }
-    leaves_17.waiting_0 = (slot_6 & ((leaves_17.present_0)));
+    leaves_19.waiting_0 = (slot_6 & ((leaves_19.present_0)));
     if(occlude_any_slot(rest_4))
     {
-        var _S155 : u32 = (*traversal_44).stack_top_0;
-        (*traversal_44).stack_top_0 = (*traversal_44).stack_top_0 + u32(1);
-        (*stack)[_S155] = rest_4;
+        var _S179 : u32 = (*traversal_45).stack_top_0;
+        (*traversal_45).stack_top_0 = (*traversal_45).stack_top_0 + u32(1);
+        (*stack)[_S179] = rest_4;
     }
-    var children_7 : u32 = (_S154 & (((hits_4 | (u32(4294967280))))));
+    var children_7 : u32 = (_S178 & (((hits_4 | (u32(4294967280))))));
     var descend_4 : bool = occlude_any_slot(children_7);
-    (*traversal_44).siblings_1 = children_7;
+    (*traversal_45).siblings_1 = children_7;
     if(!descend_4)
     {
-        var _S156 : u32 = (*traversal_44).stack_top_0 - u32(1);
-        (*traversal_44).stack_top_0 = _S156;
-        (*traversal_44).siblings_1 = (*stack)[_S156];
+        var _S180 : u32 = (*traversal_45).stack_top_0 - u32(1);
+        (*traversal_45).stack_top_0 = _S180;
+        (*traversal_45).siblings_1 = (*stack)[_S180];
     }
     if(shortens_4)
     {
@@ -2469,54 +2696,85 @@ fn occlude_exact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  tr
         }
         else
         {
-            slot_6 = occlude_exact_bvh_first_slot((*traversal_44).siblings_1);
+            slot_6 = occlude_exact_bvh_first_slot((*traversal_45).siblings_1);
         }
-        (*traversal_44).nearest_1 = slot_6;
+        (*traversal_45).nearest_1 = slot_6;
     }
-    return leaves_17;
+    return leaves_19;
 }
 
-fn occlude_exact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,  traversal_45 : ptr<function, OccludeTraversal>,  policy_21 : u32,  widened_7 : bool) -> OccludeLeaves
+fn occlude_exact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,  traversal_46 : ptr<function, OccludeTraversal>,  policy_21 : u32,  widened_7 : bool,  oriented_5 : bool) -> OccludeLeaves
 {
     var shortens_5 : bool = ((policy_21 & (u32(3)))) == u32(1);
-    var compact_10 : bool = (*traversal_45).compact_0;
+    var compact_10 : bool = (*traversal_46).compact_0;
     var slot_7 : u32;
     if(shortens_5)
     {
-        slot_7 = (*traversal_45).nearest_1;
+        slot_7 = (*traversal_46).nearest_1;
     }
     else
     {
-        slot_7 = occlude_exact_bvh_first_slot((*traversal_45).siblings_1);
+        slot_7 = occlude_exact_bvh_first_slot((*traversal_46).siblings_1);
     }
-    var rest_5 : u32 = (((*traversal_45).siblings_1) ^ (((u32(1) << (slot_7)))));
-    var link_6 : u32 = (((*traversal_45).siblings_1) >> (u32(4)));
-    var _S157 : u32 = (*traversal_45).base_2;
+    var rest_5 : u32 = (((*traversal_46).siblings_1) ^ (((u32(1) << (slot_7)))));
+    var link_6 : u32 = (((*traversal_46).siblings_1) >> (u32(4)));
+    var _S181 : u32 = (*traversal_46).base_2;
+    var node_11 : u32;
     if(compact_10)
     {
-        slot_7 = link_6 + u32(4) * slot_7;
+        node_11 = link_6 + u32(4) * slot_7;
     }
     else
     {
-        slot_7 = (link_6 / u32(4) + slot_7) * u32(4);
+        node_11 = (link_6 / u32(4) + slot_7) * u32(4);
     }
-    var node_5 : u32 = _S157 + slot_7;
-    var frame_5 : vec4<u32> = occlude_load(node_5 + u32(3));
+    var node_12 : u32 = _S181 + node_11;
+    if(oriented_5)
+    {
+        node_11 = (*traversal_46).base_2 + link_6 + u32(7) * slot_7;
+    }
+    else
+    {
+        node_11 = node_12;
+    }
+    var last_8 : vec4<u32> = occlude_load(node_11 + u32(3));
+    var _S182 : OccludeSlabs = (*traversal_46).slabs_1;
+    var slabs_13 : OccludeSlabs;
+    if(oriented_5)
+    {
+        slabs_13 = occlude_oriented_slabs((*traversal_46).shear_2, (*traversal_46).axes_1, node_11, (bitcast<f32>((last_8.y))));
+    }
+    else
+    {
+        slabs_13 = _S182;
+    }
     var enter_10 : vec4<f32>;
-    var hits_5 : u32 = occlude_intersect_boxes((*traversal_45).slabs_1, occlude_load(node_5), occlude_load(node_5 + u32(1)), occlude_load(node_5 + u32(2)), (bitcast<vec3<f32>>((frame_5.xyz))), widened_7, shortens_5, (*traversal_45).latest_0, &(enter_10));
-    (*traversal_45).node_count_0 = (*traversal_45).node_count_0 + u32(1);
-    var leaves_18 : OccludeLeaves;
-    var _S158 : u32 = frame_5.w;
-    leaves_18.link_0 = _S158;
-    if(compact_10)
+    var _S183 : vec4<u32> = occlude_load(node_11);
+    var _S184 : vec4<u32> = occlude_load(node_11 + u32(1));
+    var _S185 : vec4<u32> = occlude_load(node_11 + u32(2));
+    var _S186 : vec3<f32>;
+    if(oriented_5)
     {
-        slot_7 = ((frame_5.x) & (u32(4095)));
+        _S186 = slabs_13.start_0;
     }
     else
     {
-        slot_7 = frame_5.x;
+        _S186 = fma((bitcast<vec3<f32>>((last_8.xyz))), slabs_13.rate_0, slabs_13.start_0);
     }
-    leaves_18.present_0 = slot_7;
+    var hits_5 : u32 = occlude_intersect_boxes(slabs_13, _S183, _S184, _S185, _S186, widened_7, shortens_5 & (!oriented_5), (*traversal_46).latest_0, &(enter_10));
+    (*traversal_46).node_count_0 = (*traversal_46).node_count_0 + u32(1);
+    var leaves_20 : OccludeLeaves;
+    var _S187 : u32 = last_8.w;
+    leaves_20.link_0 = _S187;
+    if(compact_10)
+    {
+        slot_7 = ((last_8.x) & (u32(4095)));
+    }
+    else
+    {
+        slot_7 = last_8.x;
+    }
+    leaves_20.present_0 = slot_7;
     if(compact_10)
     {
         slot_7 = hits_5 * u32(273);
@@ -2525,21 +2783,21 @@ fn occlude_exact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,  
     {
         slot_7 = hits_5;
     }
-    leaves_18.waiting_0 = (slot_7 & ((leaves_18.present_0)));
+    leaves_20.waiting_0 = (slot_7 & ((leaves_20.present_0)));
     if(occlude_any_slot(rest_5))
     {
-        var _S159 : u32 = (*traversal_45).stack_top_0;
-        (*traversal_45).stack_top_0 = (*traversal_45).stack_top_0 + u32(1);
-        (*stack)[_S159] = rest_5;
+        var _S188 : u32 = (*traversal_46).stack_top_0;
+        (*traversal_46).stack_top_0 = (*traversal_46).stack_top_0 + u32(1);
+        (*stack)[_S188] = rest_5;
     }
-    var children_8 : u32 = (_S158 & (((hits_5 | (u32(4294967280))))));
+    var children_8 : u32 = (_S187 & (((hits_5 | (u32(4294967280))))));
     var descend_5 : bool = occlude_any_slot(children_8);
-    (*traversal_45).siblings_1 = children_8;
+    (*traversal_46).siblings_1 = children_8;
     if(!descend_5)
     {
-        var _S160 : u32 = (*traversal_45).stack_top_0 - u32(1);
-        (*traversal_45).stack_top_0 = _S160;
-        (*traversal_45).siblings_1 = (*stack)[_S160];
+        var _S189 : u32 = (*traversal_46).stack_top_0 - u32(1);
+        (*traversal_46).stack_top_0 = _S189;
+        (*traversal_46).siblings_1 = (*stack)[_S189];
     }
     if(shortens_5)
     {
@@ -2550,334 +2808,338 @@ fn occlude_exact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,  
         }
         else
         {
-            slot_7 = occlude_exact_bvh_first_slot((*traversal_45).siblings_1);
+            slot_7 = occlude_exact_bvh_first_slot((*traversal_46).siblings_1);
         }
-        (*traversal_45).nearest_1 = slot_7;
+        (*traversal_46).nearest_1 = slot_7;
     }
-    return leaves_18;
+    return leaves_20;
 }
 
-fn occlude_exact_bvh_descend_top_level( stack : ptr<function, array<u32, i32(24)>>,  traversal_46 : ptr<function, OccludeTraversal>,  policy_22 : u32)
+fn occlude_exact_bvh_descend_top_level( stack : ptr<function, array<u32, i32(24)>>,  traversal_47 : ptr<function, OccludeTraversal>,  policy_22 : u32)
 {
     var nodes_2 : u32 = u32(0);
     for(;;)
     {
-        if(((nodes_2 < u32(12)) & (occlude_any_slot((*traversal_46).siblings_1))) & (((*traversal_46).later_1.waiting_0) == u32(0)))
+        if(((nodes_2 < u32(12)) & (occlude_any_slot((*traversal_47).siblings_1))) & (((*traversal_47).later_1.waiting_0) == u32(0)))
         {
         }
         else
         {
             break;
         }
-        var leaves_19 : OccludeLeaves = occlude_exact_bvh_visit_node_1(stack, &((*traversal_46)), policy_22, false);
-        (*traversal_46).later_1 = leaves_19;
+        var leaves_21 : OccludeLeaves = occlude_exact_bvh_visit_node_1(stack, &((*traversal_47)), policy_22, false, false);
+        (*traversal_47).later_1 = leaves_21;
         nodes_2 = nodes_2 + u32(1);
     }
     return;
 }
 
-fn occlude_exact_bvh_begin( stack : ptr<function, array<u32, i32(24)>>,  base_15 : u32,  ray_15 : OccludeRay,  mask_6 : u32,  policy_23 : u32,  stack_base_8 : u32) -> OccludeTraversal
+fn occlude_exact_bvh_begin( stack : ptr<function, array<u32, i32(24)>>,  base_15 : u32,  ray_20 : OccludeRay,  mask_6 : u32,  policy_23 : u32,  stack_base_8 : u32) -> OccludeTraversal
 {
     var header_3 : vec4<u32> = occlude_load(base_15);
-    var _S161 : vec3<f32> = vec3<f32>(0.0f);
-    var _S162 : OccludeShear = OccludeShear( u32(0), 0.0f, _S161, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
-    var _S163 : vec3<u32> = vec3<u32>(u32(0));
-    var _S164 : OccludeSlabs = OccludeSlabs( _S161, _S161, _S161, 0.0f, 0.0f, 0.0f );
-    var _S165 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
-    var _S166 : OccludeSuspended = OccludeSuspended( _S161, _S161, u32(0), u32(0), u32(0), u32(0) );
-    var traversal_47 : OccludeTraversal;
-    traversal_47.scene_2 = u32(0);
-    traversal_47.base_2 = u32(0);
-    traversal_47.compact_0 = false;
-    traversal_47.instanced_0 = false;
-    traversal_47.iterations_left_0 = u32(0);
-    traversal_47.shear_2 = _S162;
-    traversal_47.axes_1 = _S163;
-    traversal_47.slabs_1 = _S164;
-    traversal_47.mask_0 = u32(0);
-    traversal_47.siblings_1 = u32(0);
-    traversal_47.stack_top_0 = u32(0);
-    traversal_47.earlier_1 = _S165;
-    traversal_47.later_1 = _S165;
-    traversal_47.instance_2 = u32(0);
-    traversal_47.top_level_0 = _S166;
-    traversal_47.hit_0 = false;
-    traversal_47.crossings_0 = u32(0);
-    traversal_47.nearest_1 = u32(0);
-    traversal_47.latest_0 = 0.0f;
-    traversal_47.hit_instance_0 = u32(0);
-    traversal_47.hit_mesh_0 = u32(0);
-    traversal_47.hit_record_0 = u32(0);
-    traversal_47.id_entry_0 = u32(0);
-    traversal_47.weights_0 = _S161;
-    traversal_47.node_count_0 = u32(0);
-    traversal_47.quad_count_0 = u32(0);
-    traversal_47.scene_2 = base_15;
-    traversal_47.compact_0 = false;
-    traversal_47.instanced_0 = false;
-    traversal_47.instance_2 = u32(0);
-    traversal_47.mask_0 = mask_6;
-    var _S167 : u32 = header_3.x;
-    var _S168 : u32;
+    var _S190 : vec3<f32> = vec3<f32>(0.0f);
+    var _S191 : OccludeShear = OccludeShear( u32(0), 0.0f, _S190, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
+    var _S192 : vec3<u32> = vec3<u32>(u32(0));
+    var _S193 : OccludeSlabs = OccludeSlabs( _S190, _S190, _S190, 0.0f, 0.0f, 0.0f );
+    var _S194 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
+    var _S195 : OccludeSuspended = OccludeSuspended( _S190, _S190, u32(0), u32(0), u32(0), u32(0) );
+    var traversal_48 : OccludeTraversal;
+    traversal_48.scene_2 = u32(0);
+    traversal_48.base_2 = u32(0);
+    traversal_48.compact_0 = false;
+    traversal_48.instanced_0 = false;
+    traversal_48.iterations_left_0 = u32(0);
+    traversal_48.shear_2 = _S191;
+    traversal_48.axes_1 = _S192;
+    traversal_48.slabs_1 = _S193;
+    traversal_48.mask_0 = u32(0);
+    traversal_48.siblings_1 = u32(0);
+    traversal_48.stack_top_0 = u32(0);
+    traversal_48.earlier_1 = _S194;
+    traversal_48.later_1 = _S194;
+    traversal_48.instance_2 = u32(0);
+    traversal_48.top_level_0 = _S195;
+    traversal_48.hit_0 = false;
+    traversal_48.crossings_0 = u32(0);
+    traversal_48.nearest_1 = u32(0);
+    traversal_48.latest_0 = 0.0f;
+    traversal_48.hit_instance_0 = u32(0);
+    traversal_48.hit_mesh_0 = u32(0);
+    traversal_48.hit_record_0 = u32(0);
+    traversal_48.id_entry_0 = u32(0);
+    traversal_48.weights_0 = _S190;
+    traversal_48.node_count_0 = u32(0);
+    traversal_48.quad_count_0 = u32(0);
+    traversal_48.scene_2 = base_15;
+    traversal_48.compact_0 = false;
+    traversal_48.instanced_0 = false;
+    traversal_48.instance_2 = u32(0);
+    traversal_48.mask_0 = mask_6;
+    var _S196 : u32 = header_3.x;
+    var _S197 : u32;
     if(false)
     {
-        _S168 = u32(213975050);
+        _S197 = u32(213975050);
     }
     else
     {
-        if(traversal_47.compact_0)
+        if(traversal_48.compact_0)
         {
-            _S168 = u32(213975049);
+            _S197 = u32(213975049);
         }
         else
         {
-            _S168 = u32(213975048);
+            _S197 = u32(213975048);
         }
     }
-    if((_S167 == _S168) & ((!occlude_needs_ids(policy_23)) | ((header_3.w) != u32(0))))
+    if((_S196 == _S197) & ((!occlude_needs_ids(policy_23)) | ((header_3.w) != u32(0))))
     {
-        _S168 = header_3.y;
+        _S197 = header_3.y;
     }
     else
     {
-        _S168 = u32(0);
+        _S197 = u32(0);
     }
-    traversal_47.iterations_left_0 = _S168;
+    traversal_48.iterations_left_0 = _S197;
     if((((policy_23 & (u32(8)))) != u32(0)) & ((occlude_load(base_15 + u32(1) + u32(1)).w) != u32(0)))
     {
-        traversal_47.iterations_left_0 = u32(0);
+        traversal_48.iterations_left_0 = u32(0);
     }
-    var _S169 : u32 = header_3.z;
-    var zero_19 : u32 = (_S169 >> (u32(31)));
-    var _S170 : OccludeRay = occlude_pinned(ray_15, zero_19);
-    var _S171 : bool = occlude_far_origin(_S170);
-    if((_S171 | (occlude_needs_rescaling(_S170))) | ((bitcast<i32>((_S170.tmin))) > i32(0)))
+    var _S198 : u32 = header_3.z;
+    var zero_19 : u32 = (_S198 >> (u32(31)));
+    var _S199 : OccludeRay = occlude_pinned(ray_20, zero_19);
+    var _S200 : bool = occlude_far_origin(_S199);
+    if((_S200 | (occlude_needs_rescaling(_S199))) | ((bitcast<i32>((_S199.tmin))) > i32(0)))
     {
-        occlude_exact_bvh_set_ray(&(traversal_47), occlude_rescaled(_S170), _S171, true, (bitcast<f32>((_S169))), zero_19);
+        occlude_exact_bvh_set_ray(&(traversal_48), occlude_rescaled(_S199), _S200, true, (bitcast<f32>((_S198))), zero_19);
     }
     else
     {
-        occlude_exact_bvh_set_ray(&(traversal_47), _S170, false, false, (bitcast<f32>((_S169))), zero_19);
+        occlude_exact_bvh_set_ray(&(traversal_48), _S199, false, false, (bitcast<f32>((_S198))), zero_19);
     }
-    traversal_47.axes_1 = occlude_permutation(traversal_47.shear_2.axis_1);
-    traversal_47.top_level_0.rate_1 = traversal_47.slabs_1.rate_0;
-    traversal_47.top_level_0.start_1 = traversal_47.slabs_1.start_0;
-    traversal_47.latest_0 = 1.0f;
-    occlude_exact_bvh_push_root(stack, &(traversal_47), base_15, stack_base_8);
-    var leaves_20 : OccludeLeaves = occlude_exact_bvh_visit_node(stack, &(traversal_47), policy_23, false);
-    traversal_47.later_1 = leaves_20;
-    if((!occlude_traceable(_S170)) | (mask_6 == u32(0)))
+    traversal_48.axes_1 = occlude_permutation(traversal_48.shear_2.axis_1);
+    traversal_48.top_level_0.rate_1 = traversal_48.slabs_1.rate_0;
+    traversal_48.top_level_0.start_1 = traversal_48.slabs_1.start_0;
+    traversal_48.latest_0 = 1.0f;
+    occlude_exact_bvh_push_root(stack, &(traversal_48), base_15, stack_base_8);
+    var leaves_22 : OccludeLeaves = occlude_exact_bvh_visit_node(stack, &(traversal_48), policy_23, false, false);
+    traversal_48.later_1 = leaves_22;
+    if((!occlude_traceable(_S199)) | (mask_6 == u32(0)))
     {
-        occlude_stop(&(traversal_47));
+        occlude_stop(&(traversal_48));
     }
-    if((traversal_47.instanced_0) & ((traversal_47.iterations_left_0) != u32(0)))
+    if((traversal_48.instanced_0) & ((traversal_48.iterations_left_0) != u32(0)))
     {
-        occlude_exact_bvh_descend_top_level(stack, &(traversal_47), policy_23);
+        occlude_exact_bvh_descend_top_level(stack, &(traversal_48), policy_23);
     }
-    return traversal_47;
+    return traversal_48;
 }
 
-fn occlude_exact_bvh_next_leaves( traversal_48 : OccludeTraversal) -> OccludeLeaves
+fn occlude_exact_bvh_next_leaves( traversal_49 : OccludeTraversal) -> OccludeLeaves
 {
-    var leaves_21 : OccludeLeaves;
-    if((traversal_48.earlier_1.waiting_0) != u32(0))
+    var leaves_23 : OccludeLeaves;
+    if((traversal_49.earlier_1.waiting_0) != u32(0))
     {
-        leaves_21 = traversal_48.earlier_1;
+        leaves_23 = traversal_49.earlier_1;
     }
     else
     {
-        leaves_21 = traversal_48.later_1;
+        leaves_23 = traversal_49.later_1;
     }
-    return leaves_21;
+    return leaves_23;
 }
 
-fn occlude_exact_bvh_toggle_leaves( traversal_49 : ptr<function, OccludeTraversal>,  bits_4 : u32)
+fn occlude_exact_bvh_toggle_leaves( traversal_50 : ptr<function, OccludeTraversal>,  bits_4 : u32)
 {
-    if(((*traversal_49).earlier_1.waiting_0) != u32(0))
+    if(((*traversal_50).earlier_1.waiting_0) != u32(0))
     {
-        (*traversal_49).earlier_1.waiting_0 = (((*traversal_49).earlier_1.waiting_0) ^ (bits_4));
+        (*traversal_50).earlier_1.waiting_0 = (((*traversal_50).earlier_1.waiting_0) ^ (bits_4));
     }
     else
     {
-        (*traversal_49).later_1.waiting_0 = (((*traversal_49).later_1.waiting_0) ^ (bits_4));
+        (*traversal_50).later_1.waiting_0 = (((*traversal_50).later_1.waiting_0) ^ (bits_4));
     }
     return;
 }
 
-fn occlude_exact_bvh_enter_instance( stack : ptr<function, array<u32, i32(24)>>,  traversal_50 : ptr<function, OccludeTraversal>)
+fn occlude_exact_bvh_enter_instance( stack : ptr<function, array<u32, i32(24)>>,  traversal_51 : ptr<function, OccludeTraversal>)
 {
-    var leaves_22 : OccludeLeaves = occlude_exact_bvh_next_leaves((*traversal_50));
-    var slot_8 : u32 = occlude_firstbithigh(leaves_22.waiting_0);
-    occlude_exact_bvh_toggle_leaves(&((*traversal_50)), (u32(1) << (slot_8)));
-    var leaf_3 : u32 = (*traversal_50).scene_2 + (((leaves_22.link_0) >> (u32(4)))) - u32(4) * (u32(4) - slot_8);
-    var last_3 : vec4<u32> = occlude_load(leaf_3 + u32(3));
-    (*traversal_50).top_level_0.siblings_0 = (*traversal_50).siblings_1;
-    (*traversal_50).top_level_0.nearest_0 = (*traversal_50).nearest_1;
-    (*traversal_50).top_level_0.earlier_0 = (((((*traversal_50).earlier_1.link_0) & (u32(4294967280)))) | (((*traversal_50).earlier_1.waiting_0)));
-    (*traversal_50).top_level_0.later_0 = (((((*traversal_50).later_1.link_0) & (u32(4294967280)))) | (((*traversal_50).later_1.waiting_0)));
-    (*traversal_50).earlier_1.waiting_0 = u32(0);
-    (*traversal_50).later_1.waiting_0 = u32(0);
-    (*traversal_50).instance_2 = last_3.z;
-    var _S172 : u32 = last_3.w;
-    var _S173 : OccludeSlabs = (*traversal_50).slabs_1;
-    occlude_to_object_space(&(_S173), (*traversal_50).shear_2, (*traversal_50).axes_1, leaf_3, _S172);
-    (*traversal_50).slabs_1 = _S173;
-    occlude_exact_bvh_push_root_1(stack, &((*traversal_50)), (*traversal_50).scene_2 + last_3.x, (*traversal_50).stack_top_0);
-    if((((last_3.y) & (((*traversal_50).mask_0)))) == u32(0))
+    var leaves_24 : OccludeLeaves = occlude_exact_bvh_next_leaves((*traversal_51));
+    var slot_8 : u32 = occlude_firstbithigh(leaves_24.waiting_0);
+    occlude_exact_bvh_toggle_leaves(&((*traversal_51)), (u32(1) << (slot_8)));
+    var leaf_3 : u32 = (*traversal_51).scene_2 + (((leaves_24.link_0) >> (u32(4)))) - u32(4) * (u32(4) - slot_8);
+    var last_9 : vec4<u32> = occlude_load(leaf_3 + u32(3));
+    (*traversal_51).top_level_0.siblings_0 = (*traversal_51).siblings_1;
+    (*traversal_51).top_level_0.nearest_0 = (*traversal_51).nearest_1;
+    (*traversal_51).top_level_0.earlier_0 = (((((*traversal_51).earlier_1.link_0) & (u32(4294967280)))) | (((*traversal_51).earlier_1.waiting_0)));
+    (*traversal_51).top_level_0.later_0 = (((((*traversal_51).later_1.link_0) & (u32(4294967280)))) | (((*traversal_51).later_1.waiting_0)));
+    (*traversal_51).earlier_1.waiting_0 = u32(0);
+    (*traversal_51).later_1.waiting_0 = u32(0);
+    (*traversal_51).instance_2 = last_9.z;
+    var _S201 : u32 = last_9.w;
+    var _S202 : OccludeSlabs = (*traversal_51).slabs_1;
+    occlude_to_object_space(&(_S202), (*traversal_51).shear_2, (*traversal_51).axes_1, leaf_3, _S201);
+    (*traversal_51).slabs_1 = _S202;
+    occlude_exact_bvh_push_root_1(stack, &((*traversal_51)), (*traversal_51).scene_2 + last_9.x, (*traversal_51).stack_top_0);
+    if((((last_9.y) & (((*traversal_51).mask_0)))) == u32(0))
     {
-        (*traversal_50).siblings_1 = u32(0);
-        (*traversal_50).stack_top_0 = (*traversal_50).stack_top_0 - u32(1);
+        (*traversal_51).siblings_1 = u32(0);
+        (*traversal_51).stack_top_0 = (*traversal_51).stack_top_0 - u32(1);
     }
     return;
 }
 
-fn occlude_exact_bvh_try_node( stack : ptr<function, array<u32, i32(24)>>,  traversal_51 : ptr<function, OccludeTraversal>,  policy_24 : u32,  earlier_4 : bool)
+fn occlude_exact_bvh_try_node( stack : ptr<function, array<u32, i32(24)>>,  traversal_52 : ptr<function, OccludeTraversal>,  policy_24 : u32,  earlier_4 : bool)
 {
-    var _S174 : bool = occlude_any_slot((*traversal_51).siblings_1);
-    var _S175 : u32;
+    var waiting_3 : u32;
     if(earlier_4)
     {
-        _S175 = (*traversal_51).earlier_1.waiting_0;
+        waiting_3 = (*traversal_52).earlier_1.waiting_0;
     }
     else
     {
-        _S175 = (*traversal_51).later_1.waiting_0;
+        waiting_3 = (*traversal_52).later_1.waiting_0;
     }
-    if(_S174 & (_S175 == u32(0)))
+    if((occlude_any_slot((*traversal_52).siblings_1)) & ((((occlude_oriented_bit((*traversal_52))) | (waiting_3))) == u32(0)))
     {
-        var leaves_23 : OccludeLeaves = occlude_exact_bvh_visit_node_1(stack, &((*traversal_51)), policy_24, false);
+        var leaves_25 : OccludeLeaves = occlude_exact_bvh_visit_node_1(stack, &((*traversal_52)), policy_24, false, false);
         if(earlier_4)
         {
-            (*traversal_51).earlier_1 = leaves_23;
+            (*traversal_52).earlier_1 = leaves_25;
         }
         else
         {
-            (*traversal_51).later_1 = leaves_23;
+            (*traversal_52).later_1 = leaves_25;
         }
     }
     return;
 }
 
-fn occlude_exact_bvh_visit_quad( traversal_52 : ptr<function, OccludeTraversal>,  policy_25 : u32)
+fn occlude_exact_bvh_visit_quad( traversal_53 : ptr<function, OccludeTraversal>,  policy_25 : u32)
 {
-    var leaves_24 : OccludeLeaves = occlude_exact_bvh_next_leaves((*traversal_52));
-    var bit_3 : u32 = occlude_firstbithigh(leaves_24.waiting_0);
-    var zero_20 : u32 = (*traversal_52).shear_2.zero_6;
-    var record_9 : OccludeRecord = occlude_record(leaves_24, bit_3 % u32(16), (*traversal_52).compact_0);
-    var axes_6 : vec3<u32>;
-    if((*traversal_52).instanced_0)
+    var leaves_26 : OccludeLeaves = occlude_exact_bvh_next_leaves((*traversal_53));
+    var bit_3 : u32 = occlude_firstbithigh(leaves_26.waiting_0);
+    var zero_20 : u32 = (*traversal_53).shear_2.zero_6;
+    var record_9 : OccludeRecord = occlude_record(leaves_26, bit_3 % u32(16), (*traversal_53).compact_0);
+    var axes_8 : vec3<u32>;
+    if((*traversal_53).instanced_0)
     {
-        axes_6 = vec3<u32>(u32(0), u32(1), u32(2));
+        axes_8 = vec3<u32>(u32(0), u32(1), u32(2));
     }
     else
     {
-        axes_6 = (*traversal_52).axes_1;
+        axes_8 = (*traversal_53).axes_1;
     }
-    var vertices_7 : OccludeVertices = occlude_vertices((*traversal_52).base_2, (*traversal_52).compact_0, record_9, axes_6, zero_20);
+    var vertices_7 : OccludeVertices = occlude_vertices((*traversal_53).base_2, (*traversal_53).compact_0, record_9, axes_8, zero_20);
     var vertices_8 : OccludeVertices;
-    if((*traversal_52).instanced_0)
+    if((*traversal_53).instanced_0)
     {
-        vertices_8 = occlude_to_world(vertices_7, occlude_transform_address((*traversal_52).scene_2, (*traversal_52).instance_2), (*traversal_52).axes_1, zero_20);
+        vertices_8 = occlude_to_world(vertices_7, occlude_transform_address((*traversal_53).scene_2, (*traversal_53).instance_2), (*traversal_53).axes_1, zero_20);
     }
     else
     {
         vertices_8 = vertices_7;
     }
-    var quad_5 : OccludeQuad = occlude_project_quad((*traversal_52).shear_2, vertices_8, record_9);
-    (*traversal_52).quad_count_0 = (*traversal_52).quad_count_0 + u32(1);
-    var first_areas_2 : vec3<f32> = occlude_areas((*traversal_52).shear_2, quad_5.first_0, quad_5.b_2, quad_5.c_1);
-    var second_areas_2 : vec3<f32> = occlude_areas((*traversal_52).shear_2, quad_5.second_0, quad_5.b_2, quad_5.c_1);
+    var quad_5 : OccludeQuad = occlude_project_quad((*traversal_53).shear_2, vertices_8, record_9);
+    (*traversal_53).quad_count_0 = (*traversal_53).quad_count_0 + u32(1);
+    var first_areas_2 : vec3<f32> = occlude_areas((*traversal_53).shear_2, quad_5.first_0, quad_5.b_2, quad_5.c_1);
+    var second_areas_2 : vec3<f32> = occlude_areas((*traversal_53).shear_2, quad_5.second_0, quad_5.b_2, quad_5.c_1);
     var first_5 : bool = (bit_3 < u32(16)) & (!occlude_outside(first_areas_2));
     var second_4 : bool = !occlude_outside(second_areas_2);
-    var _S176 : u32;
+    var _S203 : u32;
     if(first_5 & second_4)
     {
-        _S176 = u32(65537);
+        _S203 = u32(65537);
     }
     else
     {
-        _S176 = u32(1);
+        _S203 = u32(1);
     }
-    occlude_exact_bvh_toggle_leaves(&((*traversal_52)), (_S176 << (bit_3)));
+    occlude_exact_bvh_toggle_leaves(&((*traversal_53)), (_S203 << (bit_3)));
     if(first_5 | second_4)
     {
-        var _S177 : vec3<f32>;
+        var _S204 : vec3<f32>;
         if(first_5)
         {
-            _S177 = first_areas_2;
+            _S204 = first_areas_2;
         }
         else
         {
-            _S177 = second_areas_2;
+            _S204 = second_areas_2;
         }
-        occlude_visit_triangle(&((*traversal_52)), quad_5, first_5, _S177, policy_25);
+        occlude_visit_triangle(&((*traversal_53)), quad_5, first_5, _S204, policy_25);
     }
     return;
 }
 
-fn occlude_exact_bvh_leave_instance( traversal_53 : ptr<function, OccludeTraversal>)
+fn occlude_exact_bvh_leave_instance( traversal_54 : ptr<function, OccludeTraversal>)
 {
-    (*traversal_53).siblings_1 = (*traversal_53).top_level_0.siblings_0;
-    (*traversal_53).nearest_1 = (*traversal_53).top_level_0.nearest_0;
-    (*traversal_53).earlier_1.link_0 = (*traversal_53).top_level_0.earlier_0;
-    (*traversal_53).earlier_1.waiting_0 = (((*traversal_53).top_level_0.earlier_0) & (u32(15)));
-    (*traversal_53).later_1.link_0 = (*traversal_53).top_level_0.later_0;
-    (*traversal_53).later_1.waiting_0 = (((*traversal_53).top_level_0.later_0) & (u32(15)));
-    (*traversal_53).slabs_1.rate_0 = (*traversal_53).top_level_0.rate_1;
-    (*traversal_53).slabs_1.start_0 = (*traversal_53).top_level_0.start_1;
-    (*traversal_53).slabs_1.margin_0 = vec3<f32>(0.0f);
-    (*traversal_53).base_2 = (*traversal_53).scene_2;
-    (*traversal_53).instance_2 = u32(4294967295);
+    (*traversal_54).siblings_1 = (*traversal_54).top_level_0.siblings_0;
+    (*traversal_54).nearest_1 = (*traversal_54).top_level_0.nearest_0;
+    (*traversal_54).earlier_1.link_0 = (*traversal_54).top_level_0.earlier_0;
+    (*traversal_54).earlier_1.waiting_0 = (((*traversal_54).top_level_0.earlier_0) & (u32(15)));
+    (*traversal_54).later_1.link_0 = (*traversal_54).top_level_0.later_0;
+    (*traversal_54).later_1.waiting_0 = (((*traversal_54).top_level_0.later_0) & (u32(15)));
+    (*traversal_54).slabs_1.rate_0 = (*traversal_54).top_level_0.rate_1;
+    (*traversal_54).slabs_1.start_0 = (*traversal_54).top_level_0.start_1;
+    (*traversal_54).slabs_1.margin_0 = vec3<f32>(0.0f);
+    (*traversal_54).base_2 = (*traversal_54).scene_2;
+    (*traversal_54).instance_2 = u32(4294967295);
     return;
 }
 
-fn occlude_exact_bvh_iterate( stack : ptr<function, array<u32, i32(24)>>,  traversal_54 : ptr<function, OccludeTraversal>,  policy_26 : u32)
+fn occlude_exact_bvh_iterate( stack : ptr<function, array<u32, i32(24)>>,  traversal_55 : ptr<function, OccludeTraversal>,  policy_26 : u32)
 {
-    if((occlude_in_top_level((*traversal_54))) & (occlude_any_leaf((*traversal_54))))
+    if((occlude_in_top_level((*traversal_55))) & (occlude_any_leaf((*traversal_55))))
     {
-        occlude_exact_bvh_enter_instance(stack, &((*traversal_54)));
+        occlude_exact_bvh_enter_instance(stack, &((*traversal_55)));
     }
-    occlude_exact_bvh_try_node(stack, &((*traversal_54)), policy_26, true);
-    occlude_exact_bvh_try_node(stack, &((*traversal_54)), policy_26, false);
-    if((!occlude_in_top_level((*traversal_54))) & (occlude_any_leaf((*traversal_54))))
+    occlude_exact_bvh_try_node(stack, &((*traversal_55)), policy_26, true);
+    occlude_exact_bvh_try_node(stack, &((*traversal_55)), policy_26, false);
+    if(((occlude_oriented_bit((*traversal_55))) != u32(0)) & (((*traversal_55).earlier_1.waiting_0) == u32(0)))
     {
-        occlude_exact_bvh_visit_quad(&((*traversal_54)), policy_26);
+        var leaves_27 : OccludeLeaves = occlude_exact_bvh_visit_node_1(stack, &((*traversal_55)), policy_26, true, true);
+        (*traversal_55).earlier_1 = leaves_27;
     }
-    if((((*traversal_54).instanced_0) & (!occlude_in_top_level((*traversal_54)))) & (!occlude_has_work((*traversal_54))))
+    if((!occlude_in_top_level((*traversal_55))) & (occlude_any_leaf((*traversal_55))))
     {
-        occlude_exact_bvh_leave_instance(&((*traversal_54)));
+        occlude_exact_bvh_visit_quad(&((*traversal_55)), policy_26);
     }
-    (*traversal_54).iterations_left_0 = (*traversal_54).iterations_left_0 - u32(1);
+    if((((*traversal_55).instanced_0) & (!occlude_in_top_level((*traversal_55)))) & (!occlude_has_work((*traversal_55))))
+    {
+        occlude_exact_bvh_leave_instance(&((*traversal_55)));
+    }
+    (*traversal_55).iterations_left_0 = (*traversal_55).iterations_left_0 - u32(1);
     return;
 }
 
-fn occlude_exact_bvh_finish( stack : ptr<function, array<u32, i32(24)>>,  traversal_55 : ptr<function, OccludeTraversal>,  policy_27 : u32)
+fn occlude_exact_bvh_finish( stack : ptr<function, array<u32, i32(24)>>,  traversal_56 : ptr<function, OccludeTraversal>,  policy_27 : u32)
 {
     for(;;)
     {
-        if((((*traversal_55).iterations_left_0) != u32(0)) & (occlude_has_work((*traversal_55))))
+        if((((*traversal_56).iterations_left_0) != u32(0)) & (occlude_has_work((*traversal_56))))
         {
         }
         else
         {
             break;
         }
-        occlude_exact_bvh_iterate(stack, &((*traversal_55)), policy_27);
+        occlude_exact_bvh_iterate(stack, &((*traversal_56)), policy_27);
     }
     return;
 }
 
-fn occlude_exact_bvh_traverse( base_16 : u32,  ray_16 : OccludeRay,  mask_7 : u32,  policy_28 : u32) -> OccludeTraversal
+fn occlude_exact_bvh_traverse( base_16 : u32,  ray_21 : OccludeRay,  mask_7 : u32,  policy_28 : u32) -> OccludeTraversal
 {
     var entries : array<u32, i32(24)>;
     let stack = &entries;
-    var _S178 : OccludeTraversal = occlude_exact_bvh_begin(stack, base_16, ray_16, mask_7, policy_28, u32(0));
-    var traversal_56 : OccludeTraversal = _S178;
-    occlude_exact_bvh_finish(stack, &(traversal_56), policy_28);
-    return traversal_56;
+    var _S205 : OccludeTraversal = occlude_exact_bvh_begin(stack, base_16, ray_21, mask_7, policy_28, u32(0));
+    var traversal_57 : OccludeTraversal = _S205;
+    occlude_exact_bvh_finish(stack, &(traversal_57), policy_28);
+    return traversal_57;
 }
 
-fn occlude_traverse( base_17 : u32,  ray_17 : OccludeRay,  mask_8 : u32,  policy_29 : u32) -> OccludeTraversal
+fn occlude_traverse( base_17 : u32,  ray_22 : OccludeRay,  mask_8 : u32,  policy_29 : u32) -> OccludeTraversal
 {
     var tag_0 : u32;
     if(OCCLUDE_TAG == u32(0))
@@ -2890,118 +3152,118 @@ fn occlude_traverse( base_17 : u32,  ray_17 : OccludeRay,  mask_8 : u32,  policy
     }
     if(tag_0 == u32(213975050))
     {
-        var _S179 : OccludeTraversal = occlude_instanced_bvh_traverse(base_17, ray_17, mask_8, policy_29);
-        return _S179;
+        var _S206 : OccludeTraversal = occlude_instanced_bvh_traverse(base_17, ray_22, mask_8, policy_29);
+        return _S206;
     }
     if(tag_0 == u32(213975049))
     {
-        var _S180 : OccludeTraversal = occlude_compact_bvh_traverse(base_17, ray_17, mask_8, policy_29);
-        return _S180;
+        var _S207 : OccludeTraversal = occlude_compact_bvh_traverse(base_17, ray_22, mask_8, policy_29);
+        return _S207;
     }
-    var _S181 : OccludeTraversal = occlude_exact_bvh_traverse(base_17, ray_17, mask_8, policy_29);
-    return _S181;
+    var _S208 : OccludeTraversal = occlude_exact_bvh_traverse(base_17, ray_22, mask_8, policy_29);
+    return _S208;
 }
 
-fn occlude_exact_bvh_answer( traversal_57 : OccludeTraversal) -> u32
+fn occlude_exact_bvh_answer( traversal_58 : OccludeTraversal) -> u32
 {
-    var _S182 : u32;
-    if(((traversal_57.iterations_left_0) != u32(0)) & (!occlude_has_work(traversal_57)))
+    var _S209 : u32;
+    if(((traversal_58.iterations_left_0) != u32(0)) & (!occlude_has_work(traversal_58)))
     {
-        if(traversal_57.hit_0)
+        if(traversal_58.hit_0)
         {
-            _S182 = u32(1);
+            _S209 = u32(1);
         }
         else
         {
-            _S182 = u32(0);
+            _S209 = u32(0);
         }
     }
     else
     {
-        _S182 = u32(4294967294);
+        _S209 = u32(4294967294);
     }
-    return _S182;
+    return _S209;
 }
 
-fn occlude_answer( traversal_58 : OccludeTraversal) -> u32
+fn occlude_answer( traversal_59 : OccludeTraversal) -> u32
 {
-    return occlude_exact_bvh_answer(traversal_58);
+    return occlude_exact_bvh_answer(traversal_59);
 }
 
-fn occlude_query_masked( base_18 : u32,  ray_18 : OccludeRay,  mask_9 : u32) -> u32
+fn occlude_query_masked( base_18 : u32,  ray_23 : OccludeRay,  mask_9 : u32) -> u32
 {
-    var _S183 : OccludeTraversal = occlude_traverse(base_18, ray_18, mask_9, u32(0));
-    return occlude_answer(_S183);
+    var _S210 : OccludeTraversal = occlude_traverse(base_18, ray_23, mask_9, u32(0));
+    return occlude_answer(_S210);
 }
 
-fn occlude_occluded_masked( base_19 : u32,  ray_19 : OccludeRay,  mask_10 : u32) -> bool
+fn occlude_occluded_masked( base_19 : u32,  ray_24 : OccludeRay,  mask_10 : u32) -> bool
 {
-    var _S184 : u32 = occlude_query_masked(base_19, ray_19, mask_10);
-    return _S184 != u32(0);
+    var _S211 : u32 = occlude_query_masked(base_19, ray_24, mask_10);
+    return _S211 != u32(0);
 }
 
-fn occlude_query_between_masked( base_20 : u32,  ray_20 : OccludeRay,  mask_11 : u32) -> u32
+fn occlude_query_between_masked( base_20 : u32,  ray_25 : OccludeRay,  mask_11 : u32) -> u32
 {
-    var _S185 : OccludeTraversal = occlude_traverse(base_20, ray_20, mask_11, u32(4));
-    return occlude_answer(_S185);
+    var _S212 : OccludeTraversal = occlude_traverse(base_20, ray_25, mask_11, u32(4));
+    return occlude_answer(_S212);
 }
 
 fn occlude_visible_masked( base_21 : u32,  a_8 : vec3<f32>,  b_8 : vec3<f32>,  mask_12 : u32) -> bool
 {
-    var _S186 : u32 = occlude_query_between_masked(base_21, OccludeRay_new(a_8, 0.0f, b_8 - a_8, 1.0f), mask_12);
-    return _S186 == u32(0);
+    var _S213 : u32 = occlude_query_between_masked(base_21, OccludeRay_new(a_8, 0.0f, b_8 - a_8, 1.0f), mask_12);
+    return _S213 == u32(0);
 }
 
-fn occlude_crossings( traversal_59 : OccludeTraversal) -> u32
+fn occlude_crossings( traversal_60 : OccludeTraversal) -> u32
 {
-    var _S187 : u32;
-    if((occlude_answer(traversal_59)) == u32(4294967294))
+    var _S214 : u32;
+    if((occlude_answer(traversal_60)) == u32(4294967294))
     {
-        _S187 = u32(4294967294);
+        _S214 = u32(4294967294);
     }
     else
     {
-        _S187 = traversal_59.crossings_0;
+        _S214 = traversal_60.crossings_0;
     }
-    return _S187;
+    return _S214;
 }
 
-fn occlude_count_masked( base_22 : u32,  ray_21 : OccludeRay,  mask_13 : u32) -> u32
+fn occlude_count_masked( base_22 : u32,  ray_26 : OccludeRay,  mask_13 : u32) -> u32
 {
-    var _S188 : OccludeTraversal = occlude_traverse(base_22, ray_21, mask_13, u32(2));
-    return occlude_crossings(_S188);
+    var _S215 : OccludeTraversal = occlude_traverse(base_22, ray_26, mask_13, u32(2));
+    return occlude_crossings(_S215);
 }
 
 fn occlude_contains_masked( base_23 : u32,  position_2 : vec3<f32>,  mask_14 : u32) -> u32
 {
-    var _S189 : OccludeTraversal = occlude_traverse(base_23, OccludeRay_new(position_2, 0.0f, vec3<f32>(0.0f, 0.0f, 1.0f), occlude_pow2(i32(127))), mask_14, u32(10));
-    var crossings_1 : u32 = occlude_crossings(_S189);
-    var _S190 : u32;
+    var _S216 : OccludeTraversal = occlude_traverse(base_23, OccludeRay_new(position_2, 0.0f, vec3<f32>(0.0f, 0.0f, 1.0f), occlude_pow2(i32(127))), mask_14, u32(10));
+    var crossings_1 : u32 = occlude_crossings(_S216);
+    var _S217 : u32;
     if(crossings_1 == u32(4294967294))
     {
-        _S190 = crossings_1;
+        _S217 = crossings_1;
     }
     else
     {
-        _S190 = (crossings_1 & (u32(1)));
+        _S217 = (crossings_1 & (u32(1)));
     }
-    return _S190;
+    return _S217;
 }
 
-fn occlude_hit_t( traversal_60 : OccludeTraversal,  ray_22 : OccludeRay) -> f32
+fn occlude_hit_t( traversal_61 : OccludeTraversal,  ray_27 : OccludeRay) -> f32
 {
-    var speed_4 : u32 = occlude_largest_bits(ray_22.direction);
+    var speed_4 : u32 = occlude_largest_bits(ray_27.direction);
     var normalizer_0 : f32 = occlude_normalizer(speed_4);
-    var scale_4 : f32 = abs(traversal_60.shear_2.scale_0);
-    var steps_0 : f32 = (bitcast<f32>((((bitcast<u32>((traversal_60.shear_2.far_0 / (bitcast<f32>((((bitcast<u32>(((bitcast<f32>((speed_4))) * normalizer_0))) ^ ((traversal_60.shear_2.zero_6))))))))) ^ ((traversal_60.shear_2.zero_6))))));
+    var scale_4 : f32 = abs(traversal_61.shear_2.scale_0);
+    var steps_0 : f32 = (bitcast<f32>((((bitcast<u32>((traversal_61.shear_2.far_0 / (bitcast<f32>((((bitcast<u32>(((bitcast<f32>((speed_4))) * normalizer_0))) ^ ((traversal_61.shear_2.zero_6))))))))) ^ ((traversal_61.shear_2.zero_6))))));
     var t_0 : f32;
     if(normalizer_0 < 1.0f)
     {
-        t_0 = steps_0 * (bitcast<f32>((((bitcast<u32>((normalizer_0 / scale_4))) ^ ((traversal_60.shear_2.zero_6))))));
+        t_0 = steps_0 * (bitcast<f32>((((bitcast<u32>((normalizer_0 / scale_4))) ^ ((traversal_61.shear_2.zero_6))))));
     }
     else
     {
-        t_0 = (bitcast<f32>((((bitcast<u32>((steps_0 * normalizer_0))) ^ ((traversal_60.shear_2.zero_6)))))) / scale_4;
+        t_0 = (bitcast<f32>((((bitcast<u32>((steps_0 * normalizer_0))) ^ ((traversal_61.shear_2.zero_6)))))) / scale_4;
     }
     return t_0;
 }
@@ -3014,58 +3276,58 @@ struct OccludeHit
      instance : u32,
 };
 
-fn occlude_closest_masked( base_24 : u32,  ray_23 : OccludeRay,  mask_15 : u32) -> OccludeHit
+fn occlude_closest_masked( base_24 : u32,  ray_28 : OccludeRay,  mask_15 : u32) -> OccludeHit
 {
-    var traversal_61 : OccludeTraversal = occlude_traverse(base_24, ray_23, mask_15, u32(1));
-    var answer_0 : u32 = occlude_answer(traversal_61);
-    var _S191 : vec2<f32> = vec2<f32>(0.0f);
+    var traversal_62 : OccludeTraversal = occlude_traverse(base_24, ray_28, mask_15, u32(1));
+    var answer_0 : u32 = occlude_answer(traversal_62);
+    var _S218 : vec2<f32> = vec2<f32>(0.0f);
     var hit_4 : OccludeHit;
     hit_4.t = 0.0f;
     hit_4.index = u32(0);
-    hit_4.barycentrics = _S191;
+    hit_4.barycentrics = _S218;
     hit_4.instance = u32(0);
-    var _S192 : u32;
+    var _S219 : u32;
     if(answer_0 == u32(0))
     {
-        _S192 = u32(4294967295);
+        _S219 = u32(4294967295);
     }
     else
     {
-        _S192 = u32(4294967294);
+        _S219 = u32(4294967294);
     }
-    hit_4.index = _S192;
+    hit_4.index = _S219;
     if(answer_0 == u32(1))
     {
-        if(traversal_61.instanced_0)
+        if(traversal_62.instanced_0)
         {
-            _S192 = traversal_61.hit_mesh_0;
+            _S219 = traversal_62.hit_mesh_0;
         }
         else
         {
-            _S192 = base_24;
+            _S219 = base_24;
         }
-        var primitive_7 : OccludePrimitive = occlude_primitive(_S192, traversal_61.id_entry_0);
-        hit_4.t = occlude_hit_t(traversal_61, ray_23);
+        var primitive_7 : OccludePrimitive = occlude_primitive(_S219, traversal_62.id_entry_0);
+        hit_4.t = occlude_hit_t(traversal_62, ray_28);
         hit_4.index = occlude_triangle_index(primitive_7);
-        hit_4.barycentrics = occlude_barycentrics(primitive_7, traversal_61.weights_0);
-        hit_4.instance = traversal_61.hit_instance_0;
+        hit_4.barycentrics = occlude_barycentrics(primitive_7, traversal_62.weights_0);
+        hit_4.instance = traversal_62.hit_instance_0;
     }
     return hit_4;
 }
 
-fn occlude_query( base_18 : u32,  ray_18 : OccludeRay) -> u32
+fn occlude_query( base_18 : u32,  ray_23 : OccludeRay) -> u32
 {
-    return occlude_query_masked(base_18, ray_18, OCCLUDE_ALL_INSTANCES);
+    return occlude_query_masked(base_18, ray_23, OCCLUDE_ALL_INSTANCES);
 }
 
-fn occlude_occluded( base_19 : u32,  ray_19 : OccludeRay) -> bool
+fn occlude_occluded( base_19 : u32,  ray_24 : OccludeRay) -> bool
 {
-    return occlude_occluded_masked(base_19, ray_19, OCCLUDE_ALL_INSTANCES);
+    return occlude_occluded_masked(base_19, ray_24, OCCLUDE_ALL_INSTANCES);
 }
 
-fn occlude_query_between( base_20 : u32,  ray_20 : OccludeRay) -> u32
+fn occlude_query_between( base_20 : u32,  ray_25 : OccludeRay) -> u32
 {
-    return occlude_query_between_masked(base_20, ray_20, OCCLUDE_ALL_INSTANCES);
+    return occlude_query_between_masked(base_20, ray_25, OCCLUDE_ALL_INSTANCES);
 }
 
 fn occlude_visible( base_21 : u32,  a_8 : vec3<f32>,  b_8 : vec3<f32>) -> bool
@@ -3073,9 +3335,9 @@ fn occlude_visible( base_21 : u32,  a_8 : vec3<f32>,  b_8 : vec3<f32>) -> bool
     return occlude_visible_masked(base_21, a_8, b_8, OCCLUDE_ALL_INSTANCES);
 }
 
-fn occlude_count( base_22 : u32,  ray_21 : OccludeRay) -> u32
+fn occlude_count( base_22 : u32,  ray_26 : OccludeRay) -> u32
 {
-    return occlude_count_masked(base_22, ray_21, OCCLUDE_ALL_INSTANCES);
+    return occlude_count_masked(base_22, ray_26, OCCLUDE_ALL_INSTANCES);
 }
 
 fn occlude_contains( base_23 : u32,  position_2 : vec3<f32>) -> u32
@@ -3083,7 +3345,7 @@ fn occlude_contains( base_23 : u32,  position_2 : vec3<f32>) -> u32
     return occlude_contains_masked(base_23, position_2, OCCLUDE_ALL_INSTANCES);
 }
 
-fn occlude_closest( base_24 : u32,  ray_23 : OccludeRay) -> OccludeHit
+fn occlude_closest( base_24 : u32,  ray_28 : OccludeRay) -> OccludeHit
 {
-    return occlude_closest_masked(base_24, ray_23, OCCLUDE_ALL_INSTANCES);
+    return occlude_closest_masked(base_24, ray_28, OCCLUDE_ALL_INSTANCES);
 }

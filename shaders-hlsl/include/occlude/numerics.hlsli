@@ -24,6 +24,12 @@
 #define OCCLUDE_INSTANCE_ERROR 32u
 /// The roundings of the sum of its terms' magnitudes by which an instance's transform moves a coordinate.
 #define OCCLUDE_TRANSFORM_ERROR 5u
+/// The roundings of an oriented node's distance plus its reach by which a ray is widened in its frame.
+#define OCCLUDE_FRAME_ERROR 48u
+/// The most that the magnitudes in a row of an oriented node's matrix sum to.
+#define OCCLUDE_FRAME_GAIN 2u
+/// An oriented node's reach is at least 2 to minus this, so that the widening is not subnormal.
+#define OCCLUDE_LEAST_REACH 80u
 /// The roundings of a quad's size plus its coordinates by which a reference reaches beyond its cell.
 #define OCCLUDE_CELL_OVERLAP 16u
 /// The roundings of the distance to a triangle's farthest vertex by which a lift clears it.

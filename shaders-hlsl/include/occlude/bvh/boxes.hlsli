@@ -65,11 +65,10 @@ void occlude_cross_slabs(uint4 intervals, float rate, float start, const bool wi
     leave = widened ? middle + half_time : mad(half_size, abs(rate).xxxx, middle);
 }
 
-// A bit for each AABB that the ray hits, and when it enters them. Only if `widened` does the
-// margin apply, and only if `limited` does the ray end at the time `latest`.
-uint occlude_intersect_boxes(OccludeSlabs slabs, uint4 x, uint4 y, uint4 z, float3 node_origin,
+// A bit for each AABB that the ray hits, and when it enters them. `start` is when it crosses the planes of the
+// node's origin. Only if `widened` does the margin apply, and only if `limited` does the ray end at the time `latest`.
+uint occlude_intersect_boxes(OccludeSlabs slabs, uint4 x, uint4 y, uint4 z, float3 start,
                              const bool widened, const bool limited, float latest, out float4 enter) {
-    float3 start = mad(node_origin, slabs.rate, slabs.start);
     float4 enter_x, enter_y, enter_z, leave_x, leave_y, leave_z;
     occlude_cross_slabs(x, slabs.rate.x, start.x, widened, slabs.margin.x, enter_x, leave_x);
     occlude_cross_slabs(y, slabs.rate.y, start.y, widened, slabs.margin.y, enter_y, leave_y);

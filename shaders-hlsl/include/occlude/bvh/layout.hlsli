@@ -21,6 +21,12 @@
 // which is the triangles (0, 1, 2) and (3, 1, 2). In compact storage, the low and the high
 // 16 bits of each word hold the grid cells of two quads.
 //
+// In a lone mesh in exact storage, an odd link leads to oriented nodes, whose AABBs are in a frame of their
+// own. That of slot s lies at link + ORIENTED_UNITS s. It is a node and three more units: for j = x, y, z,
+// column j of the frame's matrix and component j of its origin, from which the intervals are measured. In place
+// of the node's origin are the bits that mark the leaves, and the reach, which bounds the distance from the
+// frame's origin to each vertex below, on each world axis.
+//
 // The primitive ID table has an entry for each triangle of each quad, indexed by the record's
 // address over three. Its low bits are the caller's triangle index. The next two say which stored
 // vertex is the caller's second. Then come ENTRY_REVERSED and ENTRY_TWIN.
@@ -69,6 +75,8 @@
 #define OCCLUDE_ROOT 4u
 /// The size of a node.
 #define OCCLUDE_NODE_UNITS 4u
+/// The size of an oriented node.
+#define OCCLUDE_ORIENTED_UNITS 7u
 /// The size of a record of vertices.
 #define OCCLUDE_RECORD_UNITS 3u
 /// The size of an instance's leaf.
@@ -83,6 +91,8 @@
 #define OCCLUDE_COMPACT_LEAF_QUADS 3u
 /// The bits under a link, which are also those that mark quads in exact storage.
 #define OCCLUDE_SLOT_BITS 15u
+/// The bit above those, the link's lowest, which is set where it leads to oriented nodes.
+#define OCCLUDE_ORIENTED_BIT (1u << OCCLUDE_LINK_SHIFT)
 /// The bits that mark quads in compact storage.
 #define OCCLUDE_COMPACT_QUAD_BITS ((1u << (4u * OCCLUDE_COMPACT_LEAF_QUADS)) - 1u)
 /// The most nodes on a path from the root of one BVH, which bounds the stack.

@@ -68,6 +68,11 @@ bool occlude_any_slot(uint siblings) {
     return (siblings & OCCLUDE_SLOT_BITS) != 0u;
 }
 
+// Not 0 if the next siblings are oriented nodes, of which there is then at least one.
+uint occlude_oriented_bit(OccludeTraversal traversal) {
+    return traversal.compact || traversal.instanced ? 0u : traversal.siblings & OCCLUDE_ORIENTED_BIT;
+}
+
 bool occlude_any_leaf(OccludeTraversal traversal) {
     return (traversal.earlier.waiting | traversal.later.waiting) != 0u;
 }

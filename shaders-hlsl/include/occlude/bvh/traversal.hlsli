@@ -2,6 +2,7 @@
 //
 // Its speed follows its count of instructions, and a wave pays for each branch that any lane
 // takes. So an iteration is always two nodes and then a quad, and quads wait for their step.
+// Oriented nodes have a step of their own before the quad's, which most meshes never take.
 // With instances it is: enter one, three nodes, a quad, leave. Lanes in both levels visit nodes together.
 #ifndef OCCLUDE_BVH_TRAVERSAL_HLSLI
 #define OCCLUDE_BVH_TRAVERSAL_HLSLI
@@ -34,7 +35,7 @@ uint occlude_nearest_slot(uint children, float4 enter) {
 }
 
 // Tests the next sibling's AABBs, descends or pops, and returns the leaves whose AABBs were hit.
-OccludeLeaves occlude_visit_node(inout OccludeTraversal traversal, const uint policy, const bool widened) {
+OccludeLeaves occlude_visit_node(inout OccludeTraversal traversal, const uint policy, const bool widened, const bool oriented = false) {
     const bool shortens = (policy & OCCLUDE_ON_HIT) == OCCLUDE_ON_HIT_SHORTEN;
     bool compact = traversal.compact;
     uint slot = shortens ? traversal.nearest : occlude_first_slot(traversal.siblings);
@@ -43,15 +44,21 @@ OccludeLeaves occlude_visit_node(inout OccludeTraversal traversal, const uint po
     // Both arms give the same address. The second relies on aligned nodes to save an instruction.
     uint node = traversal.base + (compact ? link + OCCLUDE_NODE_UNITS * slot
                                           : (link / OCCLUDE_NODE_UNITS + slot) * OCCLUDE_NODE_UNITS);
-    uint4 frame = occlude_load(node + 3u);
+    node = oriented ? traversal.base + link + OCCLUDE_ORIENTED_UNITS * slot : node;
+    uint4 last = occlude_load(node + 3u);
+    OccludeSlabs slabs = traversal.slabs;
+    if (oriented) {
+        slabs = occlude_oriented_slabs(traversal.shear, traversal.axes, node, asfloat(last.y));
+    }
     float4 enter;
-    uint hits = occlude_intersect_boxes(traversal.slabs, occlude_load(node), occlude_load(node + 1u),
-                                        occlude_load(node + 2u), asfloat(frame.xyz), widened, shortens, traversal.latest, enter);
+    uint hits = occlude_intersect_boxes(slabs, occlude_load(node), occlude_load(node + 1u), occlude_load(node + 2u),
+                                        oriented ? slabs.start : mad(asfloat(last.xyz), slabs.rate, slabs.start),
+                                        widened, shortens && !oriented, traversal.latest, enter);
     ++traversal.node_count;
 
     OccludeLeaves leaves;
-    leaves.link = frame.w;
-    leaves.present = compact ? frame.x & OCCLUDE_COMPACT_QUAD_BITS : frame.x;
+    leaves.link = last.w;
+    leaves.present = compact ? last.x & OCCLUDE_COMPACT_QUAD_BITS : last.x;
     // The multiplication repeats the four bits for each quad that a slot can hold.
     leaves.waiting = (compact ? hits * (OCCLUDE_COMPACT_QUAD_BITS / OCCLUDE_SLOT_BITS) : hits) & leaves.present;
 
@@ -59,7 +66,7 @@ OccludeLeaves occlude_visit_node(inout OccludeTraversal traversal, const uint po
     [flatten] if (occlude_any_slot(rest)) {
         occlude_stack[traversal.stack_top++] = rest;
     }
-    uint children = frame.w & (hits | ~OCCLUDE_SLOT_BITS);
+    uint children = last.w & (hits | ~OCCLUDE_SLOT_BITS);
     bool descend = occlude_any_slot(children);
     traversal.siblings = children;
     [flatten] if (!descend) {
@@ -163,7 +170,8 @@ void occlude_visit_quad(inout OccludeTraversal traversal, const uint policy) {
 
 // Visits the next node, if the place for the leaves that it may find is free.
 void occlude_try_node(inout OccludeTraversal traversal, const uint policy, const bool earlier) {
-    [branch] if (occlude_any_slot(traversal.siblings) && (earlier ? traversal.earlier.waiting : traversal.later.waiting) == 0u) {
+    uint waiting = earlier ? traversal.earlier.waiting : traversal.later.waiting;
+    [branch] if (occlude_any_slot(traversal.siblings) && (occlude_oriented_bit(traversal) | waiting) == 0u) {
         OccludeLeaves leaves = occlude_visit_node(traversal, policy, OCCLUDE_LEVELS == 2u);
         if (earlier) {
             traversal.earlier = leaves;
@@ -181,6 +189,10 @@ void occlude_iterate(inout OccludeTraversal traversal, const uint policy) {
     occlude_try_node(traversal, policy, false);
     if (OCCLUDE_LEVELS == 2u) {
         occlude_try_node(traversal, policy, true);
+    }
+    [branch] if (occlude_oriented_bit(traversal) != 0u && traversal.earlier.waiting == 0u) {
+        OccludeLeaves leaves = occlude_visit_node(traversal, policy, true, true);
+        traversal.earlier = leaves;
     }
     [branch] if (!occlude_in_top_level(traversal) && occlude_any_leaf(traversal)) {
         occlude_visit_quad(traversal, policy);
