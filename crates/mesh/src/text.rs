@@ -1,19 +1,27 @@
 //! What the text formats share: decoding, lines and numbers.
 
 use crate::error::Parsed;
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
 
-/// UTF-8, or what a byte-order mark says. Other encodings spoil only names and comments.
+/// What a byte-order mark says, or else UTF-8. Bytes that are no UTF-8 are read as Windows-1252,
+/// in which older exporters save names.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+    let (text, _, has_errors) = UTF_8.decode(bytes);
+    if !has_errors || Encoding::for_bom(bytes).is_some() {
+        return text;
+    }
+    let legacy = |bytes| WINDOWS_1252.decode_without_bom_handling(bytes).0;
+    let runs = bytes.utf8_chunks().flat_map(|run| [run.valid().into(), legacy(run.invalid())]);
+    String::from_iter(runs).into()
 }
 
-/// As [`decode`], for a stream.
+/// What a byte-order mark says, or else UTF-8.
 pub(crate) fn decode_stream(bytes: impl Read) -> impl Read {
     let mut builder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-    builder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).strip_bom(true).build(bytes)
+    builder.encoding(Some(UTF_8)).bom_override(true).strip_bom(true).build(bytes)
 }
 
 /// The lines that are not blank, trimmed and numbered from 1. They may end in LF, CRLF or CR.

@@ -87,3 +87,16 @@ fn parts_are_named_after_stl_solids_and_gltf_nodes_or_meshes() {
     });
     assert_eq!(with_triangle(change, names), ["front", "wheel"]);
 }
+
+#[test]
+fn names_from_a_windows_code_page_keep_their_letters_beside_utf8() {
+    let obj = b"mtllib T\xfcr.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n\
+        o T\xfcr\nf 1 2 3\no T\xf6r\nf 1 2 3\no T\xc3\xa9\nf 1 2 3\n";
+    through("a.obj", obj, |path| {
+        std::fs::write(path.with_file_name("Tür.mtl"), "").unwrap();
+        let model = Model::read(path).unwrap();
+        let names = Vec::from_iter(model.parts().iter().map(|part| &part.name));
+        assert_eq!(names, ["Tür", "Tör", "Té"]);
+        assert_eq!(model.missing_files(), [""; 0]);
+    });
+}
