@@ -18,7 +18,8 @@ const VIEW_USES: [&str; 4] = [
     "accessors/*/bufferView",
     "accessors/*/sparse/*/bufferView",
     "images/*/bufferView",
-    "extensions/KHR_techniques_webgl/shaders/*/bufferView",
+    // Such as the shaders of `KHR_techniques_webgl`, and the profiles of `EXT_lights_ies`.
+    "extensions/*/*/*/bufferView",
 ];
 
 pub(super) fn prune(glb: &mut Glb) {

@@ -171,6 +171,22 @@ fn a_baked_texture_leaves_a_shared_image_and_other_users_of_the_material_alone()
 }
 
 #[test]
+fn a_light_profile_keeps_its_buffer_view() {
+    let view =
+        |start: u32, length: u32| json!({"buffer": 0, "byteOffset": start, "byteLength": length});
+    let change = json!({
+        "extensionsUsed": ["EXT_lights_ies"],
+        "extensions": {"EXT_lights_ies": {"lights": [{"bufferView": 2}]}},
+        "bufferViews": [view(0, 72), view(0, 4), view(48, 2)],
+    });
+    with_triangle(change, |path| {
+        let written = Written::coloured(&Model::read(path).unwrap(), &[[0.5; 3]]);
+        let light = &written.json["extensions"]["EXT_lights_ies"]["lights"][0];
+        assert_eq!(written.bytes(light), [255, 0]);
+    });
+}
+
+#[test]
 fn an_obj_on_the_map_keeps_its_precision_materials_and_textures() {
     let obj = "mtllib my looks.mtl\nv 412345.01 5712345.01 0 1 0 0\nv 412345.03 5712345.01 0\n\
         v 412345.01 5712345.05 0\nvt 0 0\nvt 1 0.5\nvn 0 0 1\n\
