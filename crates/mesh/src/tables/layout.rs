@@ -101,8 +101,11 @@ fn find_first_row<'a, const N: usize>(
         }
     }
     schema.check_width(filled.len())?;
+    // pandas heads columns that have no names with 0, 1, 2, and spells no float as an integer.
     let counts_up = split(top[above], separator).iter().zip(0..).all(|(c, i)| *c == i.to_string());
-    if counts_up && top.get(above + 1).is_some_and(|row| row.matches('.').count() == filled.len()) {
+    let is_float = |cell: &&String| numbers::parse(cell).is_some() && cell.parse::<i64>().is_err();
+    let floats = |row: &&str| split(row, separator).iter().filter(is_float).count();
+    if counts_up && top.get(above + 1).map(floats) == Some(filled.len()) {
         return Err(format!("the first row may be column numbers or data; add the header {usage}"));
     }
     let places = std::array::from_fn(|column| filled.clone().nth(column));

@@ -38,7 +38,7 @@ impl TableFormat {
     }
 }
 
-/// What a table may hold: `f64`, or `bool`, which CSV spells 0 and 1.
+/// What a table may hold: `f64`, `u32`, or `bool`, which CSV spells 0 and 1.
 pub trait Element: Copy {
     /// NumPy's name for the type.
     const NPY_TYPE: &str;

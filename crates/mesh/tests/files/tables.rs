@@ -53,6 +53,7 @@ fn a_bad_or_ambiguous_table_is_refused_with_the_place() {
         ("north,east,up\n1,2,3\n", "x y z [nx ny nz]"),
         ("1,2,3\nx,y,z\n4,5,6\n", "row 2, column 1 (x)"),
         ("0,1,2\n1.0,2.0,3.0\n", "column numbers"),
+        ("0,1,2\n1.0,1e-05,inf\n", "column numbers"),
         ("id,x,y,z\na,1,2,3\nTotal:,1,2,3\n", "row 3: \"Total:\" sums up"),
         ("1,2,3,4\n", "4 columns"),
         ("x,y,z,name\n1,2,3,\"a\n4,5,6,b\n", "never closed"),
