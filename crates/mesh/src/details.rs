@@ -22,7 +22,7 @@ pub(crate) struct ObjDetails {
     pub corners: Vec<[u32; 2]>,
     /// The names after `usemtl`, each once.
     pub materials: Vec<String>,
-    /// What follows each `mtllib`.
+    /// What follows each `mtllib`. It is gathered for every reader, to tell inputs from outputs.
     pub libraries: Vec<String>,
 }
 

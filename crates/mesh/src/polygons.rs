@@ -17,6 +17,8 @@ pub(crate) struct Polygons {
     corners: Vec<u32>,
     /// The number of corners in each face.
     sizes: Vec<usize>,
+    /// What follows each `mtllib` of an OBJ file.
+    pub libraries: Vec<String>,
     /// Present if the reader is to fill it.
     pub details: Option<Box<Details>>,
 }
@@ -43,8 +45,9 @@ impl Polygons {
 
     /// Gives n - 2 triangles for a face of n corners, in the faces' order.
     pub fn triangulate(self) -> Parsed<(Mesh, Details)> {
-        let Self { positions, corners, sizes, details } = self;
+        let Self { positions, corners, sizes, libraries, details } = self;
         let mut details = *details.unwrap_or_default();
+        details.obj.libraries = libraries;
         details.close_parts();
         let of_faces = std::mem::take(&mut details.obj.corners);
         let count = sizes.iter().map(|size| size.saturating_sub(2)).sum();

@@ -1,6 +1,9 @@
 //! A mesh file as rays meet it: with its instances and its cut-outs.
 
+use crate::error::parse_file;
+use crate::formats::mtl::Library;
 use crate::formats::{self, gltf};
+use crate::polygons::Polygons;
 use crate::{Error, Mesh};
 use occlude_pack::assembly::{Assembly, Shape};
 use std::path::{Path, PathBuf};
@@ -27,7 +30,7 @@ pub enum Transparency {
 pub struct Scenery {
     /// Its triangles have the numbers and the coordinates that [`Mesh::read`] gives them.
     pub assembly: Assembly<'static>,
-    /// The file itself, and the buffers and images that it names.
+    /// The file itself, and the buffers, material libraries and images that it names.
     pub files: Vec<PathBuf>,
 }
 
@@ -37,7 +40,10 @@ impl Scenery {
         let path = path.as_ref();
         let mut files = vec![path.into()];
         if !formats::is_gltf(path) {
-            return Ok(Self { assembly: Shape::from(Mesh::read(path)?).into(), files });
+            let (mesh, details) =
+                parse_file(path, |bytes| formats::parse(path, bytes, Polygons::default()))?;
+            files.extend(Library::read(formats::folder(path), &details.obj.libraries).files);
+            return Ok(Self { assembly: Shape::from(mesh).into(), files });
         }
         let bytes = std::fs::read(path).map_err(Error::reading(path))?;
         let read = gltf::with_scene(&bytes, formats::folder(path), |scene| {

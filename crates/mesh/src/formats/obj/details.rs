@@ -46,7 +46,6 @@ impl DetailReader {
                 });
                 details.begin_part(|part| part.material = Some(material));
             }
-            "mtllib" => obj.libraries.push(rest.into()),
             _ => {}
         }
     }

@@ -104,6 +104,9 @@ impl Reader {
             }
             "call" => return Err("`call` is not supported; export a single file".into()),
             "vt" | "vn" | "s" | "l" | "p" | "curv2" => {}
+            "mtllib" => {
+                self.polygons.libraries.push(statement.replacen(keyword, "", 1).trim().into())
+            }
             _ if has_name(statement) => {}
             // Exporters add statements of their own, but those are words. Anything else is damage.
             _ if is_word(keyword) => drop(self.unknown.get_or_insert_with(|| quote(keyword))),
