@@ -65,27 +65,20 @@ impl Directions {
     /// A bake gives the sum of the open directions' weights or, without weights, their share.
     pub fn given(directions: &[[f64; 3]], weights: Option<&[f64]>) -> Result<Self, Error> {
         check_count(directions.len())?;
-        let total = weights.map_or(1.0, |weights| weights.iter().sum::<f64>());
+        let total = weights.map_or(Ok(1.0), |weights| checked_sum(weights, directions.len()))?;
         // A power of two, so that weights such as whole hours stay exact.
         let scale = 2f64.powi((62 - total.max(f64::MIN_POSITIVE).log2().ceil() as i32).min(1000));
         let records = directions.iter().enumerate().map(|(index, &direction)| {
-            let weight = weights.map_or(Some(1), |weights| {
-                let fits = weights.len() == directions.len() && total.is_finite();
-                (fits && weights[index] >= 0.0).then(|| (weights[index] * scale).round() as u64)
-            });
-            match (weight, unit(direction.into()).as_vec3().to_array()) {
-                (None, _) | (_, [0.0, 0.0, 0.0]) => Err(Error::InvalidArgument(format!(
-                    "direction {index} (counting from 0) must be finite and not zero, \
-                     and its weight finite and not negative"
-                ))),
-                (Some(w), direction) => {
-                    Ok(Record { direction, weight: [w as u32, (w >> 32) as u32] })
-                }
-            }
+            let weight = weights.map_or(1, |weights| (weights[index] * scale).round() as u64);
+            let direction = unit(direction.into()).as_vec3().to_array();
+            require(direction != [0.0; 3], || {
+                format!("direction {index} (counting from 0) must be finite and not zero")
+            })?;
+            Ok(Record { direction, weight: [weight as u32, (weight >> 32) as u32] })
         });
         let one = if weights.is_some() { scale } else { directions.len() as f64 };
         Ok(Self {
-            records: records.collect::<Result<_, _>>()?,
+            records: records.collect::<Result<_, Error>>()?,
             is_even: false,
             nadir: [0.0; 3],
             one,
@@ -123,6 +116,19 @@ impl Directions {
             ahead.map(|&Record { weight: [low, high], .. }| u64::from(high) << 32 | u64::from(low));
         self.value(weights.sum()) / self.total.max(f64::MIN_POSITIVE)
     }
+}
+
+fn checked_sum(weights: &[f64], directions: usize) -> Result<f64, Error> {
+    let (count, sum) = (weights.len(), weights.iter().sum::<f64>());
+    require(count == directions, || {
+        format!("there are {count} weights for {directions} directions")
+    })?;
+    let bad = weights.iter().position(|weight| !(0.0..f64::INFINITY).contains(weight));
+    require(bad.is_none(), || {
+        format!("weight {} (counting from 0) must be finite and not negative", bad.unwrap_or(0))
+    })?;
+    require(sum.is_finite(), || "the sum of the weights must be finite".into())?;
+    Ok(sum)
 }
 
 fn check_count(count: usize) -> Result<(), Error> {

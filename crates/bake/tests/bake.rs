@@ -57,3 +57,14 @@ fn the_result_is_the_same_at_any_batch_size() {
     assert_eq!(bake(Limits { groups: [3; 3], ..Default::default() }), whole);
     assert_eq!(bake(Limits { storage_bytes: 4096, ..Default::default() }), whole);
 }
+
+#[test]
+fn bad_weights_are_named() {
+    let why = |weights: &[f64]| {
+        Directions::given(&[[0.0, 0.0, 1.0]; 2], Some(weights)).unwrap_err().to_string()
+    };
+    assert!(why(&[1.0]).contains("1 weights for 2 directions"));
+    assert!(why(&[1.0, f64::NAN]).starts_with("weight 1 "));
+    assert!(why(&[1.0, -1.0]).starts_with("weight 1 "));
+    assert!(why(&[f64::MAX; 2]).contains("sum"));
+}
