@@ -65,15 +65,18 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Sky(args) => study::sky::run(args, &global),
         Command::Render(args) => render::run(args, &global),
     };
-    match result {
+    match ignore_closed_pipe(result) {
         Ok(()) => 0,
-        // Whoever reads the output, such as `head`, has seen enough.
-        Err(error) if is_broken_pipe(&error) => 0,
         Err(error) => {
             note!("error: {error:#}");
             1
         }
     }
+}
+
+/// Whoever reads the output, such as `head`, has seen enough. That is no failure.
+fn ignore_closed_pipe(written: anyhow::Result<()>) -> anyhow::Result<()> {
+    written.or_else(|error| if is_broken_pipe(&error) { Ok(()) } else { Err(error) })
 }
 
 fn is_broken_pipe(error: &anyhow::Error) -> bool {

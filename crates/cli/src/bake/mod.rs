@@ -5,7 +5,7 @@ mod texture;
 
 use crate::render::ViewArgs;
 use crate::sources::{BlockerArgs, Files, Sources};
-use crate::{Global, input, progress};
+use crate::{Global, ignore_closed_pipe, input, progress};
 use anyhow::{Context, Result, bail};
 use occlude_bake::{Baker, Directions, Spread, Summary, Surface, Up, View};
 use occlude_mesh::{Mesh, TableFormat, read_directions, write_png};
@@ -173,17 +173,17 @@ impl Job<'_> {
         let (Inputs { sources: Sources { model, .. }, directions, .. }, output) =
             (self.inputs, &self.args.output);
         let baked = self.baker.vertices(directions, self.args.distance, progress::of("Baking"))?;
+        // Drawing comes first, so that its failure replaces no output.
+        let paint = |triangle, at| Some([self.share(baked.at(triangle, at)?); 3]);
+        let picture = self.view.as_ref().map(|view| self.baker.picture(view, paint)).transpose()?;
         let shares = |values: &[f32; 3]| values.map(|value| self.share(value.into()) as f32);
         match self.format {
-            Format::Table(table) => {
-                table.write_numbers(output, ["open"], baked.vertices.as_chunks().0)?
-            }
+            Format::Table(table) => self.write_table(table, &baked.vertices)?,
             Format::Ply => {
                 model.mesh().write_shaded_corners(output, &baked.corners, directions.total())?
             }
             _ => model.write_glb(output, &baked.corners.iter().map(shares).collect::<Vec<_>>())?,
         }
-        let paint = |triangle, at| Some([self.share(baked.at(triangle, at)?); 3]);
         Ok(Done {
             what: report::counted(baked.vertices.len(), "vertex", "vertices"),
             spread: match self.format {
@@ -191,7 +191,7 @@ impl Job<'_> {
                 _ => Spread::of(baked.corners.as_flattened().iter().map(|&value| value.into())),
             },
             summary: baked.summary,
-            picture: self.view.as_ref().map(|view| self.baker.picture(view, paint)).transpose()?,
+            picture,
         })
     }
 
@@ -199,23 +199,29 @@ impl Job<'_> {
         let (directions, output) = (&self.inputs.directions, &self.args.output);
         let baked =
             self.baker.points(points, directions, self.args.distance, progress::of("Baking"))?;
+        let draw = |view| {
+            let greys: Vec<_> = baked.values.iter().map(|&value| [self.share(value); 3]).collect();
+            self.baker.picture_of_points(view, points, &greys)
+        };
+        let picture = self.view.as_ref().map(draw).transpose()?;
         if let Format::Table(table) = self.format {
-            table.write_numbers(output, ["open"], baked.values.as_chunks().0)?;
+            self.write_table(table, &baked.values)?;
         } else {
             let positions = points.iter().map(|&[x, y, z, ..]| [x, y, z]).collect();
             let cloud = Mesh { positions, triangles: Vec::new() };
             cloud.write_shaded(output, &baked.values, directions.total())?;
         }
-        let draw = |view| {
-            let greys: Vec<_> = baked.values.iter().map(|&value| [self.share(value); 3]).collect();
-            self.baker.picture_of_points(view, points, &greys)
-        };
         Ok(Done {
             what: report::counted(points.len(), "point", "points"),
             spread: Spread::of(baked.values.iter().copied()),
             summary: baked.summary,
-            picture: self.view.as_ref().map(draw).transpose()?,
+            picture,
         })
+    }
+
+    fn write_table(&self, format: TableFormat, values: &[f64]) -> Result<()> {
+        let written = format.write_numbers(&self.args.output, ["open"], values.as_chunks().0);
+        ignore_closed_pipe(written.map_err(Into::into))
     }
 
     /// A value as a grey from 0 to 1.

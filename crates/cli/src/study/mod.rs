@@ -6,7 +6,7 @@ pub mod sun;
 
 use crate::render::ViewArgs;
 use crate::sources::{BlockerArgs, Files};
-use crate::{Global, input, progress};
+use crate::{Global, ignore_closed_pipe, input, progress};
 use anyhow::{Context, Result};
 use occlude_bake::{Baker, Compass, Error, Grid, Sensors, Study};
 use occlude_mesh::write_png;
@@ -66,7 +66,7 @@ impl StudyArgs {
         measure: impl for<'a> FnOnce(&Baker, Sensors<'a>, Compass) -> Result<Study<'a>, Error>,
     ) -> Result<()> {
         let Self { mesh, blockers, points, output, picture, .. } = self;
-        let format = Format::of(output)?;
+        let (format, title) = (Format::of(output)?, self.title.as_deref());
         let up = self.view.known_up(mesh).with_context(|| {
             format!("{} does not say which way is up: add --up z or --up y", mesh.display())
         })?;
@@ -79,7 +79,7 @@ impl StudyArgs {
             let sources = sources.get_or_init(|| read);
             let packed = sources.surface(mesh)?.with_up(Some(up.axis()));
             let surface = surface.get_or_init(|| packed.keep_winding(self.keep_winding));
-            picture.iter().try_for_each(|_| view.check_chart(surface))?;
+            picture.iter().try_for_each(|_| view.check_chart(surface, title))?;
             let starts: Vec<_> =
                 sources.model.parts().iter().map(|at| at.triangles.start).collect();
             let grid = points.is_none().then(|| Grid::new(surface, compass, &starts, self.grid));
@@ -91,15 +91,16 @@ impl StudyArgs {
         let baker = Baker::new(&device, surface)?;
         let study = measure(&baker, sensors, compass)?;
         let size = grid.as_ref().map(Grid::size);
-        match format {
+        // Drawing comes first, so that its failure replaces no output.
+        let draw = |_| baker.chart(&study, &view, title, progress::of("Drawing"));
+        let pixels = picture.as_ref().map(draw).transpose()?;
+        ignore_closed_pipe(match format {
             Format::Csv => {
                 output::table(output, &study, sources.model.parts(), size, wording.column)
             }
             Format::Ply => output::cells(output, &study),
-        }?;
-        if let Some(path) = picture {
-            let pixels =
-                baker.chart(&study, &view, self.title.as_deref(), progress::of("Drawing"))?;
+        })?;
+        if let (Some(path), Some(pixels)) = (picture, pixels) {
             write_png(path, view.size, &pixels)?;
         }
         note!("{}", output::closing_line(output, &study, size, &wording.subject));

@@ -27,7 +27,7 @@ fn a_device_from_the_list_can_be_chosen() {
 #[test]
 fn help_has_an_example_for_each_command() {
     let folder = Folder::with(&[]);
-    for command in ["bake", "bench", "devices", "info", "render", "trace"] {
+    for command in ["bake", "bench", "devices", "info", "render", "sky", "sun", "trace"] {
         let help = folder.run(&format!("{command} --help"));
         assert!(help.contains(&format!("\n  occlude {command}")), "{help}");
     }

@@ -4,6 +4,7 @@ use crate::shapes::Shape;
 use crate::{Folder, in_workspace};
 use glam::{DAffine3, DVec3};
 use occlude_mesh::Mesh;
+use std::io::Write;
 
 const SITE: DVec3 = DVec3::new(500_000.0, 5_000_000.0, 0.0);
 
@@ -117,7 +118,7 @@ fn a_sensor_under_a_far_balcony_stays_in_its_shade() {
 fn a_town_gives_the_same_hits_at_any_offset() {
     let path = in_workspace("../shared/meshes/delft.obj");
     if !path.exists() {
-        return eprintln!("Skipped: {} is absent.", path.display());
+        return writeln!(std::io::stderr(), "skipped: {} is absent", path.display()).unwrap();
     }
     let town = Mesh::read(path).unwrap();
     // On this grid, every offset below adds exactly.

@@ -82,6 +82,30 @@ fn a_closed_pipe_is_no_failure() {
     assert_eq!(folder.read("out.csv"), "occluded\n1\n0\n");
 }
 
+#[test]
+fn a_closed_pipe_does_not_cost_the_picture() {
+    for command in ["bake", "bake --points norm_xyz.csv", "sky --up y --grid 9"] {
+        let folder = faults();
+        let arguments = format!("{command} floor.obj -o - --picture a.png --size 320x240");
+        let closed = Stdio::from(std::io::pipe().unwrap().1);
+        let output = folder.command(&arguments).stdout(closed).output().unwrap();
+        assert!(output.status.success() && folder.path("a.png").exists(), "{command}");
+    }
+}
+
+#[test]
+fn a_picture_never_replaces_an_objs_texture() {
+    let folder = faults();
+    let obj = format!("mtllib a.mtl\n{}", folder.read("floor.obj"));
+    for (name, text) in [("a.obj", &*obj), ("a.mtl", "newmtl a\nmap_Kd a.png\n"), ("a.png", "wood")]
+    {
+        std::fs::write(folder.path(name), text).unwrap();
+    }
+    folder.fails("render a.obj -o a.png --size 8x8", "also an input");
+    folder.fails("bake porch.obj --context a.obj -o - --picture a.png", "also an input");
+    assert_eq!(folder.read("a.png"), "wood");
+}
+
 /// More rays than `trace` holds at once.
 const MANY: usize = 600_000;
 

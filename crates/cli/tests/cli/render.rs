@@ -1,15 +1,12 @@
-use crate::Folder;
 use crate::shapes::Shape;
+use crate::{Folder, png};
 use glam::{DAffine3, DVec3};
 
 /// A square picture of 64 pixels a side.
 fn render(shape: &Shape, options: &str) -> Vec<[u8; 3]> {
     let folder = Folder::with(&[("a.obj", &shape.obj())]);
     folder.run(&format!("render a.obj -o a.png --size 64x64 --samples 16 {options}"));
-    let file = std::io::Cursor::new(std::fs::read(folder.path("a.png")).unwrap());
-    let mut pixels = vec![[0; 3]; 64 * 64];
-    png::Decoder::new(file).read_info().unwrap().next_frame(pixels.as_flattened_mut()).unwrap();
-    pixels
+    png(&folder, "a.png").0.as_chunks().0.to_vec()
 }
 
 #[test]

@@ -10,7 +10,6 @@ pub struct Canvas {
     size: [usize; 2],
     /// Rows from the top.
     pub pixels: Vec<Colour>,
-    font: FontRef<'static>,
 }
 
 /// How a line of text is set.
@@ -27,9 +26,7 @@ pub struct Type {
 
 impl Canvas {
     pub fn new(size: [usize; 2], colour: Colour) -> Self {
-        let font = FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT);
-        let font = font.expect("the embedded font is valid");
-        Self { size, pixels: vec![colour; size[0] * size[1]], font }
+        Self { size, pixels: vec![colour; size[0] * size[1]] }
     }
 
     /// Copies whole rows in, from row `top` down.
@@ -62,7 +59,7 @@ impl Canvas {
 
     /// Sets a line of text with its baseline through `anchor`.
     pub fn text(&mut self, text: &str, anchor: Vec2, style: Type) {
-        let font = self.font.clone();
+        let font = font();
         let (unit, mut width, mut before) = (font.as_scaled(1.0), 0.0, None);
         let place = |id: GlyphId| {
             let start = width + before.replace(id).map_or(0.0, |before| unit.kern(before, id));
@@ -92,6 +89,16 @@ impl Canvas {
             *pixel = mixed(*pixel, colour, cover);
         }
     }
+}
+
+fn font() -> FontRef<'static> {
+    FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).expect("the embedded font is valid")
+}
+
+/// The first character that would be drawn as an empty box.
+pub fn missing_letter(text: &str) -> Option<char> {
+    let font = font();
+    text.chars().find(|&letter| font.glyph_id(letter) == GlyphId(0))
 }
 
 pub fn mixed(under: Colour, over: Colour, cover: f32) -> Colour {

@@ -29,7 +29,12 @@ const YAWS: [f64; 4] = [-20.0, 20.0, -40.0, 40.0];
 
 impl View {
     /// Says whether [`Baker::chart`] can be drawn so, before any long work.
-    pub fn check_chart(&self, surface: &Surface) -> Result<(), Error> {
+    pub fn check_chart(&self, surface: &Surface, title: Option<&str>) -> Result<(), Error> {
+        if let Some(letter) = title.and_then(canvas::missing_letter) {
+            return Err(Error::InvalidArgument(format!(
+                "the picture's font has no {letter:?}; write the title without it"
+            )));
+        }
         let [width, height] = LEAST_SIZE;
         require(self.size[0] >= width && self.size[1] >= height, || {
             format!("a picture with a legend needs at least {width}x{height} pixels")
@@ -48,7 +53,7 @@ impl Baker<'_> {
         title: Option<&str>,
         progress: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Vec<[u8; 3]>, Error> {
-        view.check_chart(self.surface)?;
+        view.check_chart(self.surface, title)?;
         let (page, compass) = (Page::new(view.size), study.compass);
         let size = [view.size[0], page.rows().len() as u32];
         let is_southern = matches!(&study.subject, Subject::Sun(path) if path.is_southern());

@@ -105,6 +105,7 @@ fn bad_arguments_are_named_before_a_device_is_needed() {
         (format!("{at} {day} --north inf"), "north cannot"),
         (format!("{at} {day} --grid 0.001"), "too many cells"),
         (format!("{at} {day} --picture a.png --size 90x90"), "at least 320x240"),
+        (format!("{at} {day} --picture a.png --title Köln-Αθήνα-Київ-東京"), "has no '東'"),
     ] {
         folder.fails(&format!("sun a.obj --up y -o a.csv --device none {options}"), cause);
     }
