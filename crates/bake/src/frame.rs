@@ -14,7 +14,7 @@ use occlude_pack::assembly::{Flattened, Packed};
 use occlude_shaders::{ProgramId, layout::TRACE_GROUP};
 use occlude_trace::{AdaptiveTracer, Buffer, CommandList, Device, Tracer};
 use std::borrow::Cow;
-use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::ControlFlow;
 
 /// A surface on the device, rounded about one origin. Only a mesh with clusters that lie too far
 /// apart for `f32` needs more than one.
@@ -118,14 +118,9 @@ impl<'a> Frame<'a> {
             let (first, uploaded) = (values.len(), device.upload(probes)?);
             values.resize(first + probes.len(), [0.0; N]);
             for (column, &query) in queries.iter().enumerate() {
-                let (directions, mut counted) = (query.directions(), 0);
-                let sums =
-                    Self::launch(&tracer, &uploaded, probes.len() as u64, query, |finished| {
-                        let steps = finished - std::mem::replace(&mut counted, finished);
-                        meter
-                            .advance(if column == 0 { steps } else { 0 })
-                            .map_or(Break(()), Continue)
-                    })?;
+                let (directions, mut stage) = (query.directions(), meter.stage());
+                let report = |finished| stage(if column == 0 { finished } else { 0 });
+                let sums = Self::launch(&tracer, &uploaded, probes.len() as u64, query, report)?;
                 for (probe, sum) in (first..values.len()).zip(sums) {
                     if sum & UNFINISHED != 0 {
                         let ray = probe * directions.count();

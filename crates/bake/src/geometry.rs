@@ -22,10 +22,13 @@ pub fn area([a, b, c]: Triangle) -> f64 {
     (b - a).cross(c - a).length() / 2.0
 }
 
+pub fn longest_edge([a, b, c]: Triangle) -> f64 {
+    a.distance(b).max(b.distance(c)).max(c.distance(a))
+}
+
 /// The least height, across the longest edge.
-pub fn width(triangle @ [a, b, c]: Triangle) -> f64 {
-    2.0 * area(triangle)
-        / a.distance(b).max(b.distance(c)).max(c.distance(a)).max(f64::MIN_POSITIVE)
+pub fn width(triangle: Triangle) -> f64 {
+    2.0 * area(triangle) / longest_edge(triangle).max(f64::MIN_POSITIVE)
 }
 
 /// The angle at each vertex.

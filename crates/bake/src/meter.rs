@@ -24,6 +24,15 @@ impl<'a> Meter<'a> {
         Self::new(0, quietly)
     }
 
+    /// A callback for one stage of the work, which reports all that it has done so far.
+    pub fn stage(&mut self) -> impl FnMut(u64) -> ControlFlow<()> {
+        let mut counted = 0;
+        move |done| {
+            let steps = done - std::mem::replace(&mut counted, done);
+            self.advance(steps).map_or(ControlFlow::Break(()), ControlFlow::Continue)
+        }
+    }
+
     pub fn advance(&mut self, steps: u64) -> Result<(), occlude_trace::Error> {
         self.done = self.total.min(self.done + steps);
         Progress::report(self.done, self.total, &mut self.report)

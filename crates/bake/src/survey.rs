@@ -11,7 +11,7 @@ use std::f64::consts::{GOLDEN_RATIO, TAU};
 
 /// The rays from each side of a place.
 const RAYS: usize = 32;
-/// The places that are dealt out by area. As many again go to the patches alike.
+/// How many places are shared among the patches by area. Each gets at least an equal share, up to 64.
 const PLACES: usize = 1 << 15;
 /// About how many samples are traced at a time.
 const BATCH: usize = 1 << 15;
@@ -27,7 +27,7 @@ pub struct Outlook {
     pub openness: f64,
     /// The share that leave the scene, from the tenth where most do.
     pub sky: f64,
-    /// The most that any place in its most sheltered third sees of that.
+    /// The share of sky that a third of its places do not exceed.
     pub sheltered_sky: f64,
     /// The sides that its rays hit, with the share of all its rays that hit each.
     pub hits: Vec<(PatchSide, f32)>,

@@ -10,7 +10,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 use std::ops::ControlFlow;
 
-/// The samples that go to the triangles alike. At least as many again are dealt out by area.
+/// How many samples are shared equally among the triangles. At least as many again go by area.
 const SAMPLES: f64 = (1 << 15) as f64;
 /// A triangle is cut into at most this number squared of cells.
 const MOST_CUTS: u32 = 16;

@@ -112,13 +112,14 @@ fn pixel_of(camera: &Camera, sample: usize) -> DVec2 {
     DVec2::new((pixel % camera.size[0]) as f64, (pixel / camera.size[0]) as f64)
 }
 
-/// The sRGB transfer function, and its inverse.
+/// The sRGB transfer function.
 fn encoded(linear: f64) -> u8 {
     let encoded =
         if linear < 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
     (255.0 * encoded).round() as u8
 }
 
+/// The inverse of the sRGB transfer function, from 0 to 1.
 pub(crate) fn linear(encoded: f64) -> f64 {
     if encoded < 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }

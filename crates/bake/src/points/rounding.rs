@@ -75,7 +75,7 @@ impl Rounding {
     }
 
     fn error_with(&self, position: DVec3, decimals: i32) -> DVec3 {
-        // The fewer the decimals, the finer they must be for the scene to pass as rounded.
+        // Few decimals pass as rounded, and not as typed, only if they are fine beside the scene.
         let coarsest = self.size * [1e-4, 1e-4, 1e-3, 1e-2][decimals.clamp(0, 3) as usize];
         let is_long = self.most.significant >= 3 || decimals >= 2;
         let believed = |error: f64| if is_long && error <= coarsest { error } else { 0.0 };

@@ -20,7 +20,7 @@ pub use period::Period;
 use rayon::prelude::*;
 use results::Subject;
 pub use results::{Cell, CellMesh, Study};
-use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::ControlFlow;
 pub use sun_path::SunPath;
 
 /// Where a study measures.
@@ -121,10 +121,8 @@ impl Baker<'_> {
         directions: &Directions,
         meter: &mut Meter,
     ) -> Result<(), Error> {
-        let mut counted = 0;
-        let progress = |Progress { done, .. }| {
-            meter.advance(done - std::mem::replace(&mut counted, done)).map_or(Break(()), Continue)
-        };
+        let mut stage = meter.stage();
+        let progress = |Progress { done, .. }| stage(done);
         match placed {
             Placed::Cells(open, samples) => {
                 let values = self.samples(samples, directions, f64::INFINITY, progress)?;

@@ -2,7 +2,7 @@
 
 use super::clip::Squares;
 use crate::Surface;
-use crate::geometry::{Triangle, area, bounds, normal};
+use crate::geometry::{area, bounds, longest_edge, normal};
 use crate::topology::Topology;
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
@@ -70,10 +70,6 @@ pub fn facets(
     let mut grown: Vec<_> = grown.collect();
     grown.par_sort_unstable_by_key(|triangles| triangles[0]);
     grown.into_par_iter().map(|triangles| joiner.lay_out(triangles, up, size)).collect()
-}
-
-pub fn longest_edge([a, b, c]: Triangle) -> f64 {
-    a.distance(b).max(b.distance(c)).max(c.distance(a))
 }
 
 impl Facet {

@@ -1,8 +1,7 @@
 //! The size of a grid's cells.
 
-use super::facet::longest_edge;
 use crate::error::require;
-use crate::geometry::area;
+use crate::geometry::{area, longest_edge};
 use crate::study::round_numbers;
 use crate::{Error, Surface};
 
