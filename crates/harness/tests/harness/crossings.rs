@@ -23,7 +23,7 @@ pub fn triangulated(faces: impl IntoIterator<Item = [Vec3; 4]>) -> Model {
 }
 
 /// The device's counts, and those under fast math where that has been built.
-fn counts(device: &Gpu, scene: &Scene, rays: &[Ray]) -> Vec<Vec<u32>> {
+pub fn counts(device: &Gpu, scene: &Scene, rays: &[Ray]) -> Vec<Vec<u32>> {
     let on_device = Tracer::new(device, scene).unwrap().count(rays).unwrap();
     [on_device].into_iter().chain(fast_math::words("count", scene.bytes(), rays)).collect()
 }

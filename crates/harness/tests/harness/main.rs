@@ -17,6 +17,7 @@ mod leaks;
 mod lift;
 mod meaning;
 mod oracle;
+mod oriented;
 mod rays;
 mod report;
 mod suite;

@@ -3,7 +3,7 @@
 //! (2017). It also bounds the depth, and orders each node's children for any-hit rays.
 
 use super::binned_sah::BinaryNode;
-use super::{Format, Reference};
+use super::{Format, Frame, Reference, Subtree};
 use crate::parallel;
 use arrayvec::ArrayVec;
 use bumpalo::Bump;
@@ -24,9 +24,9 @@ pub(crate) struct Child<'a> {
     pub bounds: Aabb,
     pub kind: Kind<'a>,
     /// The probability that a ray which hits the AABB is blocked in it.
-    opacity: f32,
+    pub(super) opacity: f32,
     /// The expected number of nodes and primitives that such a ray tests in it.
-    cost: f32,
+    pub(super) cost: f32,
 }
 
 #[derive(Clone, Debug)]
@@ -40,6 +40,8 @@ pub(crate) enum Kind<'a> {
 pub(crate) struct Node<'a> {
     /// Up to four, in traversal order.
     pub children: &'a [Child<'a>],
+    /// That of their bounds, in an oriented node.
+    pub frame: Option<&'a Frame>,
     /// What [`Format::size_from_link`] gives for them, or `u32::MAX` if that is more.
     pub(super) size_from_link: u32,
 }
@@ -50,22 +52,28 @@ type Children<'a> = ArrayVec<Child<'a>, 4>;
 pub(super) fn collapse<'a>(
     nodes: &[BinaryNode],
     references: &[Reference],
+    subtrees: &[Subtree<'a>],
     format: Format,
     arena: &'a Arena,
 ) -> &'a [Child<'a>] {
     let left_slots = nodes.par_iter().map(|_| Default::default()).collect();
-    let collapser = Collapser { nodes, references, left_slots, format, arena };
+    let subtree_levels = subtrees.iter().map(levels).max().unwrap_or(0);
+    let collapser =
+        Collapser { nodes, references, subtrees, subtree_levels, left_slots, format, arena };
     collapser.plan(0);
     let root = collapser.child(0, 0);
     match root.kind {
-        Kind::Node(node) => node.children,
-        Kind::Leaf(_) => arena.get_or_default().alloc([root]),
+        Kind::Node(Node { children, frame: None, .. }) => children,
+        _ => arena.get_or_default().alloc([root]),
     }
 }
 
 struct Collapser<'a, 'input> {
     nodes: &'input [BinaryNode],
     references: &'input [Reference],
+    subtrees: &'input [Subtree<'a>],
+    /// The most levels that any of those may take.
+    subtree_levels: u32,
     /// The dynamic program's table: given 2, 3 or 4 slots, how many go to a binary node's
     /// left child. With 0, the subtree stays one node.
     left_slots: Vec<[AtomicU8; 3]>,
@@ -104,11 +112,9 @@ impl<'a> Collapser<'a, '_> {
         if count <= self.format.leaf_size() {
             let mut references = ArrayVec::<_, MAX_LEAF_SIZE>::new();
             self.visit_references(index, &mut |reference| references.push(reference));
-            return Child::leaf(&references);
+            return self.leaf(&references);
         }
-        // A balanced BVH4 needs ceil(log4 n) levels. If only that many remain
-        // before the stack limit, split evenly.
-        if depth + count.next_power_of_two().ilog2().div_ceil(2) >= BVH_DEPTH {
+        if self.is_short_of_levels(index, depth) {
             let mut references = Vec::new();
             self.visit_references(index, &mut |reference| references.push(reference));
             return self.balanced(&references);
@@ -127,9 +133,12 @@ impl<'a> Collapser<'a, '_> {
     fn node(&self, mut children: Children<'a>) -> Child<'a> {
         // A free slot costs nothing to test, so a grandchild moves up into it, which `max_nodes`
         // relies on. With larger leaves that would leave more records half empty.
+        let can_spare = |child: &Child| {
+            matches!(child.kind, Kind::Node(Node { children: [_, _, ..], frame: None, .. }))
+        };
         while self.format.leaf_size() == 1
             && children.len() < 4
-            && let Some(at) = children.iter().position(|it| matches!(it.kind, Kind::Node(_)))
+            && let Some(at) = children.iter().position(can_spare)
             && let Kind::Node(Node { children: below, .. }) = children.swap_remove(at).kind
         {
             children.push(below[0].clone());
@@ -138,18 +147,32 @@ impl<'a> Collapser<'a, '_> {
                 rest => self.node(rest.iter().cloned().collect()),
             });
         }
-        let children = self.arena.get_or_default().alloc_slice_fill_iter(children);
-        // Any hit ends the traversal, so the best order is by opacity per cost, which is at most 1.
-        // Leaves sort first, because the traversal tests them before it descends.
-        let priority = |child: &Child| match child.kind {
-            Kind::Leaf(_) => 2.0 + child.opacity / child.cost,
-            Kind::Node(_) => child.opacity / child.cost,
-        };
-        children.sort_by(|a, b| priority(b).total_cmp(&priority(a)));
-        let (opacity, cost) = any_hit_estimate(children);
-        let size_from_link = self.format.size_from_link(children).try_into().unwrap_or(u32::MAX);
-        let kind = Kind::Node(Node { children, size_from_link });
-        Child { bounds: bounds_of(children), kind, opacity, cost }
+        // Sibling nodes are all plain or all oriented, so where both meet the oriented ones move down.
+        if children.iter().any(Child::is_oriented) && children.iter().any(Child::is_plain_node) {
+            let oriented: Children;
+            (oriented, children) = children.into_iter().partition(Child::is_oriented);
+            children.push(Child::node(oriented, None, self.format, self.arena));
+        }
+        Child::node(children, None, self.format, self.arena)
+    }
+
+    /// A leaf, or the subtree that its reference stands for.
+    fn leaf(&self, references: &[Reference]) -> Child<'a> {
+        let subtree = Subtree::of(self.subtrees, &references[0]);
+        subtree.map_or_else(|| Child::leaf(references), |it| it.root.clone())
+    }
+
+    /// Whether a binary node at `depth` has no more levels left than a balanced BVH4 over it needs.
+    fn is_short_of_levels(&self, index: usize, depth: u32) -> bool {
+        let needed = depth + self.nodes[index].count.next_power_of_two().ilog2().div_ceil(2);
+        // Only deep nodes need look for their own subtrees.
+        needed + self.subtree_levels >= BVH_DEPTH && {
+            let mut own = 0;
+            self.visit_references(index, &mut |reference| {
+                own = own.max(Subtree::of(self.subtrees, &reference).map_or(0, levels));
+            });
+            needed + own >= BVH_DEPTH
+        }
     }
 
     /// Appends the binary nodes with which a subtree fills at most `slots` slots.
@@ -176,15 +199,40 @@ impl<'a> Collapser<'a, '_> {
     /// The shallowest subtree over these references.
     fn balanced(&self, references: &[Reference]) -> Child<'a> {
         if references.len() <= self.format.leaf_size() as usize {
-            return Child::leaf(references);
+            return self.leaf(references);
         }
         let quarters = references.chunks(references.len().div_ceil(4));
         self.node(quarters.map(|quarter| self.balanced(quarter)).collect())
     }
 }
 
-impl Child<'_> {
-    fn leaf(references: &[Reference]) -> Self {
+/// The levels that a subtree may take, with the plain node that it may move down into.
+fn levels(subtree: &Subtree) -> u32 {
+    subtree.height + 1
+}
+
+impl<'a> Child<'a> {
+    pub(super) fn node(
+        children: impl IntoIterator<Item = Self, IntoIter: ExactSizeIterator>,
+        frame: Option<&'a Frame>,
+        format: Format,
+        arena: &'a Arena,
+    ) -> Self {
+        let children = arena.get_or_default().alloc_slice_fill_iter(children);
+        // Any hit ends the traversal, so the best order is by opacity per cost, which is at most 1.
+        // Leaves sort first, because the traversal tests them before it descends.
+        let priority = |child: &Child| match child.kind {
+            Kind::Leaf(_) => 2.0 + child.opacity / child.cost,
+            Kind::Node(_) => child.opacity / child.cost,
+        };
+        children.sort_by(|a, b| priority(b).total_cmp(&priority(a)));
+        let (opacity, cost) = any_hit_estimate(children);
+        let size_from_link = format.size_from_link(children).try_into().unwrap_or(u32::MAX);
+        let kind = Kind::Node(Node { children, frame, size_from_link });
+        Child { bounds: bounds_of(children), kind, opacity, cost }
+    }
+
+    pub fn leaf(references: &[Reference]) -> Self {
         let bounds = references.iter().fold(Aabb::empty(), |all, it| all.union(&it.bounds));
         Self {
             bounds,
@@ -215,7 +263,7 @@ pub(crate) fn any_hit_estimate(children: &[Child]) -> (f32, f32) {
 
 /// The SAH's probability that a ray through `bounds` hits a convex shape in it.
 /// `half_area` is half its surface, which for a flat shape is one side.
-fn hit_probability(half_area: f32, bounds: &Aabb) -> f32 {
+pub(super) fn hit_probability(half_area: f32, bounds: &Aabb) -> f32 {
     (half_area / bounds.half_area()).min(1.0)
 }
 

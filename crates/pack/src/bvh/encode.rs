@@ -1,6 +1,6 @@
 //! Writes a BVH's nodes as `bvh/layout.hlsli` describes them, for meshes and for the top level.
 
-use super::{Child, Format, Kind, bounds_of, format, interval};
+use super::{Child, Format, Frame, Kind, Node, bounds_of, format, interval};
 use arrayvec::ArrayVec;
 use obvhs::aabb::Aabb;
 use occlude_shaders::layout::*;
@@ -54,7 +54,7 @@ pub(crate) fn encode(
         if root.is_empty() { 0.0 } else { bounds.min.abs().max(bounds.max.abs()).max_element() };
     let encoder = Encoder { format, padding: 2.0 * interval::slab_bias(largest), record };
     let node = &mut output.take((ROOT + NODE_UNITS) as usize, format).units[ROOT as usize..];
-    Encoded { nodes: encoder.subtree(root, node, output), largest }
+    Encoded { nodes: encoder.subtree(root, None, node, output), largest }
 }
 
 struct Encoder<R> {
@@ -65,7 +65,13 @@ struct Encoder<R> {
 
 impl<R: Fn(&[u32], Output) + Sync> Encoder<R> {
     /// Writes a node and its descendants, and returns the number of nodes.
-    fn subtree(&self, children: &[Child], node: &mut [Unit], mut below: Output) -> u32 {
+    fn subtree(
+        &self,
+        children: &[Child],
+        frame: Option<&Frame>,
+        node: &mut [Unit],
+        mut below: Output,
+    ) -> u32 {
         const WORTH_A_THREAD: usize = 8192;
         let (format, size) = (self.format, below.units.len());
         let link = format.link(below.start, children);
@@ -91,7 +97,11 @@ impl<R: Fn(&[u32], Output) + Sync> Encoder<R> {
                 }
             }
         }
-        self.node(slots, leaf_mask, (link as u32) << LINK_SHIFT | node_mask, node);
+        let link_word = (link as u32) << LINK_SHIFT | node_mask;
+        match frame {
+            Some(frame) => oriented_node(slots, frame, leaf_mask, link_word, node),
+            None => self.node(slots, leaf_mask, link_word, node),
+        }
 
         // The primitives of the highest bits lie nearest the link, and any padding farthest.
         let records = primitives.chunks(format.primitives_per_record());
@@ -100,12 +110,13 @@ impl<R: Fn(&[u32], Output) + Sync> Encoder<R> {
             (self.record)(primitives, below.take(below.start + format.record_units(), format));
         }
 
-        let nodes = below.take(link + (node_mask.count_ones() * NODE_UNITS) as usize, format);
-        let subtrees = format::nodes(children).zip(nodes.units.chunks_mut(NODE_UNITS as usize));
-        let subtrees = subtrees.map(|((_, node), units)| {
-            (node.children, units, below.take(format.end(below.start, node), format))
+        let nodes = format::nodes(children).map(|(_, node)| node);
+        let mut units = below.take(link + nodes.map(Node::units).sum::<usize>(), format);
+        let subtrees = format::nodes(children).map(|(_, node)| {
+            let own = units.take(units.start + node.units(), format).units;
+            (node.children, node.frame, own, below.take(format.end(below.start, node), format))
         });
-        let write = |(children, node, below)| self.subtree(children, node, below);
+        let write = |(children, frame, node, below)| self.subtree(children, frame, node, below);
         1 + if size < WORTH_A_THREAD {
             subtrees.map(write).sum::<u32>()
         } else {
@@ -120,13 +131,32 @@ impl<R: Fn(&[u32], Output) + Sync> Encoder<R> {
         origin[0] = interval::node_origin(origin[0], flags, leaf_mask);
         for (axis, origin) in origin.iter_mut().enumerate() {
             *origin = interval::node_origin(*origin, 0, 0);
-            units[axis] = slots.map(|slot| {
-                slot.map_or(0, |Child { bounds, .. }| {
-                    interval::encode(bounds.min[axis], bounds.max[axis], *origin, self.padding)
-                })
-            });
+            units[axis] = intervals(slots, axis, *origin, self.padding);
         }
         let [x, y, z] = origin.map(f32::to_bits);
         units[3] = [x, y, z, link];
     }
+}
+
+fn oriented_node(
+    slots: [Option<&Child>; 4],
+    frame: &Frame,
+    leaf_mask: u32,
+    link: u32,
+    units: &mut [Unit],
+) {
+    for axis in 0..3 {
+        units[axis] = intervals(slots, axis, 0.0, 0.0);
+        let column = frame.matrix.col(axis).extend(frame.origin[axis]);
+        units[NODE_UNITS as usize + axis] = column.to_array().map(f32::to_bits);
+    }
+    units[3] = [leaf_mask, frame.reach.to_bits(), 0, link];
+}
+
+fn intervals(slots: [Option<&Child>; 4], axis: usize, origin: f32, padding: f32) -> Unit {
+    slots.map(|slot| {
+        slot.map_or(0, |Child { bounds, .. }| {
+            interval::encode(bounds.min[axis], bounds.max[axis], origin, padding)
+        })
+    })
 }

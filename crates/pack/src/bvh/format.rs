@@ -33,29 +33,43 @@ impl Format {
 
     /// The link of a node whose descendants start at `start`. Its leaves' records lie between the two.
     pub(super) fn link(self, start: usize, children: &[Child]) -> usize {
-        let (mut primitives, mut alignment) = (0, 1);
-        for child in children {
-            match &child.kind {
-                Kind::Leaf(leaf) => primitives += leaf.len(),
-                // The traversal relies on aligned nodes in exact storage, and none straddles a cache line.
-                Kind::Node(_) if self != Self::Compact => alignment = NODE_UNITS as usize,
-                Kind::Node(_) => {}
+        let primitives = |child: &Child| match &child.kind {
+            Kind::Leaf(leaf) => leaf.len(),
+            Kind::Node(_) => 0,
+        };
+        let primitives: usize = children.iter().map(primitives).sum();
+        let end = start + primitives.div_ceil(self.primitives_per_record()) * self.record_units();
+        match nodes(children).next() {
+            // The traversal relies on aligned nodes in exact storage, and none straddles a cache line.
+            Some((_, node)) if self != Self::Compact => {
+                (end - node.phase()).next_multiple_of(NODE_UNITS as usize) + node.phase()
             }
+            _ => end,
         }
-        let records = primitives.div_ceil(self.primitives_per_record());
-        (start + records * self.record_units()).next_multiple_of(alignment)
     }
 
     /// The units from a node's link on: its child nodes, and then the descendants of each.
     /// A link with anything after it is aligned, so this is the same at any address.
     pub(super) fn size_from_link(self, children: &[Child]) -> usize {
-        let start = nodes(children).count() * NODE_UNITS as usize;
-        nodes(children).fold(start, |start, (_, node)| self.end(start, node))
+        let link = nodes(children).next().map_or(0, |(_, node)| node.phase());
+        let start = link + nodes(children).map(|(_, node)| node.units()).sum::<usize>();
+        nodes(children).fold(start, |start, (_, node)| self.end(start, node)) - link
     }
 
     /// Where a node's descendants end, if they start at `start`.
     pub(super) fn end(self, start: usize, node: &Node) -> usize {
         self.link(start, node.children) + node.size_from_link as usize
+    }
+}
+
+impl Node<'_> {
+    pub(super) fn units(&self) -> usize {
+        (if self.frame.is_some() { ORIENTED_UNITS } else { NODE_UNITS }) as usize
+    }
+
+    /// How far past an aligned address the link to it lies. An odd link marks oriented nodes.
+    fn phase(&self) -> usize {
+        self.frame.is_some().into()
     }
 }
 

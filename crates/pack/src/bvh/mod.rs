@@ -3,17 +3,20 @@
 //! [`binned_sah`] builds a binary BVH from the top, [`reinsertion`] improves it, and [`collapse`]
 //! makes it four wide and orders the children. [`encode`](mod@encode) writes the nodes for the GPU,
 //! where their [`format`](mod@format) puts them, with each AABB quantized by [`interval`].
+//! Subtrees of [`oriented`] nodes come ready-made.
 
 mod binned_sah;
 mod collapse;
 mod encode;
 mod format;
 pub(crate) mod interval;
+mod oriented;
 mod reinsertion;
 
 pub(crate) use collapse::{Arena, Child, Kind, Node, any_hit_estimate, bounds_of, max_nodes};
 pub(crate) use encode::{ADDRESS_LIMIT, Encoded, Output, Unit, encode};
 pub(crate) use format::Format;
+pub(crate) use oriented::{Frame, ORIENTED_COST, Subtree, least_reach};
 
 use glam::DVec3;
 use obvhs::aabb::Aabb;
@@ -38,9 +41,10 @@ pub(crate) fn padded(min: DVec3, max: DVec3, size: f32) -> Aabb {
     Aabb::new(min - padding, max + padding)
 }
 
-/// The root's children.
+/// The root's children. The references include those of the `subtrees`.
 pub(crate) fn build<'a>(
     references: &[Reference],
+    subtrees: &[Subtree<'a>],
     format: Format,
     arena: &'a Arena,
 ) -> &'a [Child<'a>] {
@@ -49,5 +53,5 @@ pub(crate) fn build<'a>(
     }
     let mut nodes = binned_sah::build(references, reinsertion::TOP_NODES);
     reinsertion::improve(&mut nodes);
-    collapse::collapse(&nodes, references, format, arena)
+    collapse::collapse(&nodes, references, subtrees, format, arena)
 }

@@ -17,7 +17,7 @@ pub use top_level::TopLevel;
 use crate::bvh::{ADDRESS_LIMIT, Unit};
 use crate::origin::Origins;
 use crate::rounding::wide;
-use crate::scene::PackedMesh;
+use crate::scene::{Nodes, PackedMesh};
 use crate::{Error, SceneOptions, Triangles};
 use glam::DVec3;
 use occlude_shaders::layout::{GRID, NODE_UNITS};
@@ -61,7 +61,8 @@ impl Instanced {
         fits(size)?;
 
         let pack = |mesh: &Geometry| {
-            PackedMesh::new(mesh.triangles, SceneOptions::default(), Outline::new).ok()
+            PackedMesh::new(mesh.triangles, SceneOptions::default(), Nodes::Plain, Outline::new)
+                .ok()
         };
         let packed: Option<Vec<_>> = meshes.par_iter().map(pack).collect();
         let mut units = vec![[0; 4]; size];

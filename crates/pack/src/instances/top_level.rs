@@ -157,7 +157,7 @@ pub(super) fn write(
     };
     let references: Vec<_> = instances.par_iter().enumerate().filter_map(reference).collect();
     let arena = Arena::new();
-    let root = bvh::build(&references, Format::Instances, &arena);
+    let root = bvh::build(&references, &[], Format::Instances, &arena);
 
     let address = transforms_address(instances.len());
     let (top_level, transforms) = units[..size(instances.len())].split_at_mut(address);

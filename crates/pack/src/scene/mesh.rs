@@ -3,9 +3,10 @@
 //! Triangles pair into [`quads`], [`presplit`] gives each one or more AABBs, and [`bvh`] builds over
 //! those. Meanwhile [`twins`] finds the faces that are written twice. [`encode`] writes the bytes.
 
+use super::bundles::Bundles;
 use super::edges::Edges;
 use super::{SceneOptions, Storage, encode, presplit, quads, twins};
-use crate::bvh::{self, Arena, Child, Format, Unit};
+use crate::bvh::{self, Arena, Child, Format, Subtree, Unit};
 use crate::grid::Grid;
 use crate::{Error, Quantization, Triangles};
 use occlude_shaders::layout;
@@ -21,11 +22,19 @@ pub(crate) struct PackedMesh {
 /// The vertices of the quad that a leaf's primitive stands for.
 pub(crate) type VerticesOf<'a> = &'a (dyn Fn(u32) -> [[f32; 3]; 4] + Sync);
 
+/// Which nodes a mesh may have. The traversal of instances and of compact storage knows only plain ones.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Nodes {
+    Plain,
+    MayBeOriented,
+}
+
 impl PackedMesh {
     /// Also returns what `inspect` makes of the BVH's root.
     pub fn new<T>(
         triangles: &Triangles,
         options: SceneOptions,
+        nodes: Nodes,
         inspect: impl FnOnce(&[Child], VerticesOf) -> T,
     ) -> Result<(Self, T), Error> {
         let too_large = Error::SceneTooLarge { triangles: triangles.len() };
@@ -40,8 +49,15 @@ impl PackedMesh {
         let (edges, arena) = (Edges::new(stored), Arena::new());
         let build = || {
             let quads = quads::pair(stored, &edges);
-            let (references, cells) = presplit::references(&quads);
-            (quads, cells, references.len(), bvh::build(&references, format, &arena))
+            let min_gain = presplit::min_gain(&quads, format);
+            let Bundles { subtrees, is_bundled } = match (nodes, format) {
+                (Nodes::MayBeOriented, Format::Exact) => Bundles::find(&quads, min_gain, &arena),
+                _ => Bundles::default(),
+            };
+            let (mut references, cells) = presplit::references(&quads, min_gain, &is_bundled);
+            let leaves = references.len() + is_bundled.iter().filter(|it| **it).count();
+            references.extend(Subtree::references(&subtrees));
+            (quads, cells, leaves, bvh::build(&references, &subtrees, format, &arena))
         };
         let twins = || if options.triangle_map { twins::find(stored, &edges) } else { Vec::new() };
         let ((quads, cells, references, root), twins) = rayon::join(build, twins);

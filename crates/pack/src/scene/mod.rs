@@ -1,5 +1,6 @@
 //! A mesh of any size, or instances of several, packed into a BVH for `scene.hlsli`.
 
+mod bundles;
 mod edges;
 mod encode;
 mod instanced;
@@ -9,7 +10,7 @@ mod quads;
 mod twins;
 
 pub use instanced::Placement;
-pub(crate) use mesh::{PackedMesh, VerticesOf};
+pub(crate) use mesh::{Nodes, PackedMesh, VerticesOf};
 
 use crate::bvh::Unit;
 use crate::grid::Grid;
@@ -62,7 +63,7 @@ impl Scene {
     /// Builds the BVH on all cores. The same triangles give the same bytes.
     pub fn pack(triangles: &Triangles, options: SceneOptions) -> Result<Self, Error> {
         let (PackedMesh { units, occlusion_units, bounds, grid }, ()) =
-            PackedMesh::new(triangles, options, |_, _| ())?;
+            PackedMesh::new(triangles, options, Nodes::MayBeOriented, |_, _| ())?;
         Ok(Self {
             units,
             occlusion_units,

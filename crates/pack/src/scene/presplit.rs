@@ -3,11 +3,11 @@
 //! High-Quality Bounding Volume Hierarchies" (2013). Each one's leaf stores the whole quad.
 
 use super::quads::Quad;
-use crate::bvh::{Reference, padded};
+use crate::bvh::{ADDRESS_LIMIT, Format, Reference, padded};
 use crate::parallel;
 use crate::polygon::{clip, vector_area};
 use crate::rounding::{power_of_two_below, wide};
-use glam::DVec3;
+use glam::{DVec3, Vec2};
 use obvhs::aabb::Aabb;
 use occlude_shaders::layout::{CELL_OVERLAP, gamma};
 use rayon::prelude::*;
@@ -17,6 +17,10 @@ use rayon::prelude::*;
 const TIGHT: f64 = 2.0;
 /// A split must be able to save this many times the mean AABB's area, which bounds their number.
 const MIN_GAIN: f64 = 2.0;
+/// The same where the mean AABB is itself far from tight, as in hair. That nearly doubles the references.
+const MIN_GAIN_OF_SLIVERS: f64 = 0.6;
+/// More quads could then outgrow the address range.
+const MAX_QUADS_TO_DOUBLE: usize = ADDRESS_LIMIT / 32;
 const MAX_SPLIT_DEPTH: u32 = 8;
 
 /// The part of space in which one reference to a pre-split quad counts a hit.
@@ -27,15 +31,30 @@ pub(super) struct Cell {
     pub corners: [[f32; 3]; 2],
 }
 
+/// The half area that a split must be able to save.
+pub(super) fn min_gain(quads: &[Quad], format: Format) -> f64 {
+    let areas =
+        |quad: &Quad| Vec2::new(quad.bounds().half_area(), quad.projected_area()).as_dvec2();
+    let [aabb, projected] = (parallel::sum(quads, areas) / quads.len() as f64).to_array();
+    let has_room = format == Format::Exact && quads.len() < MAX_QUADS_TO_DOUBLE;
+    let least = if has_room { MIN_GAIN_OF_SLIVERS } else { MIN_GAIN };
+    (MIN_GAIN * TIGHT * projected).max(least * aabb).min(MIN_GAIN * aabb)
+}
+
 /// References that together cover every hit that the triangle test can report, and their cells.
 /// A reference's primitive is the index of its quad, or of its cell plus the number of quads.
-pub(super) fn references(quads: &[Quad]) -> (Vec<Reference>, Vec<Cell>) {
-    let total = parallel::sum(quads, |quad| f64::from(quad.bounds().half_area()));
-    let min_gain = MIN_GAIN * total / quads.len() as f64;
+/// The quads that `is_bundled` marks get none.
+pub(super) fn references(
+    quads: &[Quad],
+    min_gain: f64,
+    is_bundled: &[bool],
+) -> (Vec<Reference>, Vec<Cell>) {
+    let is_free = |&(index, _): &(usize, &Quad)| is_bundled.get(index) != Some(&true);
     let own_cells = |(index, quad): (usize, &Quad)| {
         cells(quad, min_gain).into_iter().map(move |corners| Cell { quad: index as u32, corners })
     };
-    let cells: Vec<Cell> = quads.par_iter().enumerate().flat_map_iter(own_cells).collect();
+    let cells: Vec<Cell> =
+        quads.par_iter().enumerate().filter(is_free).flat_map_iter(own_cells).collect();
 
     let whole = |(index, quad): (usize, &Quad)| Part::new(index, quad, &triangles(quad)).reference;
     let part = |(index, cell): (usize, &Cell)| {
@@ -49,6 +68,7 @@ pub(super) fn references(quads: &[Quad]) -> (Vec<Reference>, Vec<Cell>) {
     for own in cells.chunk_by(|a, b| a.quad == b.quad) {
         references.swap_remove(own[0].quad as usize);
     }
+    references.retain(|it| is_bundled.get(it.primitive as usize) != Some(&true));
     (references, cells)
 }
 

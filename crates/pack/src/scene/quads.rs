@@ -4,6 +4,7 @@
 use super::edges::{Edge, Edges};
 use crate::Triangles;
 use crate::parallel::Buckets;
+use crate::rounding::wide;
 use crate::triangles::{Triangle, can_block};
 use glam::Vec3A;
 use obvhs::aabb::Aabb;
@@ -19,6 +20,18 @@ pub(super) struct Quad {
 }
 
 impl Quad {
+    /// The areas of its shadows along the three axes, summed. No AABBs that cover it have less half area.
+    pub fn projected_area(&self) -> f32 {
+        let [a, b, c, d] = self.vertices.map(Vec3A::from);
+        ((a - b).cross(c - b).abs() + (d - b).cross(c - b).abs()).element_sum() / 2.0
+    }
+
+    /// The area of one side.
+    pub fn area(&self) -> f64 {
+        let [a, b, c, d] = self.vertices.map(wide);
+        ((a - b).cross(c - b).length() + (d - b).cross(c - b).length()) / 2.0
+    }
+
     pub fn bounds(&self) -> Aabb {
         Aabb::from_points(&self.vertices.map(Vec3A::from))
     }

@@ -1,6 +1,7 @@
 //! Reads untrusted bytes as the traversal does, and checks their structure on the way.
 
 use super::ValidationError::{self, *};
+use super::frames::Frame;
 use crate::Triangles;
 use crate::bvh::interval::slab_bias;
 use crate::grid::Grid;
@@ -27,6 +28,7 @@ pub(super) struct Bvh {
     /// The header's bound on iterations.
     allowed: u32,
     pub nodes: usize,
+    pub oriented_nodes: usize,
     pub quads: usize,
     pub depth: u32,
 }
@@ -45,6 +47,7 @@ impl Bvh {
 
 /// A node's leaves and child nodes come in the order of an any-hit traversal.
 pub(super) struct Child {
+    /// In its parent's frame, if that is an oriented node.
     pub bounds: Aabb,
     pub kind: Kind,
 }
@@ -62,7 +65,9 @@ pub(super) struct Quad {
     pub ids: [u32; 2],
     /// Where it counts a hit.
     pub cell: Aabb,
-    /// A ray through this AABB passes every slab test from the root down, however they round.
+    /// Whether it lies under an oriented node.
+    pub is_oriented: bool,
+    /// A ray that hits it within this AABB passes every slab test from the root down, however they round.
     pub safe_bounds: Aabb,
 }
 
@@ -137,11 +142,13 @@ pub(super) fn decode(units: Units) -> Result<Bvh, ValidationError> {
         largest,
         allowed,
         nodes,
+        oriented_nodes: 0,
         quads,
         depth,
     };
-    let mut decoder = Decoder { units, id_table, visited: Default::default(), bvh };
-    let root = decoder.node(ROOT.into(), 1, [DVec3::MIN, DVec3::MAX])?;
+    let mut decoder =
+        Decoder { units, id_table, visited: Default::default(), frames: Vec::new(), bvh };
+    let root = decoder.node(ROOT.into(), false, 1, [DVec3::MIN, DVec3::MAX])?;
     let bvh = Bvh { root, ..decoder.bvh };
     if transforms.is_none() {
         bvh.allows(bvh.mesh_iterations())?;
@@ -177,6 +184,8 @@ struct Decoder<'a> {
     units: Units<'a>,
     id_table: u32,
     visited: foldhash::HashSet<i64>,
+    /// The oriented nodes on the path from the root, each with the safe AABB of the slot that is taken.
+    frames: Vec<(Frame, Aabb)>,
     bvh: Bvh,
 }
 
@@ -184,12 +193,13 @@ impl Decoder<'_> {
     fn node(
         &mut self,
         address: i64,
+        is_oriented: bool,
         depth: u32,
         safe: Aabb,
     ) -> Result<Vec<Child>, ValidationError> {
-        let [x, y, z, frame @ [flags, _, _, link]] = self.units.read("node", address)?;
+        let [x, y, z, last @ [flags, reach, _, link]] = self.units.read("node", address)?;
         let compact = self.bvh.grid.is_some();
-        if !compact && address % i64::from(NODE_UNITS) != 0 {
+        if !compact && !is_oriented && address % i64::from(NODE_UNITS) != 0 {
             return Err(MisalignedNode(address));
         }
         if !self.visited.insert(address) {
@@ -200,18 +210,27 @@ impl Decoder<'_> {
         }
         (self.bvh.nodes, self.bvh.depth) = (self.bvh.nodes + 1, self.bvh.depth.max(depth));
 
-        let largest = self.bvh.largest;
-        let aabbs = |slot: u32| {
+        let frame = is_oriented.then(|| self.frame(address, reach)).transpose()?;
+        let (bias, frames_above) = (f64::from(slab_bias(self.bvh.largest)), self.frames.len());
+        // Returns a slot's AABB and its safe AABB in the world, and sets the path's frames.
+        let enter = |slot: u32, frames: &mut Vec<_>| {
             let words = [x, y, z].map(|axis| axis[slot as usize]);
-            let (bounds, [min, max]) =
-                aabbs(from_fn(|axis| frame[axis]), words, largest).ok_or(BadAabb(address))?;
-            Ok((bounds, [min.max(safe[0]), max.min(safe[1])]))
+            frames.truncate(frames_above);
+            // The limits keep products with an inverse direction finite. That is at most 2 over
+            // the bias, or in a frame 2^23 over the reach.
+            let (bounds, [min, max]) = match frame {
+                None => aabbs(from_fn(|axis| last[axis]), words, bias, bias * 2f64.powi(120)),
+                Some(frame) => aabbs([0; 3], words, 0.0, 16.0 * frame.reach),
+            }
+            .ok_or(BadAabb(address))?;
+            frames.extend(frame.map(|frame| (frame, [min, max])));
+            Ok((bounds, if is_oriented { safe } else { [min.max(safe[0]), max.min(safe[1])] }))
         };
         let (slots, link) = (link & SLOT_BITS, i64::from(link >> LINK_SHIFT));
         let quads = flags & if compact { COMPACT_QUAD_BITS } else { SLOT_BITS };
         let mut children = Vec::new();
         for (rank, bit) in (0..).zip(highest_first(quads)) {
-            let (bounds, safe) = aabbs(bit % 4)?;
+            let (bounds, safe) = enter(bit % 4, &mut self.frames)?;
             let (record, half) = if compact { (rank / 2, rank % 2) } else { (3 - bit, 0) };
             let address = |size: u32| link - i64::from(size * (record + 1));
             self.bvh.quads += 1;
@@ -221,12 +240,20 @@ impl Decoder<'_> {
             };
             children.push(Child { bounds, kind });
         }
+        let are_oriented = !compact && self.bvh.transforms.is_none() && link % 2 == 1;
+        let units = if are_oriented { ORIENTED_UNITS } else { NODE_UNITS };
         for slot in highest_first(slots) {
-            let (bounds, safe) = aabbs(slot)?;
-            let below = self.node(link + i64::from(NODE_UNITS * slot), depth + 1, safe)?;
+            let (bounds, safe) = enter(slot, &mut self.frames)?;
+            let below = self.node(link + i64::from(units * slot), are_oriented, depth + 1, safe)?;
             children.push(Child { bounds, kind: Kind::Node(below) });
         }
         Ok(children)
+    }
+
+    fn frame(&mut self, node: i64, reach: u32) -> Result<Frame, ValidationError> {
+        self.bvh.oriented_nodes += 1;
+        Frame::new(self.units.read("frame", node + i64::from(NODE_UNITS))?, reach)
+            .ok_or(BadFrame(node))
     }
 
     fn instance(&self, address: i64, safe_bounds: Aabb) -> Result<InstanceLeaf, ValidationError> {
@@ -272,23 +299,26 @@ impl Decoder<'_> {
                 ids = corners.map(|corner| corner[3]);
             }
         }
-        Ok(Quad { address, triangles: [[a, b, c], [d, b, c]], ids, cell, safe_bounds })
+        // An oriented AABB vouches for a quad only by holding all of it.
+        let holds =
+            |&(frame, safe): &(Frame, Aabb)| [a, b, c, d].iter().all(|&it| frame.holds(safe, it));
+        let safe_bounds =
+            if self.frames.iter().all(holds) { safe_bounds } else { [DVec3::MAX, DVec3::MIN] };
+        let is_oriented = !self.frames.is_empty();
+        Ok(Quad { address, triangles: [[a, b, c], [d, b, c]], ids, cell, is_oriented, safe_bounds })
     }
 }
 
-/// A slot's AABB as stored, and shrunk by the slab test's error. `None` if that test could overflow.
-fn aabbs(origin: [u32; 3], words: [u32; 3], largest: f32) -> Option<(Aabb, Aabb)> {
+/// A slot's AABB as stored, and shrunk by the slab test's error. `None` if it reaches beyond `limit`.
+fn aabbs(origin: [u32; 3], words: [u32; 3], bias: f64, limit: f64) -> Option<(Aabb, Aabb)> {
     let floats = |words: [u32; 3]| wide(words.map(f32::from_bits));
     let (origin, centre) = (floats(origin), floats(words));
     let half = floats(words.map(|word| word << BOX_SHIFT)).abs();
-    let bias = f64::from(slab_bias(largest));
-    // An inverse direction reaches 2 / bias, and its products with these must stay finite.
-    let limit = DVec3::splat(bias * 2f64.powi(120));
     // The slab test's share of each padding, by docs/numerics.md. The rest is for a builder's own rounding.
     let error = (centre.abs() + half) * gamma(INTERVAL_PADDING - 1) + bias;
     let margin = |plane: DVec3| error + plane.abs() * gamma(COORDINATE_PADDING - 3);
     let [min, max] = [origin + centre - half, origin + centre + half];
-    let is_in_range = (origin.abs() + centre.abs() + half).cmple(limit).all();
+    let is_in_range = (origin.abs() + centre.abs() + half).cmple(DVec3::splat(limit)).all();
     is_in_range.then(|| ([min, max], [min + margin(min), max - margin(max)]))
 }
 

@@ -39,6 +39,9 @@ pub enum ValidationError {
     /// An AABB of the node at this address would overflow the slab test.
     #[error("an AABB of the node at address {0} is not finite, or far outside the scene")]
     BadAabb(i64),
+    /// The oriented node at this address could round a ray by more than it widens it.
+    #[error("the frame of the oriented node at address {0} is out of range")]
+    BadFrame(i64),
     /// A vertex of the record at this address is not finite, or beyond what the header allows.
     #[error("a vertex at address {0} is not finite, or exceeds the header's largest coordinate")]
     BadVertex(i64),
@@ -65,7 +68,7 @@ pub enum ValidationError {
     BadTwins,
     /// The bytes are an instanced scene where a mesh is due, or the reverse.
     #[error(
-        "the bytes are of the wrong kind: an instanced scene needs `validate_instanced`, and its meshes exact storage and primitive ID tables"
+        "the bytes are of the wrong kind: an instanced scene needs `validate_instanced`, and its meshes exact storage, primitive ID tables and no oriented nodes"
     )]
     WrongKind,
     /// The leaf at this address names an instance that does not exist, or that another leaf names too.

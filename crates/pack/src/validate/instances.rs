@@ -94,6 +94,9 @@ impl Mesh {
             return Err(WrongKind);
         }
         let bvh = decode::decode(units)?;
+        if bvh.oriented_nodes > 0 {
+            return Err(WrongKind);
+        }
         mesh::check(&bvh, geometry.triangles)?;
         cutouts::check(scene, cutouts, geometry, known_texels)?;
         let blockers = geometry.triangles.iter().filter(|&it| can_block(it)).map(coverage::bounds);

@@ -5,6 +5,7 @@ mod coverage;
 mod cutouts;
 mod decode;
 mod error;
+mod frames;
 mod instances;
 mod mesh;
 mod stats;

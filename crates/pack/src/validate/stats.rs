@@ -1,6 +1,6 @@
 //! Measures a BVH's quality.
 
-use super::decode::{Aabb, Child, Kind, Units, decode, union};
+use super::decode::{Aabb, Bvh, Child, Kind, Units, decode, union};
 use super::{ValidationError, coverage};
 use crate::polygon::vector_area;
 use crate::rounding::wide;
@@ -16,6 +16,8 @@ use glam::DVec3;
 pub struct BvhStats {
     /// The number of nodes.
     pub nodes: usize,
+    /// How many of those are oriented, which only bundles of long thin triangles get.
+    pub oriented_nodes: usize,
     /// The number of quads in leaves. One that was pre-split counts once for each reference.
     pub quads: usize,
     /// The most nodes on a path from the root.
@@ -32,8 +34,8 @@ impl BvhStats {
         let bvh = decode(Units::new(bytes)?)?;
         let bounds = bvh.root.iter().map(|it| it.bounds).fold([DVec3::MAX, DVec3::MIN], union);
         let Costs { sah, any_hit, .. } = Costs::of_node(&bvh.root, bounds);
-        let (nodes, quads, depth) = (bvh.nodes, bvh.quads, bvh.depth);
-        Ok(Self { nodes, quads, depth, sah_cost: sah, any_hit_cost: any_hit })
+        let Bvh { nodes, oriented_nodes, quads, depth, .. } = bvh;
+        Ok(Self { nodes, oriented_nodes, quads, depth, sah_cost: sah, any_hit_cost: any_hit })
     }
 }
 
@@ -51,7 +53,8 @@ impl Costs {
             Kind::Node(children) => Self::of_node(children, *bounds),
             Kind::Instance(_) => Self { sah: 1.0, any_hit: 1.0, unblocked: 1.0 },
             Kind::Quad(quad) => {
-                let inside = quad.triangles.map(|it| coverage::cut(it.map(wide).into(), *bounds).0);
+                let within = if quad.is_oriented { quad.cell } else { *bounds };
+                let inside = quad.triangles.map(|it| coverage::cut(it.map(wide).into(), within).0);
                 let area = inside.iter().map(|polygon| vector_area(polygon).length()).sum();
                 Self { sah: 1.0, any_hit: 1.0, unblocked: 1.0 - hit_probability(area, *bounds) }
             }

@@ -7,7 +7,7 @@ use occlude_shaders::layout::BVH_DEPTH;
 
 /// Packs and validates, with and without the primitive ID table.
 #[track_caller]
-fn validated(triangles: &[Triangle], storage: Storage) -> BvhStats {
+pub fn validated(triangles: &[Triangle], storage: Storage) -> BvhStats {
     let triangles = checked(triangles);
     let [with, without] = [true, false].map(|triangle_map| {
         let scene = Scene::pack(&triangles, SceneOptions { storage, triangle_map }).unwrap();

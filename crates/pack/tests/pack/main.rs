@@ -1,6 +1,7 @@
 //! What the packer writes, checked without a GPU.
 
 mod assembly;
+mod bundles;
 mod bvh;
 mod cutouts;
 mod input;

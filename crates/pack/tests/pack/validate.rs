@@ -5,19 +5,23 @@ use occlude_pack::ValidationError::{self, *};
 use occlude_pack::{BvhStats, Scene, SceneOptions, Storage, validate};
 use occlude_shaders::layout::*;
 
-type Units = Vec<[u32; 4]>;
+pub type Units = Vec<[u32; 4]>;
 
 /// The unit of the root's origin and link.
 const FRAME: usize = ROOT as usize + 3;
 const UNIT_TRIANGLE: Triangle = [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
 
-fn units(triangles: &[Triangle], storage: Storage, triangle_map: bool) -> Units {
+pub fn units(triangles: &[Triangle], storage: Storage, triangle_map: bool) -> Units {
     let scene = Scene::pack(&checked(triangles), SceneOptions { storage, triangle_map }).unwrap();
     bytemuck::cast_slice(scene.bytes()).to_vec()
 }
 
 #[track_caller]
-fn fault(triangles: &[Triangle], units: &Units, damage: impl Fn(&mut Units)) -> ValidationError {
+pub fn fault(
+    triangles: &[Triangle],
+    units: &Units,
+    damage: impl Fn(&mut Units),
+) -> ValidationError {
     let check = |units: &Units| validate(bytemuck::cast_slice(units), &checked(triangles));
     assert_eq!(check(units), Ok(()));
     let mut units = units.clone();
@@ -39,7 +43,7 @@ fn a_damaged_structure_is_named() {
     assert!(matches!(fault(&|it| it[0][2] = 0.5f32.to_bits()), BadVertex(_)));
     assert!(matches!(fault(&|it| _ = it.pop()), OutOfBounds("primitive ID", _)));
     assert_eq!(fault(&link_to(1 << 20)), OutOfBounds("node", 1 << 20));
-    assert_eq!(fault(&link_to(ROOT + 5)), MisalignedNode(9));
+    assert_eq!(fault(&link_to(ROOT + 6)), MisalignedNode(10));
     assert_eq!(fault(&link_to(ROOT)), SharedNode(4));
     assert_eq!(fault(&|it| it[FRAME][1] = f32::NAN.to_bits()), BadAabb(4));
     assert_eq!(fault(&|it| it[FRAME][1] = 1e30f32.to_bits()), BadAabb(4));
@@ -127,7 +131,7 @@ fn cells_must_partition_space_and_lie_within_their_aabbs() {
 #[test]
 fn no_damage_makes_it_panic() {
     let mut rng = fastrand::Rng::with_seed(1);
-    let mesh = [hills(3), soup(6, -2..=4)].concat();
+    let mesh = [hills(3), soup(6, -2..=4), crate::bundles::pipe()].concat();
     let mut refused = 0;
     for (storage, with_ids) in STORAGES.into_iter().flat_map(|it| [(it, true), (it, false)]) {
         let sound = units(&mesh, storage, with_ids);
