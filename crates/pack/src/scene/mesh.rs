@@ -1,7 +1,8 @@
 //! Packs one mesh, which is a scene of its own or a part of an instanced one.
 //!
-//! Triangles pair into [`quads`], [`presplit`] gives each one or more AABBs, and [`bvh`] builds over
-//! those. Meanwhile [`twins`] finds the faces that are written twice. [`encode`] writes the bytes.
+//! Triangles pair into [`quads`], and slivers among those form [`bundles`](super::bundles).
+//! [`presplit`] gives each other quad one or more AABBs, and [`bvh`] builds over both.
+//! Meanwhile [`twins`] finds the faces that are written twice. [`encode`] writes the bytes.
 
 use super::bundles::Bundles;
 use super::edges::Edges;

@@ -129,3 +129,22 @@ fn damage_to_an_oriented_node_is_named() {
         assert!(matches!(fault, UncoveredTriangle(_)), "{fault}");
     }
 }
+
+#[test]
+fn random_clusters_of_pipes_and_fans_are_valid() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut oriented_nodes = 0;
+    for _ in 0..100 {
+        let (power, mut mesh) = (rng.i32(-100..35), soup(rng.usize(..50), 0..=0));
+        for _ in 0..rng.u32(1..6) {
+            let part = if rng.bool() { pipe() } else { fan(rng.u32(3..1000)) };
+            let stretch = Vec3::from([(); 3].map(|()| 2f32.powi(rng.i32(-6..6))));
+            let offset = Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2f32.powi(rng.i32(-4..20));
+            let angle = if rng.bool() { 0.0 } else { 6.0 * rng.f32() };
+            mesh.extend(moved(&turned(&part, angle), |vertex| vertex * stretch + offset));
+        }
+        let mesh = moved(&mesh, |vertex| vertex * 2f32.powi(power));
+        oriented_nodes += validated(&mesh, Storage::Exact).oriented_nodes;
+    }
+    assert!(oriented_nodes > 500, "{oriented_nodes}");
+}

@@ -6,7 +6,7 @@
 //! Hair and Fur" (2014).
 //!
 //! One tree is built over all [`slivers`]: each node [`fit`]s a frame and [`split`]s within it. The subtrees
-//! that clearly lower the SAH cost are kept, and the plain BVH takes each as one reference.
+//! that lower the SAH cost are kept, and the plain BVH takes each as one reference.
 
 mod fit;
 mod slivers;
@@ -23,7 +23,7 @@ use slivers::Sliver;
 const LEAST_GAIN_OF_FEW: f64 = 3.0;
 /// The most levels of a bundle, which leaves the plain BVH enough for any number of references.
 const MAX_HEIGHT: u32 = 8;
-/// The levels of the tree over all slivers after which it gives up, which bounds the work on any input.
+/// Deeper nodes split into equal parts, which bounds the work on any input.
 const MAX_DEPTH: u32 = 48;
 
 #[derive(Default)]
@@ -40,11 +40,8 @@ impl<'a> Bundles<'a> {
         let mut bundles = Self::default();
         if !slivers.is_empty() {
             let least_gain = if 4 * slivers.len() < quads.len() { LEAST_GAIN_OF_FEW } else { 1.0 };
-            bundles.gather(
-                Builder { quads, split_area, least_gain }.tree(&mut slivers, 0),
-                quads,
-                arena,
-            );
+            let tree = Builder { quads, split_area, least_gain }.tree(&mut slivers, 0);
+            bundles.gather(tree, quads, arena);
         }
         bundles
     }

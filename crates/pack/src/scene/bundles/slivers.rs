@@ -3,6 +3,7 @@
 use super::fit::direction;
 use crate::rounding::wide;
 use crate::scene::quads::Quad;
+use glam::Vec3A;
 use obvhs::aabb::Aabb;
 use obvhs::ploc::morton::morton_encode_u64_unorm;
 use rayon::prelude::*;
@@ -35,28 +36,35 @@ pub(super) fn accompanied(quads: &[Quad]) -> Vec<Sliver> {
         morton_encode_u64_unorm((it.bounds.center() - all.min).as_dvec3() / size)
     });
 
-    let line = |sliver: &Sliver| {
-        let along = direction(&quads[sliver.quad as usize].vertices.map(wide));
-        // Half its length on each axis.
-        let half = along / along.abs().max_element()
-            * f64::from(sliver.bounds.diagonal().max_element())
-            / 2.0;
-        (sliver.bounds.center(), half.as_vec3a())
-    };
-    let lines: Vec<_> = slivers.par_iter().map(line).collect();
+    let lines: Vec<Line> =
+        slivers.par_iter().map(|it| Line::of(&quads[it.quad as usize])).collect();
     let has_companion = |&at: &usize| {
-        let (centre, half) = lines[at];
-        let is_close = |other: usize| {
-            let (other_centre, other_half) = lines[other];
-            let turn = (half - other_half)
-                .abs()
-                .max_element()
-                .min((half + other_half).abs().max_element());
-            (centre - other_centre).abs().max_element() + turn
-                < 2.0 * CLOSE * half.abs().max_element()
-        };
-        let neighbours = at.saturating_sub(NEIGHBOURS)..lines.len().min(at + NEIGHBOURS + 1);
-        neighbours.filter(|&other| other != at).any(is_close)
+        let mut neighbours = at.saturating_sub(NEIGHBOURS)..lines.len().min(at + NEIGHBOURS + 1);
+        neighbours.any(|other| other != at && lines[at].is_close_to(&lines[other]))
     };
     (0..slivers.len()).into_par_iter().filter(has_companion).map(|at| slivers[at]).collect()
+}
+
+/// A sliver's middle line.
+struct Line {
+    centre: Vec3A,
+    /// From the centre to either end.
+    half: Vec3A,
+}
+
+impl Line {
+    fn of(quad: &Quad) -> Self {
+        let (bounds, along) = (quad.bounds(), direction(&quad.vertices.map(wide)).as_vec3a());
+        let length = bounds.diagonal().max_element();
+        Self { centre: bounds.center(), half: along / largest(along) * length / 2.0 }
+    }
+
+    fn is_close_to(&self, other: &Self) -> bool {
+        let turn = largest(self.half - other.half).min(largest(self.half + other.half));
+        largest(self.centre - other.centre) + turn < CLOSE * 2.0 * largest(self.half)
+    }
+}
+
+fn largest(vector: Vec3A) -> f32 {
+    vector.abs().max_element()
 }
