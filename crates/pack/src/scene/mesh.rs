@@ -51,12 +51,12 @@ impl PackedMesh {
         let build = || {
             let quads = quads::pair(stored, &edges);
             let min_gain = presplit::min_gain(&quads, format);
-            let Bundles { subtrees, is_bundled } = match (nodes, format) {
+            let Bundles { subtrees, is_bundled, quads: bundled, .. } = match (nodes, format) {
                 (Nodes::MayBeOriented, Format::Exact) => Bundles::find(&quads, min_gain, &arena),
                 _ => Bundles::default(),
             };
             let (mut references, cells) = presplit::references(&quads, min_gain, &is_bundled);
-            let leaves = references.len() + is_bundled.iter().filter(|it| **it).count();
+            let leaves = references.len() + bundled;
             references.extend(Subtree::references(&subtrees));
             (quads, cells, leaves, bvh::build(&references, &subtrees, format, &arena))
         };

@@ -77,10 +77,20 @@ fn bundles_at_the_bottom_of_the_deepest_bvh_fit_the_stack() {
 
 #[test]
 fn other_meshes_and_other_storage_get_no_oriented_nodes() {
-    for mesh in [turned(&hills(30), 1.0), tangle()] {
+    let with_a_pin = [hills(60), moved(&pipe(), |vertex| 0.1 * vertex)].concat();
+    for mesh in [turned(&hills(30), 1.0), tangle(), with_a_pin] {
         assert_eq!(validated(&mesh, Storage::Exact).oriented_nodes, 0);
     }
     assert_eq!(validated(&pipe(), Storage::Compact).oriented_nodes, 0);
+}
+
+#[test]
+fn bundles_are_kept_for_their_share_of_the_cost_or_of_the_quads() {
+    let nested = [10.0, 10.1, 10.2].map(|scale| moved(&pipe(), |vertex| scale * vertex)).concat();
+    let floor = [[0.0; 3], [1e6, 0.0, 0.0], [0.0, 1e6, 0.0]];
+    for mesh in [[hills(60), nested].concat(), [pipe(), vec![floor]].concat()] {
+        assert!(validated(&mesh, Storage::Exact).oriented_nodes > 0);
+    }
 }
 
 #[test]

@@ -31,24 +31,35 @@ pub(super) struct Bundles<'a> {
     pub subtrees: Vec<Subtree<'a>>,
     /// Whether each quad is in one. It is empty if none is.
     pub is_bundled: Vec<bool>,
+    /// How many are.
+    pub quads: usize,
+    /// The SAH cost that they save.
+    saving: f64,
 }
 
 impl<'a> Bundles<'a> {
     /// The bundles that pay. Pre-splitting would cut a quad into AABBs of half area `split_area`.
     pub fn find(quads: &[Quad], split_area: f64, arena: &'a Arena) -> Self {
+        // A scene that has any oriented node is a few per cent slower throughout. So the bundles must
+        // hold a fair share of the quads, or save a fair share of all their cost.
+        let matter = |count: usize, saving: f64| {
+            16 * count > quads.len() || 10.0 * saving > split_area * quads.len() as f64
+        };
         let mut slivers = slivers::accompanied(quads);
+        let least_gain = if 4 * slivers.len() < quads.len() { LEAST_GAIN_OF_FEW } else { 1.0 };
+        let builder = Builder { quads, split_area, least_gain };
         let mut bundles = Self::default();
-        if !slivers.is_empty() {
-            let least_gain = if 4 * slivers.len() < quads.len() { LEAST_GAIN_OF_FEW } else { 1.0 };
-            let tree = Builder { quads, split_area, least_gain }.tree(&mut slivers, 0);
-            bundles.gather(tree, quads, arena);
+        let plain_cost = slivers.iter().map(|it| builder.plain_cost(&it.bounds)).sum();
+        if matter(slivers.len(), plain_cost) {
+            bundles.gather(builder.tree(&mut slivers, 0), quads, arena);
         }
-        bundles
+        if matter(bundles.quads, bundles.saving) { bundles } else { Self::default() }
     }
 
     fn gather(&mut self, tree: Tree, quads: &[Quad], arena: &'a Arena) {
         if tree.is_bundle {
             self.is_bundled.resize(quads.len(), false);
+            self.saving += tree.plain_cost - tree.best_cost;
             let (Aabb { min, max }, height) = (tree.world_bounds, tree.height);
             let bounds = padded(min.as_dvec3(), max.as_dvec3(), (max - min).max_element());
             let root = self.child(tree, bounds, quads, arena);
@@ -63,6 +74,7 @@ impl<'a> Bundles<'a> {
         match tree.content {
             Content::Quad(primitive) => {
                 self.is_bundled[primitive as usize] = true;
+                self.quads += 1;
                 let area = quads[primitive as usize].area() as f32;
                 Child::leaf(&[Reference { bounds, area, cost: 1.0, primitive }])
             }
@@ -124,11 +136,15 @@ impl Builder<'_> {
         Tree::node(frame, world_bounds, children, self.least_gain)
     }
 
+    /// That of a pre-split quad. Cut into n parts, a diagonal's AABBs each have 1 / n² of the area.
+    fn plain_cost(&self, bounds: &Aabb) -> f64 {
+        let area = f64::from(bounds.half_area());
+        (area * area.min(self.split_area)).sqrt()
+    }
+
     fn leaf(&self, quad: u32) -> Tree {
         let world_bounds = self.quads[quad as usize].bounds();
-        // Cut into n parts, a diagonal's AABBs each have 1 / n² of the area.
-        let area = f64::from(world_bounds.half_area());
-        let cost = (area * area.min(self.split_area)).sqrt();
+        let cost = self.plain_cost(&world_bounds);
         Tree {
             content: Content::Quad(quad),
             world_bounds,
