@@ -94,12 +94,18 @@ def small_calls(workloads: list[Workload]) -> Iterator[str]:
 
 
 def builds(workloads: list[Workload]) -> Iterator[str]:
-    yield header("Scene", "Triangles", "`Scene`, ms", "`update`, ms", "in a row")
+    updates = "`update`, ms", "in a row", "float64", "among 1,000 instances", "their transforms"
+    yield header("Scene", "Triangles", "`Scene`, ms", *updates)
     for work in workloads:
         vertices, faces = on_device(work.vertices), on_device(work.faces)
         build = partial(occlude.Scene, vertices, faces)
         refit = partial(build().update, vertices)
-        times = seconds(build, 7), seconds(refit), seconds(refit, 3, 10)
+        transforms = torch.eye(4, device=DEVICE).repeat(1000, 1, 1)
+        transforms[:, :3, 3] = 10 * float(np.ptp(work.vertices)) * torch.rand(1000, 3)
+        field = occlude.Scene.instanced([(vertices, faces)], 0, transforms)
+        times = [seconds(build, 7), seconds(refit), seconds(refit, 3, 10)]
+        times += [seconds(partial(build().update, vertices.double()))]
+        times += [seconds(partial(field.update, *it)) for it in ([vertices], [None, transforms])]
         yield row(work.name, f"{len(faces):,}", *(f"{1e3 * time:.3f}" for time in times))
 
 

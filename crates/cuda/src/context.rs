@@ -2,10 +2,12 @@
 
 use crate::driver::{call, check_process, get};
 use crate::info::DeviceInfo;
+use crate::lock;
 use cudarc::driver::sys::{self, CUmemPool_attribute::*};
 use occlude_trace::Error;
 use std::marker::PhantomData;
 use std::ptr::{from_mut, null_mut};
+use std::sync::Mutex;
 
 /// One of the driver's handles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,11 +29,14 @@ pub(crate) struct Context {
     pub work: RawStream,
     /// Only allocates and frees, so waiting for it waits for no kernel.
     pub allocations: RawStream,
+    /// Events that read no clock, and that no mark uses. Recording one is faster than making one.
+    pub spare_events: Mutex<Vec<Handle<sys::CUevent>>>,
 }
 
 /// While it lives, the context is the thread's current one.
 pub(crate) struct Current<'a> {
     context: &'a Context,
+    is_pushed: bool,
     on_this_thread: PhantomData<*mut ()>,
 }
 
@@ -42,7 +47,8 @@ impl Context {
             let device = get!(cuDeviceGet(info.ordinal as i32))?;
             let raw = Handle(get!(cuDevicePrimaryCtxRetain(device))?);
             let [work, allocations] = [Handle(null_mut()); 2];
-            let mut context = Self { device, raw, pool: Handle(null_mut()), work, allocations };
+            let (pool, spare_events) = (Handle(null_mut()), Mutex::default());
+            let mut context = Self { device, raw, pool, work, allocations, spare_events };
             context.work = context.enter().and_then(|it| it.create_stream())?;
             context.allocations = context.enter().and_then(|it| it.create_stream())?;
             context.pool = context.enter().and_then(|it| it.create_pool())?;
@@ -54,8 +60,12 @@ impl Context {
     pub fn enter(&self) -> Result<Current<'_>, Error> {
         check_process()?;
         // SAFETY: the context is retained.
-        unsafe { call!(cuCtxPushCurrent_v2(self.raw.0)) }?;
-        Ok(Current { context: self, on_this_thread: PhantomData })
+        let is_pushed = unsafe { get!(cuCtxGetCurrent()) }? != self.raw.0;
+        if is_pushed {
+            // SAFETY: the same.
+            unsafe { call!(cuCtxPushCurrent_v2(self.raw.0)) }?;
+        }
+        Ok(Current { context: self, is_pushed, on_this_thread: PhantomData })
     }
 
     /// Runs the calls of a drop, which has nobody to tell of a failure.
@@ -104,8 +114,10 @@ impl Current<'_> {
 
 impl Drop for Current<'_> {
     fn drop(&mut self) {
-        // SAFETY: `enter` pushed the context on this thread.
-        let _ = unsafe { get!(cuCtxPopCurrent_v2()) };
+        if self.is_pushed {
+            // SAFETY: `enter` pushed the context on this thread.
+            let _ = unsafe { get!(cuCtxPopCurrent_v2()) };
+        }
     }
 }
 
@@ -114,6 +126,7 @@ impl Drop for Context {
         // SAFETY: all that was made in the context is gone. The driver defers the destruction of a
         // stream or a pool that still has frees to run.
         self.clean_up(|| unsafe {
+            lock(&self.spare_events).iter().try_for_each(|it| call!(cuEventDestroy_v2(it.0)))?;
             for stream in [self.work.0, self.allocations.0].into_iter().filter(|it| !it.is_null()) {
                 call!(cuStreamDestroy_v2(stream))?;
             }

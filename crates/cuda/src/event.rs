@@ -2,9 +2,11 @@
 
 use crate::context::{Context, Handle, RawStream};
 use crate::driver::{call, get};
+use crate::lock;
 use cudarc::driver::sys::{self, CUevent_flags, CUresult};
 use occlude_trace::Error;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 /// A point in a stream, which is reached once all the work before it has run.
@@ -12,6 +14,9 @@ use std::time::Duration;
 pub struct Mark {
     context: Arc<Context>,
     pub(crate) event: Handle<sys::CUevent>,
+    timed: bool,
+    /// Spares a second call of the driver.
+    was_reached: AtomicBool,
 }
 
 impl Mark {
@@ -25,8 +30,9 @@ impl Mark {
         let _current = context.enter()?;
         // SAFETY: the context is current, and the stream is one of its own.
         unsafe {
-            let mark =
-                Self { event: Handle(get!(cuEventCreate(flags))?), context: context.clone() };
+            let spare = if timed { None } else { lock(&context.spare_events).pop() };
+            let event = spare.map_or_else(|| get!(cuEventCreate(flags)).map(Handle), Ok)?;
+            let mark = Self { event, context: context.clone(), timed, was_reached: false.into() };
             call!(cuEventRecord(mark.event.0, stream.0)).map(|()| mark)
         }
     }
@@ -35,14 +41,20 @@ impl Mark {
     pub fn is_reached(&self) -> bool {
         let Ok(_current) = self.context.enter() else { return true };
         // SAFETY: the event is alive.
-        unsafe { sys::cuEventQuery(self.event.0) != CUresult::CUDA_ERROR_NOT_READY }
+        let state = unsafe { sys::cuEventQuery(self.event.0) };
+        self.was_reached.store(state == CUresult::CUDA_SUCCESS, Ordering::Release);
+        state != CUresult::CUDA_ERROR_NOT_READY
     }
 
     /// Blocks the calling thread until the mark is reached.
     pub fn wait(&self) -> Result<(), Error> {
-        let _current = self.context.enter()?;
-        // SAFETY: the event is alive.
-        unsafe { call!(cuEventSynchronize(self.event.0)) }
+        if !self.was_reached.load(Ordering::Acquire) {
+            let _current = self.context.enter()?;
+            // SAFETY: the event is alive.
+            unsafe { call!(cuEventSynchronize(self.event.0)) }?;
+            self.was_reached.store(true, Ordering::Release);
+        }
+        Ok(())
     }
 
     /// Waits for this mark. Both are timed.
@@ -57,7 +69,14 @@ impl Mark {
 
 impl Drop for Mark {
     fn drop(&mut self) {
-        // SAFETY: the driver keeps an event for as long as a stream needs it.
-        self.context.clean_up(|| unsafe { call!(cuEventDestroy_v2(self.event.0)) });
+        // SAFETY: the driver keeps an event until it is reached. A stream waits for what an event
+        // held when it was told to, so recording it anew is as harmless.
+        self.context.clean_up(|| unsafe {
+            if self.timed {
+                return call!(cuEventDestroy_v2(self.event.0));
+            }
+            lock(&self.context.spare_events).push(self.event);
+            Ok(())
+        });
     }
 }

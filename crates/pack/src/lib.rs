@@ -37,6 +37,6 @@ pub use instances::{
 };
 pub use occlude_shaders::{INCLUDES, WGSL};
 pub use ray::{Hit, Ray};
-pub use scene::{Placement, Scene, SceneOptions, Storage};
+pub use scene::{Scene, SceneOptions, Storage};
 pub use triangles::{Indices, Positions, Triangles};
 pub use validate::{BvhStats, ValidationError, validate, validate_instanced};

@@ -54,8 +54,7 @@ pub fn time_rust_call(scene: &Scene, rays: &Object<'_>, repeats: usize) -> PyRes
             let ray = |row: &[f64; 8]| bytemuck::cast::<_, Ray>(row.map(|x| x as f32));
             let rays = Vec::from_iter(numbers.as_chunks().0.iter().map(ray));
             let (bvh, mut blocked) = (scene.read(), vec![false; rays.len()]);
-            let target = bvh.target(false)?;
-            target.settle()?;
+            let target = bvh.target(false, None)?;
             let time = |_| {
                 let start = Instant::now();
                 target.tracer().occluded_into(&rays, &mut blocked)?;

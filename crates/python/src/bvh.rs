@@ -1,12 +1,14 @@
 //! A scene on its device: packed on the CPU until it first moves, and from then on built there.
 
-use crate::error::Result;
+use crate::error::{Result, TraceResult};
 use crate::geometry::{Geometry, Part, Positions};
 use crate::moving::Moving;
+use crate::tables;
 use occlude_cuda::Stream;
 use occlude_pack::Scene;
-use occlude_trace::arrays::Array;
-use occlude_trace::{ByOrigin, CommandList, Device, Tracer};
+use occlude_trace::arrays::{Changes, Element, MeshChange, Table};
+use occlude_trace::query::Contains;
+use occlude_trace::{Buffer, ByOrigin, CommandList, Device, Tracer};
 use std::sync::Arc;
 
 pub struct Bvh {
@@ -25,12 +27,15 @@ pub struct Packed {
     pub scene: Arc<Scene>,
     pub tracer: Tracer,
     pub by_origin: ByOrigin<Tracer>,
+    /// The local origin on the device, unless it is zero.
+    origin: Option<Buffer>,
 }
 
 /// What answers a query.
 pub enum Target<'a> {
     Packed(&'a Packed),
-    Moving(&'a Moving),
+    /// With its local origin, which only a query from the host is sure to know.
+    Moving(&'a Moving, [f64; 3]),
 }
 
 impl Packed {
@@ -38,7 +43,9 @@ impl Packed {
         let scene = Arc::new(geometry.pack(None)?);
         let tracer = Tracer::new(device, &scene)?;
         let by_origin = ByOrigin::new(scene.origin(), tracer.clone());
-        Ok(Self { geometry, scene, tracer, by_origin })
+        let origin =
+            (scene.origin() != [0.0; 3]).then(|| device.upload(&scene.origin())).transpose()?;
+        Ok(Self { geometry, scene, tracer, by_origin, origin })
     }
 }
 
@@ -54,27 +61,29 @@ impl<'a> Target<'a> {
     pub fn tracer(&self) -> &'a Tracer {
         match self {
             Self::Packed(packed) => &packed.tracer,
-            Self::Moving(moving) => moving.tracer(),
+            Self::Moving(moving, _) => &moving.tracer,
         }
     }
 
     pub fn origin(&self) -> [f64; 3] {
         match self {
             Self::Packed(packed) => packed.scene.origin(),
-            Self::Moving(moving) => moving.origin(),
+            Self::Moving(_, origin) => *origin,
         }
     }
 
-    /// Must come before a query from the host.
-    pub fn settle(&self) -> Result<()> {
-        if let Self::Moving(moving) = self { moving.settle() } else { Ok(()) }
+    pub fn origin_on_device(&self) -> Option<Buffer> {
+        match self {
+            Self::Packed(packed) => packed.origin.clone(),
+            Self::Moving(moving, _) => moving.origin.clone(),
+        }
     }
 
     /// Starts a query on the caller's stream.
     pub fn enqueue(&self, list: CommandList, stream: &Stream) -> Result<()> {
         match self {
             Self::Packed(_) => Ok(stream.enqueue(list)?),
-            Self::Moving(moving) => moving.enqueue_query(list, stream),
+            Self::Moving(moving, _) => moving.order().query(list, stream),
         }
     }
 }
@@ -96,82 +105,72 @@ impl Bvh {
         }
     }
 
-    /// An inside test needs the twin faces, which only the CPU's packer finds.
-    pub fn target(&self, is_inside_test: bool) -> Result<Target<'_>> {
-        Ok(match &self.form {
-            Form::Packed(packed) => Target::Packed(packed),
-            Form::Moving(moving)
-                if is_inside_test && !self.distinct_faces && moving.part() != Part::Transforms =>
-            {
-                Target::Packed(moving.packed()?)
-            }
-            Form::Moving(moving) => Target::Moving(moving),
-        })
+    /// For a query on a stream, or else from the host. Only the CPU's packer gives a scene several
+    /// local origins, and finds the twin faces that an inside test needs.
+    pub fn target(&self, is_inside_test: bool, stream: Option<&Stream>) -> Result<Target<'_>> {
+        let moving = match &self.form {
+            Form::Packed(packed) => return Ok(Target::Packed(packed)),
+            Form::Moving(moving) => moving,
+        };
+        let findings = moving.order().prepare(stream)?.cloned().unwrap_or_default();
+        if findings.is_far_apart || is_inside_test && moving.tracer.program::<Contains>().is_err() {
+            return moving.packed().map(Target::Packed);
+        }
+        Ok(Target::Moving(moving, findings.origin))
     }
 
-    /// Follows positions on the host, and waits for it. An error in them changes nothing.
-    pub fn update(&mut self, device: &Device, parts: &[(Part, Positions)]) -> Result<()> {
-        if let [(part, positions)] = parts
-            && self.move_by(*part, |moving| moving.update(positions))?
-        {
-            return Ok(());
+    /// Has the device follow new positions, in a stream's order or else with a wait. `false` if
+    /// they need [`Bvh::repack`].
+    pub fn update(
+        &mut self,
+        parts: Vec<(Part, Table)>,
+        stream: Option<&Stream>,
+    ) -> TraceResult<bool> {
+        let (rest, tracer, moving) = match &self.form {
+            Form::Packed(packed) => (&packed.geometry, &packed.tracer, None),
+            Form::Moving(moving) => (&moving.rest, &moving.tracer, Some(moving)),
+        };
+        // Cut-outs make a mesh an instance, within which the device looks for no parts far apart.
+        let has_cutouts = tracer.is_instanced() && !rest.is_instanced;
+        if has_cutouts && parts.iter().any(|(_, table)| table.array.element == Element::F64) {
+            return Ok(false);
         }
-        let geometry = Arc::unwrap_or_clone(match &self.form {
-            Form::Moving(moving) if parts.iter().any(|it| it.0 == moving.part()) => {
-                moving.unplaced_geometry()?
+        let (device, checks_origin) = (tracer.device(), stream.is_none() && !rest.has_f32_vertices);
+        let mut changes = Changes { checks_origin, ..Changes::default() };
+        for (part, table) in parts {
+            let Part::Vertices(mesh) = part else {
+                changes.transforms = Some(table);
+                continue;
+            };
+            let is_new = moving.is_none_or(|it| it.order().scene().faces(mesh).is_none());
+            let faces =
+                is_new.then(|| tables::faces(device, &rest.blocking_faces(mesh))).transpose()?;
+            changes.meshes.push(MeshChange { mesh, vertices: table, faces });
+        }
+        let device = device.clone();
+        match &mut self.form {
+            Form::Moving(moving) => moving.update(&changes, stream)?,
+            Form::Packed(packed) => {
+                let instanced = Some(&*packed.scene).filter(|scene| scene.is_instanced());
+                if instanced.is_some() && changes.transforms.is_none() {
+                    changes.transforms = Some(tables::transforms(&device, &packed.geometry)?);
+                }
+                let from = (packed.geometry.clone(), instanced);
+                let moving = Moving::new(&device, from, self.distinct_faces, &changes, stream)?;
+                self.form = Form::Moving(Box::new(moving));
             }
-            _ => self.geometry()?,
-        });
+        }
+        Ok(true)
+    }
+
+    /// Packs the scene anew on the CPU. An error changes nothing.
+    pub fn repack(&mut self, device: &Device, parts: &[(Part, Positions)]) -> Result<()> {
+        let geometry = match &self.form {
+            Form::Packed(packed) => Geometry::clone(&packed.geometry),
+            Form::Moving(moving) => moving.download()?,
+        };
         let moved =
             parts.iter().fold(geometry, |all, (part, positions)| all.with(*part, positions));
         Self::packed(device, moved, self.distinct_faces).map(|packed| *self = packed)
-    }
-
-    /// Follows `f32` positions in a stream's order. `false` if they must go through the host.
-    pub fn enqueue_update(
-        &mut self,
-        part: Part,
-        from: &Array,
-        is_square: bool,
-        stream: &Stream,
-    ) -> Result<bool> {
-        // Instances often start as placeholders, so the first transforms choose the origin anew.
-        if part == Part::Transforms && matches!(self.form, Form::Packed(_)) {
-            return Ok(false);
-        }
-        self.move_by(part, |moving| moving.enqueue_update(from, is_square, stream))
-    }
-
-    pub fn has_strayed(&self, waits: bool) -> Result<bool> {
-        let Form::Moving(moving) = &self.form else { return Ok(false) };
-        if waits {
-            moving.settle()?;
-        }
-        Ok(moving.has_strayed())
-    }
-
-    /// Repeats the last update on the host, which chooses the local origin.
-    pub fn recentre(&mut self, device: &Device) -> Result<()> {
-        let Form::Moving(moving) = &self.form else { return Ok(()) };
-        self.update(device, &[(moving.part(), moving.given()?)])
-    }
-
-    fn move_by(
-        &mut self,
-        part: Part,
-        step: impl FnOnce(&mut Moving) -> Result<bool>,
-    ) -> Result<bool> {
-        match &mut self.form {
-            Form::Moving(moving) if moving.part() == part => step(moving),
-            Form::Packed(packed) if packed.geometry.moving_part() == Some(part) => {
-                let Some(mut moving) = Moving::from_packed(packed)? else { return Ok(false) };
-                let has_moved = step(&mut moving)?;
-                if has_moved {
-                    self.form = Form::Moving(Box::new(moving));
-                }
-                Ok(has_moved)
-            }
-            _ => Ok(false),
-        }
     }
 }

@@ -8,6 +8,8 @@ pub struct Error(pub PyErr);
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+pub type TraceResult<T> = std::result::Result<T, occlude_trace::Error>;
+
 /// A `ValueError`.
 pub fn invalid(why: impl ToString) -> Error {
     Error(PyValueError::new_err(why.to_string()))
@@ -29,7 +31,9 @@ impl From<occlude_trace::Error> for Error {
         match error {
             InvalidArgument(why) => invalid(why),
             NoDevice { wanted: Some(_), .. } | TooLarge { .. } => invalid(error),
-            BadIndex { .. } | BadVertex { .. } | BadTransform { .. } => invalid(error),
+            BadIndex { .. } | BadVertex { .. } | BadTransform { .. } | BadMesh { .. } => {
+                invalid(error)
+            }
             OutOfMemory(_) => Self(PyMemoryError::new_err(error.to_string())),
             _ => Self(PyRuntimeError::new_err(error.to_string())),
         }

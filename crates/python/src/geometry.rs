@@ -2,7 +2,7 @@
 
 use crate::boundary::abandonable;
 use crate::error::Result;
-use occlude_pack::assembly::{Assembly, Shape};
+use occlude_pack::assembly::{Assembly, Opacity, Shape};
 use occlude_pack::{Scene, Transform};
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -79,12 +79,19 @@ impl Geometry {
         self.has_f32_vertices && self.has_f32_transforms
     }
 
-    /// The part that the device can move by itself. It builds no meshes with cut-outs or in instances.
-    pub fn moving_part(&self) -> Option<Part> {
-        match self.is_instanced {
-            true => Some(Part::Transforms),
-            false => self.assembly.shapes[0].cutouts.is_empty().then_some(Part::Vertices(0)),
+    /// A mesh's faces, with a point in place of each that its cut-out leaves clear all over.
+    pub fn blocking_faces(&self, mesh: usize) -> Cow<'_, [[u32; 3]]> {
+        let Assembly { shapes, masks, .. } = &self.assembly;
+        let mut faces = Cow::Borrowed(&*shapes[mesh].indices);
+        for (face, cutout) in shapes[mesh].cutouts.iter().enumerate() {
+            if cutout
+                .mask
+                .is_some_and(|mask| masks[mask as usize].opacity(cutout.alphas) == Opacity::Clear)
+            {
+                faces.to_mut()[face] = [0; 3];
+            }
         }
+        faces
     }
 
     /// The same with one part replaced by as many positions.
@@ -111,7 +118,14 @@ impl Geometry {
         abandonable(move || {
             let Self { assembly, is_instanced, .. } = &*geometry;
             if *is_instanced {
-                return Ok(assembly.pack_instanced(origin)?);
+                let scene = assembly.pack_instanced(origin)?;
+                // With one origin for all rays, instances that are hidden far away must not take it
+                // from those near zero.
+                let near_zero = scene.origin_for([0.0; 3]);
+                return Ok(match geometry.is_f32() && near_zero != scene.origin() {
+                    true => assembly.pack_instanced(Some(near_zero))?,
+                    false => scene,
+                });
             }
             let origin = origin.or(geometry.is_f32().then_some([0.0; 3]));
             Ok(assembly.borrowed().flatten()?.pack(Default::default(), origin)?.scene()?.clone())

@@ -3,8 +3,8 @@
 //! | Module | Its job |
 //! |---|---|
 //! | `scene` | The class and its docstrings |
-//! | `query`, `update`, `bake` | Its methods, from arguments to results |
-//! | `library`, `view`, `broadcast`, `host` | Arrays of any library, and reading them |
+//! | `create`, `query`, `update`, `bake` | Its methods, from arguments to results |
+//! | `library`, `view`, `broadcast`, `host`, `tables` | Arrays of any library, and reading them |
 //! | `geometry`, `bvh`, `moving`, `order` | What a scene holds, with no Python in it |
 //! | `devices`, `error`, `boundary` | Devices, exceptions, and signals, forks and panics |
 //! | `benchmark` | What `benchmark.py` needs |
@@ -18,6 +18,7 @@ mod benchmark;
 mod boundary;
 mod broadcast;
 mod bvh;
+mod create;
 mod devices;
 mod error;
 mod geometry;
@@ -27,6 +28,7 @@ mod moving;
 mod order;
 mod query;
 mod scene;
+mod tables;
 mod update;
 mod view;
 

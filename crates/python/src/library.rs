@@ -1,12 +1,11 @@
 //! The caller's array library, through `_libraries.py`.
 
 use crate::devices;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, TraceResult};
 use crate::view::{Kind, View};
 use occlude_cuda::Stream;
 use occlude_gpu::Gpu;
 use occlude_trace::Buffer;
-use occlude_trace::arrays::{Array, Element};
 use pyo3::call::PyCallArgs;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::intern;
@@ -32,6 +31,8 @@ pub struct Library<'py>(Object<'py>);
 pub struct Direct {
     pub device: &'static occlude_cuda::Device,
     pub stream: Stream,
+    /// Whether the library has [`Library::split_hits`].
+    pub splits: bool,
     frees_in_stream_order: bool,
 }
 
@@ -67,7 +68,13 @@ impl<'py> Library<'py> {
                 // SAFETY: the stream is this thread's current one on this device, so it outlives the
                 // call. `Order` orders the uses of a scene that moves.
                 let stream = unsafe { device.stream(handle) };
-                Ok(Some(Direct { device, stream, frees_in_stream_order: in_order.extract()? }))
+                let splits = self.0.getattr(intern!(py, "splits"))?.extract()?;
+                Ok(Some(Direct {
+                    device,
+                    stream,
+                    splits,
+                    frees_in_stream_order: in_order.extract()?,
+                }))
             }
             (Some(ordinal), _) => {
                 let message = format!(
@@ -127,6 +134,15 @@ impl<'py> Library<'py> {
         Ok(self.0.call_method1(intern!(py, "finish"), (array, PyTuple::new(py, shape)?))?)
     }
 
+    /// In place of that: the parts of `Hits`, from one array that holds them in a row.
+    pub fn split_hits(&self, array: &Object<'py>, shape: &[usize]) -> Result<Vec<Object<'py>>> {
+        let py = self.0.py();
+        Ok(self
+            .0
+            .call_method1(intern!(py, "split_hits"), (array, PyTuple::new(py, shape)?))?
+            .extract()?)
+    }
+
     /// A numpy array as one of this library's.
     pub fn adopt(&self, array: Object<'py>) -> Result<Object<'py>> {
         Ok(self.0.call_method1(intern!(self.0.py(), "from_numpy"), (array,))?)
@@ -164,28 +180,17 @@ pub fn record<'py>(
 
 impl Direct {
     /// All the memory that a view spans. That of the host is uploaded.
-    pub fn buffer(&self, view: &View) -> Result<Buffer> {
+    pub fn buffer(&self, view: &View) -> TraceResult<Buffer> {
         let (span, size) = (view.span(), view.element_bytes());
         let (start, bytes) =
             (view.address.wrapping_add_signed(span.start * size as isize), span.len() * size);
         if view.on_host {
-            return Ok(self.device.upload(crate::host::bytes_of(view))?);
+            return self.device.upload(crate::host::bytes_of(view));
         }
         // Holding an array that needs no holding would keep its memory until some later call.
         let owner = (!self.frees_in_stream_order).then(|| view.capsule.clone());
         // SAFETY: the capsule vouches for these bytes, which are aligned as its elements are. They
         // stay until this stream has passed the work, by the owner or by the library's own rule.
         Ok(unsafe { self.device.wrap(start as u64, bytes as u64, owner) })
-    }
-
-    /// A view that [`Library::view`] gave, along three axes and with this step between components.
-    pub fn array(&self, view: &View, strides: [isize; 3], component: isize) -> Result<Array> {
-        Ok(Array {
-            buffer: self.buffer(view)?,
-            element: view.element().unwrap_or(Element::F32),
-            first: view.span().start.unsigned_abs() as u64,
-            strides: strides.map(|stride| stride as i64),
-            component_stride: component as i64,
-        })
     }
 }

@@ -1,65 +1,95 @@
 //! Orders the updates and the queries of a moving scene among CUDA streams, with no wait.
 //!
-//! An update's outcome reaches the host later, in a [`Report`]. The first call that finds it there
-//! raises its fault, or rebuilds a BVH that it has spoiled.
+//! An update's outcome reaches the host later. The first query that finds it there raises its fault,
+//! or rebuilds a BVH that it has spoiled.
 
-use crate::error::Result;
+use crate::error::{Error, Result, TraceResult};
 use occlude_cuda::{Mark, Stream};
-use occlude_trace::{Buffer, CommandList, DynamicScene, Report};
+use occlude_trace::CommandList;
+use occlude_trace::arrays::{ArrayScene, Changes, Findings};
+use pyo3::exceptions::PyRuntimeError;
 use std::collections::HashMap;
+use std::mem::take;
 use std::thread::{self, ThreadId};
 
-#[derive(Default)]
 pub struct Order {
-    report: Option<Report>,
-    /// The end of the last update, until its report has been found good.
+    scene: ArrayScene,
+    /// The end of the last update, until it is known to have been reached.
     updated: Option<Mark>,
-    /// Any report before this point is of a hierarchy or an origin that is gone.
-    built: Option<Mark>,
-    /// Whether the scene was last moved by [`Order::update`], so that the report is about it.
-    is_reported: bool,
+    /// The outcome of the last update, once that has been found good.
+    settled: Option<Findings>,
     /// The end of each stream's last query since then. Some handles name a stream for each thread.
     queried: HashMap<(usize, ThreadId), Mark>,
+    /// Whether one local origin has been seen to serve the scene, and has never failed it. Queries
+    /// then expect it to serve again.
+    trusts_origin: bool,
+    /// Whether a query was started on that trust, which no outcome has borne out yet.
+    has_guessed: bool,
 }
 
 impl Order {
-    /// Runs `list`, which writes `positions`, and then a refit or a build.
-    pub fn update(
-        &mut self,
-        bvh: &DynamicScene,
-        positions: &Buffer,
-        mut list: CommandList,
-        must_build: bool,
-        stream: &Stream,
-    ) -> Result<()> {
-        let is_first = !self.is_reported;
-        let builds = must_build || self.is_spoiled().unwrap_or(true);
-        match builds {
-            true => bvh.record_build(&mut list, positions)?,
-            false => bvh.record_refit(&mut list, positions)?,
-        }
-        let report = self.report.take().map_or_else(|| Report::new(bvh), Ok)?;
-        self.report.insert(report).record(&mut list)?;
+    /// Starts the scene's first list, on the caller's stream or else on the device's own.
+    pub fn new(scene: ArrayScene, list: CommandList, stream: Option<&Stream>) -> TraceResult<Self> {
+        let updated = match stream {
+            Some(stream) => Some(stream.enqueue(list).and_then(|()| stream.mark())?),
+            None => scene.tracer().device().execute(list).map(|()| None)?,
+        };
+        let (settled, queried, trusts_origin, has_guessed) = Default::default();
+        Ok(Self { scene, updated, settled, queried, trusts_origin, has_guessed })
+    }
+
+    pub fn scene(&self) -> &ArrayScene {
+        &self.scene
+    }
+
+    /// Without a stream it waits, and an error changes nothing.
+    pub fn update(&mut self, changes: &Changes, stream: Option<&Stream>) -> TraceResult<()> {
+        let Some(stream) = stream else {
+            self.marks().try_for_each(Mark::wait)?;
+            (self.updated, self.settled) = (None, None);
+            self.queried.clear();
+            return self.scene.update(changes);
+        };
+        let mut list = CommandList::new();
+        // SAFETY: the result takes the scene's place just if the list starts, after all work on it.
+        let moved = unsafe { self.scene.record_update(changes, &mut list) }?;
         self.marks().try_for_each(|mark| stream.wait(mark))?;
         stream.enqueue(list)?;
-        if builds || is_first {
-            self.built = Some(stream.mark()?);
-        }
-        (self.updated, self.is_reported) = (Some(stream.mark()?), true);
+        (self.scene, self.settled) = (moved, None);
+        self.updated = Some(stream.mark()?);
         self.queried.clear();
         Ok(())
     }
 
-    pub fn query(
-        &mut self,
-        bvh: &DynamicScene,
-        positions: &Buffer,
-        list: CommandList,
-        stream: &Stream,
-    ) -> Result<()> {
-        if self.is_spoiled()? {
-            self.update(bvh, positions, CommandList::new(), true, stream)?;
+    /// Must come before a query, which is from the host if there is no stream. `None` if the query
+    /// goes ahead of the last update's outcome.
+    pub fn prepare(&mut self, stream: Option<&Stream>) -> Result<Option<&Findings>> {
+        while self.settled.is_none() {
+            if stream.is_none() || self.scene.checks_origin() && !self.trusts_origin {
+                self.wait()?;
+            }
+            self.updated.take_if(|mark| mark.is_reached());
+            let (is_final, findings) = (self.updated.is_none(), self.scene.findings());
+            if findings.was_far_apart && take(&mut self.trusts_origin) {
+                if take(&mut self.has_guessed) {
+                    return Err(Error(PyRuntimeError::new_err(FAR_APART)));
+                }
+            } else if let Some(fault) = findings.fault.clone().filter(|_| is_final) {
+                return Err(fault.into());
+            } else if findings.is_spoiled && !(is_final && findings.is_far_apart) {
+                self.update(&Changes::default(), stream)?;
+            } else if is_final {
+                self.trusts_origin |= self.scene.checks_origin() && !findings.was_far_apart;
+                (self.settled, self.has_guessed) = (Some(findings), false);
+            } else {
+                self.has_guessed |= self.scene.checks_origin();
+                break;
+            }
         }
+        Ok(self.settled.as_ref())
+    }
+
+    pub fn query(&mut self, list: CommandList, stream: &Stream) -> Result<()> {
         self.updated.iter().try_for_each(|mark| stream.wait(mark))?;
         stream.enqueue(list)?;
         // Streams come and go, and a scene need never move again.
@@ -70,50 +100,22 @@ impl Order {
         Ok(())
     }
 
-    /// Leaves the scene fit for queries from the host, until its next update.
-    pub fn settle(&mut self, bvh: &DynamicScene, positions: &Buffer) -> Result<()> {
-        self.updated.iter().try_for_each(Mark::wait)?;
-        if self.is_spoiled()? {
-            self.wait()?;
-            bvh.rebuild(positions)?;
-        }
-        Ok(())
+    /// Waits for the last update.
+    pub fn wait(&self) -> TraceResult<()> {
+        self.updated.iter().try_for_each(Mark::wait)
     }
 
-    /// The scene's AABB after the last update that has been reported, which may be an earlier one.
-    pub fn reported_bounds(&self) -> Option<[[f32; 3]; 2]> {
-        let is_current = self.is_reported && self.built.as_ref().is_none_or(Mark::is_reached);
-        self.report.as_ref().filter(|report| is_current && report.is_spoiled().is_ok())?.bounds()
-    }
-
-    /// Must come before an update from the host.
-    pub fn drain(&mut self) -> Result<()> {
-        self.is_reported = false;
-        self.wait()
-    }
-
-    /// Waits until no stream uses the scene.
-    fn wait(&mut self) -> Result<()> {
-        self.marks().try_for_each(Mark::wait)?;
-        self.updated = None;
-        self.queried.clear();
-        Ok(())
+    /// The same, and gives any fault in its input.
+    pub fn check(&self) -> TraceResult<()> {
+        self.wait()?;
+        self.scene.findings().fault.map_or(Ok(()), Err)
     }
 
     fn marks(&self) -> impl Iterator<Item = &Mark> {
         self.updated.iter().chain(self.queried.values())
     }
-
-    /// As far as is known by now. Only the last update's fault is an error.
-    fn is_spoiled(&mut self) -> Result<bool> {
-        let (Some(updated), Some(report)) = (&self.updated, &self.report) else { return Ok(false) };
-        if !updated.is_reached() {
-            // A host that runs ahead sees only the reports of earlier updates.
-            let is_current = self.built.as_ref().is_none_or(Mark::is_reached);
-            return Ok(is_current && report.is_spoiled() == Ok(true));
-        }
-        let is_spoiled = report.is_spoiled()?;
-        self.updated.take_if(|_| !is_spoiled);
-        Ok(is_spoiled)
-    }
 }
+
+const FAR_APART: &str = "an update has moved parts of the scene too far apart for one local origin, \
+    so the queries on CUDA tensors since then are unanswered; repeat them, and they will wait for \
+    the CPU to pack each part";

@@ -3,7 +3,7 @@
 use crate::boundary::{cancellable, check_signals};
 use crate::broadcast::{Argument, Broadcast, Operand};
 use crate::bvh::{Packed, Target};
-use crate::error::Result;
+use crate::error::{Result, TraceResult};
 use crate::host::write;
 use crate::library::{Direct, Library, Object};
 use crate::scene::Scene;
@@ -42,6 +42,10 @@ struct Job {
 /// An array for a result, and its shape.
 type Output<'py> = (Object<'py>, Vec<usize>);
 
+/// Up to so many hits share one array, if their library can split it while the kernel runs. Five
+/// take longer to allocate than a small query does to run, but let a large one's parts go one by one.
+const MOST_JOINED: usize = 1 << 16;
+
 impl Kind {
     /// The type of each result, and its axes after the rays'.
     fn outputs(self) -> &'static [(&'static str, &'static [usize])] {
@@ -65,24 +69,30 @@ impl<'py> Call<'_, 'py> {
         let library = Library::of(py, &given)?;
         let is_inside_test = self.kind == Kind::Contains;
         if let Some(direct) = library.direct(scene.gpu)? {
-            let (job, outputs) = self.prepare(&library)?;
-            if py.detach(|| {
-                scene.recentre(false)?;
-                job.enqueue(scene.read().target(is_inside_test)?, &direct)
-            })? {
+            let rays = Broadcast::new(&library, &self.arguments)?;
+            let is_joined = self.kind == Kind::Closest
+                && direct.splits
+                && (1..=MOST_JOINED).contains(&rays.count());
+            let (job, outputs) = if is_joined {
+                self.prepare_joined(&library, rays)
+            } else {
+                self.prepare(&library, rays)
+            }?;
+            let stream = Some(&direct.stream);
+            if py.detach(|| job.enqueue(scene.read().target(is_inside_test, stream)?, &direct))? {
+                if is_joined {
+                    return library.split_hits(&outputs[0].0, &job.rays.shape);
+                }
                 return outputs.into_iter().map(|it| library.finish(it.0, &it.1)).collect();
             }
         }
-        let (job, outputs) = self.prepare(&Library::numpy(py)?)?;
-        py.detach(|| {
-            scene.recentre(true)?;
-            job.run(scene.read().target(is_inside_test)?)
-        })?;
+        let numpy = Library::numpy(py)?;
+        let (job, outputs) = self.prepare(&numpy, Broadcast::new(&numpy, &self.arguments)?)?;
+        py.detach(|| job.run(scene.read().target(is_inside_test, None)?))?;
         outputs.into_iter().map(|(array, _)| library.adopt(array)).collect()
     }
 
-    fn prepare(&self, library: &Library<'py>) -> Result<(Job, Vec<Output<'py>>)> {
-        let rays = Broadcast::new(library, &self.arguments)?;
+    fn prepare(&self, library: &Library<'py>, rays: Broadcast) -> Result<(Job, Vec<Output<'py>>)> {
         let (mut arrays, mut outputs) = (Vec::new(), Vec::new());
         for (dtype, last) in self.kind.outputs() {
             let shape = [&rays.shape, *last].concat();
@@ -92,6 +102,23 @@ impl<'py> Call<'_, 'py> {
         }
         Ok((Job { kind: self.kind, mask: self.mask, rays, outputs }, arrays))
     }
+
+    /// The same with one array for all the results, whose numbers have 32 bits.
+    fn prepare_joined(
+        &self,
+        library: &Library<'py>,
+        rays: Broadcast,
+    ) -> Result<(Job, Vec<Output<'py>>)> {
+        let sizes = self
+            .kind
+            .outputs()
+            .iter()
+            .map(|(_, last)| rays.count() * last.iter().product::<usize>());
+        let shape = vec![sizes.clone().sum()];
+        let (array, mut rest) = library.allocate(&shape, "float32")?;
+        let outputs = sizes.map(|size| rest.split_off_front(size)).collect();
+        Ok((Job { kind: self.kind, mask: self.mask, rays, outputs }, vec![(array, shape)]))
+    }
 }
 
 impl Job {
@@ -100,11 +127,15 @@ impl Job {
         if target.scattered().is_some() {
             return Ok(false);
         }
-        let (tracer, scene_origin) = (target.tracer(), target.origin());
+        let (tracer, scene_origin) = (target.tracer(), target.origin_on_device());
         let operand = |index: usize| -> Result<arrays::Operand> {
             Ok(match (self.rays.constant(index), &self.rays.operands[index]) {
                 (None, Operand::Array { view, strides, component_stride }) => {
-                    arrays::Operand::Array(direct.array(view, *strides, *component_stride)?)
+                    arrays::Operand::Array(view.array(
+                        direct.buffer(view)?,
+                        *strides,
+                        *component_stride,
+                    ))
                 }
                 (value, _) => arrays::Operand::Constant(value.unwrap_or_default()),
             })
@@ -114,7 +145,7 @@ impl Job {
             let operands = [operand(0)?, operand(1)?, operand(2)?, operand(3)?];
             let rays = Rays { shape: self.rays.axes.map(|n| n as u64), operands, scene_origin };
             let to = self.outputs.iter().map(|view| direct.buffer(view));
-            let to = to.collect::<Result<Vec<Buffer>>>()?;
+            let to = to.collect::<TraceResult<Vec<Buffer>>>()?;
             let results = match self.kind {
                 Kind::Occluded => Results::Occluded(&to[0]),
                 Kind::Visible => Results::Visible(&to[0]),
@@ -158,15 +189,25 @@ impl Job {
         if let Some(packed) = target.scattered() {
             return self.trace_by_origin::<Q>(packed, store);
         }
-        target.settle()?;
         let (tracer, origin) = (target.tracer().with_mask(self.mask), target.origin());
+        // The commonest rays take one pass, which costs no more than the Rust call's copy.
+        if origin == [0.0; 3]
+            && self.kind != Kind::Visible
+            && let [Some(origins), Some(directions)] = [0, 1].map(|at| self.rays.packed(at))
+            && let [Some([tmin, ..]), Some([tmax, ..])] = [2, 3].map(|at| self.rays.constant(at))
+        {
+            let (parts, range) = ([origins, directions], [tmin as f32, tmax as f32]);
+            return cancellable(|progress| {
+                tracer.query_separate::<Q>(parts, range, store, progress)
+            });
+        }
         let make = |first, rays: &mut _| self.make(first, rays, origin);
         cancellable(|progress| tracer.query_in_runs::<Q>(self.rays.count(), make, store, progress))
     }
 
     fn trace_by_origin<Q: Query>(
         &self,
-        Packed { geometry, scene, tracer, by_origin }: &Packed,
+        Packed { geometry, scene, tracer, by_origin, .. }: &Packed,
         store: impl Fn(usize, &[Q::Answer]),
     ) -> Result<()> {
         const BATCH: usize = 1 << 18;
@@ -195,17 +236,6 @@ impl Job {
     fn make(&self, first: usize, rays: &mut [Ray], origin: [f64; 3]) {
         let narrow = |[x, y, z]: [f64; 3]| [x as f32, y as f32, z as f32];
         let local = |[x, y, z]: [f64; 3]| narrow([x - origin[0], y - origin[1], z - origin[2]]);
-        // The commonest rays take one pass, which costs little more than the Rust call's copy.
-        if origin == [0.0; 3]
-            && self.kind != Kind::Visible
-            && let [Some(origins), Some(directions)] = [0, 1].map(|at| self.rays.packed(at))
-            && let [Some([tmin, ..]), Some([tmax, ..])] = [2, 3].map(|at| self.rays.constant(at))
-        {
-            let parts = origins[first..].iter().zip(&directions[first..]);
-            return rays.iter_mut().zip(parts).for_each(|(ray, (&origin, &direction))| {
-                *ray = Ray { origin, tmin: tmin as f32, direction, tmax: tmax as f32 };
-            });
-        }
         self.rays.read(0, first, rays, |ray, at| ray.origin = local(at));
         if self.kind == Kind::Visible {
             return self

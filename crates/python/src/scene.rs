@@ -6,6 +6,7 @@ use crate::bake::{self, Subject};
 use crate::boundary::{enter, is_forked};
 use crate::broadcast::Argument;
 use crate::bvh::Bvh;
+use crate::create;
 use crate::devices;
 use crate::error::{Error, Result, invalid, require};
 use crate::geometry::{Geometry, Part};
@@ -57,7 +58,7 @@ impl Scene {
         device: Option<&Object<'py>>,
         distinct_faces: bool,
     ) -> PyResult<Self> {
-        enter(|| update::mesh([vertices, faces], device, distinct_faces))
+        enter(|| create::mesh([vertices, faces], device, distinct_faces))
     }
 
     /// Reads an OBJ, STL, PLY, glTF or GLB file as one mesh.
@@ -75,7 +76,7 @@ impl Scene {
         opaque: bool,
     ) -> PyResult<Self> {
         let transparency = if opaque { Transparency::Opaque } else { Transparency::Cutouts };
-        enter(|| update::load(py, path, device, instanced, transparency))
+        enter(|| create::load(py, path, device, instanced, transparency))
     }
 
     /// Places meshes many times.
@@ -85,16 +86,18 @@ impl Scene {
     ///     mesh_ids: (N,), each instance's index into `meshes`, or one for all.
     ///     transforms: (N, 3, 4) or (N, 4, 4), object to world, with the translation last in each row.
     ///     masks: (N,) of 32 bits. A query meets the instances that share a bit with its `mask`.
+    ///     distinct_faces: As for `Scene`.
     #[staticmethod]
-    #[pyo3(signature = (meshes, mesh_ids, transforms, masks=None, device=None))]
+    #[pyo3(signature = (meshes, mesh_ids, transforms, masks=None, device=None, *, distinct_faces=false))]
     fn instanced<'py>(
         meshes: &Object<'py>,
         mesh_ids: &Object<'py>,
         transforms: &Object<'py>,
         masks: Option<&Object<'py>>,
         device: Option<&Object<'py>>,
+        distinct_faces: bool,
     ) -> PyResult<Self> {
-        enter(|| update::instanced([meshes, mesh_ids, transforms], masks, device))
+        enter(|| create::instanced([meshes, mesh_ids, transforms], masks, device, distinct_faces))
     }
 
     /// Whether each ray meets a triangle at tmin < t < tmax, with t in units of its direction.
@@ -156,8 +159,8 @@ impl Scene {
 
     /// Moves the vertices of one mesh, or the instances, or both. Their numbers stay the same.
     ///
-    /// An error in them changes nothing. But float32 CUDA tensors are followed with no wait: if they
-    /// are not finite, queries raise once that is known, and until the next update.
+    /// An error in them changes nothing. But CUDA tensors are followed with no wait: if they are
+    /// not finite, queries raise once that is known, and until the next update.
     #[pyo3(signature = (vertices=None, transforms=None, mesh=0))]
     fn update<'py>(
         &self,
@@ -334,13 +337,6 @@ impl Scene {
     /// Call it without the GIL.
     pub fn write(&self) -> RwLockWriteGuard<'_, Bvh> {
         self.bvh.write().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Gives instances that have moved far away a new local origin. With `waits`, the last update's
-    /// outcome is sure to count. Call it without the GIL.
-    pub fn recentre(&self, waits: bool) -> Result<()> {
-        let is_due = self.counts.instances.is_some() && self.read().has_strayed(waits)?;
-        if is_due { self.write().recentre(self.gpu) } else { Ok(()) }
     }
 
     fn ask<'py>(

@@ -1,7 +1,8 @@
 //! Another library's array, as its DLPack capsule describes it.
 
 use crate::error::{Result, invalid};
-use occlude_trace::arrays::Element;
+use occlude_trace::Buffer;
+use occlude_trace::arrays::{Array, Element};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 use std::ops::Range;
@@ -110,6 +111,27 @@ impl View {
         let reaches =
             self.shape.iter().zip(&self.strides).map(|(&n, step)| (n - 1) as isize * step);
         reaches.fold(0..1, |span, reach| span.start + reach.min(0)..span.end + reach.max(0))
+    }
+
+    /// Its numbers in a buffer of its span, along three axes and with this step between components.
+    pub fn array(&self, buffer: Buffer, strides: [isize; 3], component: isize) -> Array {
+        Array {
+            buffer,
+            element: self.element().unwrap_or(Element::F32),
+            first: self.span().start.unsigned_abs() as u64,
+            strides: strides.map(|stride| stride as i64),
+            component_stride: component as i64,
+        }
+    }
+
+    /// Takes the first elements from a view with one axis.
+    pub fn split_off_front(&mut self, count: usize) -> Self {
+        let front = Self { shape: vec![count], ..self.clone() };
+        self.shape[0] -= count;
+        self.address = self
+            .address
+            .wrapping_add_signed(self.strides[0] * (count * self.element_bytes()) as isize);
+        front
     }
 
     /// Refuses any shape but `wanted`, in which `None` stands for any size.

@@ -1,9 +1,13 @@
 """Meshes, a reference tracer, and each library's arrays."""
 
+import base64
+import json
 import os
+import struct
 import subprocess
 import sys
 import textwrap
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +44,52 @@ def placed(translations, scale=1.0):
     transforms[:, :3, :3] *= scale
     transforms[:, :3, 3] = translations
     return transforms
+
+
+def fence(folder):
+    """A glTF file in the plane z = 0. Its first triangle is clear beyond x = 0.5, and its second,
+    from x = 2, all over."""
+
+    def chunk(name, data):
+        return (
+            struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
+        )
+
+    def embedded(data):
+        return "data:application/octet-stream;base64," + base64.b64encode(data).decode()
+
+    size = chunk(b"IHDR", struct.pack(">IIBBBBB", 2, 1, 8, 4, 0, 0, 0))
+    texels = chunk(b"IDAT", zlib.compress(bytes([0, 9, 255, 9, 0])))
+    (folder / "mask.png").write_bytes(b"\x89PNG\r\n\x1a\n" + size + texels + chunk(b"IEND", b""))
+    first = np.array([[0, 0, 0], [1, 0, 0], [0, 9, 0]])
+    positions = np.concatenate([first, first + [2, 0, 0]])
+    colours = np.repeat([[1, 1, 1, 1], [1, 1, 1, 0]], 3, 0)
+    parts = [it.astype("f4").tobytes() for it in (positions, positions[:, :2] % 2, colours)]
+    model = {
+        "asset": {"version": "2.0"},
+        "buffers": [{"uri": embedded(it), "byteLength": len(it)} for it in parts],
+        "bufferViews": [{"buffer": at, "byteLength": len(it)} for at, it in enumerate(parts)],
+        "accessors": [
+            {"bufferView": at, "componentType": 5126, "count": 6, "type": f"VEC{width}"}
+            for at, width in enumerate([3, 2, 4])
+        ],
+        "images": [{"uri": "mask.png"}],
+        "textures": [{"source": 0}],
+        "materials": [
+            {"alphaMode": "MASK", "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}
+        ],
+        "meshes": [
+            {
+                "primitives": [
+                    {"attributes": {"POSITION": 0, "TEXCOORD_0": 1, "COLOR_0": 2}, "material": 0}
+                ]
+            }
+        ],
+        "nodes": [{"mesh": 0}],
+        "scenes": [{"nodes": [0]}],
+    }
+    (folder / "fence.gltf").write_text(json.dumps(model))
+    return folder / "fence.gltf"
 
 
 def distances(vertices, faces, origins, directions):

@@ -113,6 +113,9 @@ def test_an_index_out_of_range_is_named_and_never_wraps(kind, index):
     faces[5, 1] = index
     with pytest.raises(ValueError, match=r"triangle 5\b|faces\[5\]"):
         occlude.Scene(kind.make(vertices.astype("f4")), kind.make(faces))
+    for given in (faces, kind.make(faces)):
+        with pytest.raises(ValueError, match=r"mesh.*1.*(triangle 5\b|faces\[5\])"):
+            occlude.Scene.instanced([box(), (kind.make(vertices), given)], 0, placed([[0, 0, 0]]))
 
 
 V, F = box()

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import occlude
 import pytest
+from occlude._libraries import NUMPY
 from support import box, run_python
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs fork and signals")
@@ -84,6 +85,20 @@ def test_a_forked_child_works_if_it_is_the_first_to_call_and_otherwise_raises():
         print(scene.count([0, 0, 0], [0, 0, 1]))
     """)
     assert result.stdout.split() == ["1", "True", "True", "1"], result.stderr
+
+
+@pytest.mark.parametrize("count", [1, 100_000], ids=["on this thread", "on several"])
+def test_a_panic_is_an_ordinary_exception_and_the_scene_still_works(
+    cube, monkeypatch, capfd, count
+):
+    points = np.zeros((count, 3))
+    with monkeypatch.context() as patch:
+        # The Rust that writes a result asserts that it has room.
+        patch.setattr(NUMPY, "allocate", lambda *_: (None, np.empty(0).__dlpack__()))
+        with pytest.raises(RuntimeError, match="a fault in occlude; please report it: assertion"):
+            cube.contains(points)
+    assert cube.contains(points).all()
+    assert "panicked" not in capfd.readouterr().err
 
 
 def test_a_software_driver_warns_once():

@@ -1,11 +1,15 @@
 """CUDA tensors follow the caller's stream, and nothing waits. These need a GPU."""
 
+import ctypes
 import gc
+import os
+import threading
+from contextlib import contextmanager
 
 import numpy as np
 import occlude
 import pytest
-from support import box, placed
+from support import MAP, box, joined, placed
 
 # Tens of milliseconds.
 CYCLES = 100_000_000
@@ -15,6 +19,92 @@ CENTRE, EAST = [0, 0, 0], [1, 0, 0]
 @pytest.fixture
 def mesh(torch):
     return torch.tensor(box()[0], device="cuda").float(), torch.tensor(box()[1], device="cuda")
+
+
+@contextmanager
+def held(torch):
+    """The current stream runs nothing until the block ends. It fails if a call waits for it."""
+    gate = torch.zeros(1, dtype=torch.int32).pin_memory()
+    driver = ctypes.CDLL("nvcuda" if os.name == "nt" else "libcuda.so.1")
+    stream, address = map(
+        ctypes.c_void_p, (torch.cuda.current_stream().cuda_stream, gate.data_ptr())
+    )
+    assert driver.cuStreamWaitValue32_v2(stream, address, 1, 0) == 0
+    rescue = threading.Timer(5, gate.fill_, [1])
+    rescue.start()
+    try:
+        yield
+        assert gate.item() == 0, "a call has waited for the stream"
+    finally:
+        rescue.cancel()
+        gate.fill_(1)
+        torch.cuda.synchronize()
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("start", ["mesh", "packed mesh", "instances", "built instances", "packed"])
+def test_making_moving_querying_and_dropping_a_scene_wait_for_nothing(torch, start, dtype):
+    vertices, faces = box()
+    corners, still = (torch.tensor(it.astype(dtype)).cuda() for it in (vertices, placed([CENTRE])))
+    origins, is_instanced = corners[:1] * 0, "mesh" not in start
+    make = {
+        "mesh": lambda: occlude.Scene(corners * 1, faces),
+        "packed mesh": lambda: occlude.Scene(vertices, faces),
+        "instances": lambda: occlude.Scene.instanced([box()], 0, still * 1),
+        "built instances": lambda: occlude.Scene.instanced([(corners * 1, faces)], 0, still * 1),
+        "packed": lambda: occlude.Scene.instanced([box()], 0, placed([CENTRE]).astype(dtype)),
+    }[start]
+
+    def move(scene, half):
+        if is_instanced:
+            scene.update(transforms=still * 1)
+        scene.update(corners * half)
+        return scene
+
+    # The driver may wait as it loads a kernel, and torch as it takes memory.
+    move(make(), 1).closest(origins, EAST)
+    with held(torch):
+        make()
+        scene = move(make(), 2)
+        found = [scene.closest(origins, EAST).t] if dtype == "float32" else []
+    # The first query of float64 positions waits to learn whether one local origin serves them.
+    found.append(scene.closest(origins, EAST).t)
+    with held(torch):
+        found += [move(scene, half).closest(origins, EAST).t for half in (3, 4)]
+        del scene
+    assert [t.item() for t in found] == [2] * (len(found) - 2) + [3, 4]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_query_that_runs_ahead_of_a_leap_onto_a_map_is_precise(torch, dtype):
+    places = [np.zeros(3), MAP.round(), -MAP.round()]
+    moves = [torch.tensor(placed([place]).astype(dtype)).cuda() for place in places]
+    origins = [torch.tensor(place + [0, 1, 0]).cuda() for place in places]
+    scene, found = occlude.Scene.instanced([box(0.1)], 0, moves[0]), []
+    scene.update(transforms=moves[0])
+    scene.closest(origins[0], [0, -1, 0])
+    with held(torch):
+        for transforms, origin in zip(moves, origins, strict=True):
+            scene.update(transforms=transforms)
+            found.append(scene.closest(origin, [0, -1, 0]).t)
+    assert [t.item() for t in found] == pytest.approx([0.9] * 3)
+
+
+def test_a_query_that_runs_ahead_of_parts_flying_far_apart_is_unanswered_and_raised_once(torch):
+    near, apart = (joined(box(0.5, MAP), box(0.5, other)) for other in (MAP + 3, -MAP))
+    scene = occlude.Scene(torch.tensor(near[0]).cuda(), near[1])
+    apart, origin = torch.tensor(apart[0]).cuda(), torch.tensor(MAP).cuda()
+    assert scene.closest(origin, EAST).t == 0.5
+    with held(torch):
+        scene.update(apart)
+        early = scene.closest(origin, EAST).t
+    assert early.isnan()
+    with pytest.raises(RuntimeError, match="too far apart"):
+        scene.closest(origin, EAST)
+    for _ in range(2):
+        assert scene.closest(-origin, EAST).t == 0.5
+        torch.cuda._sleep(CYCLES)
+        scene.update(apart)
 
 
 def test_a_query_runs_after_the_streams_work_and_does_not_wait_for_it(torch, cube):
@@ -85,6 +175,17 @@ def test_a_call_keeps_no_tensor_alive_and_a_scene_may_go_before_its_query_has_ru
     assert hit.all()
     del hit
     assert torch.cuda.memory_allocated() <= before
+
+
+def test_writing_one_part_of_the_hits_leaves_another_fit_for_autograd(torch, cube):
+    hits, weight = (
+        cube.closest(torch.zeros(7, 3).cuda(), EAST),
+        torch.ones(()).cuda().requires_grad_(),
+    )
+    loss = (weight * hits.t).sum()
+    hits.normal.zero_()
+    loss.backward()
+    assert weight.grad == 7
 
 
 def test_cupy_arrays_follow_its_current_stream_and_may_run_backwards(torch, cube):

@@ -4,7 +4,7 @@ import numpy as np
 import occlude
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from support import MAP, box, distances, joined, placed, soup
+from support import MAP, box, distances, fence, joined, placed, soup
 
 
 def test_queries_follow_the_vertices_however_they_move(kind, rng):
@@ -58,6 +58,7 @@ def test_map_coordinates_keep_their_precision_after_an_update(kind, instanced):
             scene.update(transforms=kind.make(placed(places)))
         else:
             scene.update(kind.make(joined(*(box(0.5, place) for place in places))[0]))
+        assert scene.contains(places).all()
         origins = kind.make(np.array(places) + [0, 0.501, 0])
         assert_allclose(kind.read(scene.closest(origins, [0, -1, 0]).t), 0.001, atol=1e-6)
         assert kind.read(scene.contains(kind.make(np.array(places) + [0, 0.499, 0]))).all()
@@ -71,8 +72,18 @@ def test_float32_transforms_on_a_map_keep_their_meshes_precise(kind, steps):
     for shift, step in enumerate(steps):
         place = np.array([400_000, 5_000_000, 0]) * (step == "map") + shift
         scene.update(transforms=kind.make(placed([place]).astype("f4")))
-    assert scene.closest(place + [0, 1, 0], [0, -1, 0]).t == pytest.approx(0.9)
+    above = place + [0, 1, 0]
+    assert kind.read(scene.closest(kind.make(above), [0, -1, 0]).t) == pytest.approx(0.9)
+    assert scene.closest(above, [0, -1, 0]).t == pytest.approx(0.9)
     assert_array_equal(scene.transforms[0, :, 3], place)
+
+
+def test_float32_instances_that_are_hidden_far_away_leave_the_others_precise(kind):
+    transforms = kind.make(placed([[0.3, 0.3, 0.3]] + [[0, -1e6, 0]] * 9).astype("f4"))
+    scene = occlude.Scene.instanced([(box(0.1)[0].astype("f4"), box()[1])], 0, transforms)
+    for _ in range(2):
+        assert scene.closest([0.3, 1, 0.3], [0, -1, 0]).t == pytest.approx(0.6)
+        scene.update(transforms=transforms)
 
 
 def test_float64_meshes_far_apart_stay_precise_under_float32_transforms(kind):
@@ -84,11 +95,41 @@ def test_float64_meshes_far_apart_stay_precise_under_float32_transforms(kind):
         scene.update(transforms=still)
 
 
+def test_a_mesh_on_a_map_deforms_among_instances_and_keeps_its_precision(kind):
+    if not kind.has_float64:
+        pytest.skip("JAX rounds to float32 by default")
+    meshes = [box(), tuple(map(kind.make, box(0.5, MAP)))]
+    scene = occlude.Scene.instanced(meshes, [1, 0], kind.make(placed([[0, 0, 0], MAP + 9])))
+    for half in (0.5, 0.25, 0.3):
+        scene.update(kind.make(box(half, MAP)[0]), mesh=1)
+        hits = scene.closest(kind.make(MAP + [[0, half + 0.001, 0], [9, 10.002, 9]]), [0, -1, 0])
+        assert_allclose(kind.read(hits.t), [0.001, 0.002], atol=2e-6)
+        assert scene.contains(MAP + [[0, half + gap, 0] for gap in (-1e-3, 1e-3)]).tolist() == [
+            1,
+            0,
+        ]
+    assert_array_equal(scene.meshes[1][0], box(0.3, MAP)[0])
+    assert_array_equal(scene.meshes[1][1], box()[1])
+
+
+@pytest.mark.parametrize("instanced", [False, True])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_cutouts_stay_as_a_mesh_moves(kind, tmp_path, instanced, dtype):
+    scene = occlude.Scene.load(fence(tmp_path), instanced=instanced)
+    vertices = scene.meshes[0][0] if instanced else scene.vertices
+    origins = kind.make([[x, 0.4, 9] for x in (0.25, 0.75, 2.25)])
+    for height in (1, 2):
+        scene.update(kind.make((vertices + [0, 0, height]).astype(dtype)))
+        assert_allclose(
+            kind.read(scene.closest(origins, [0, 0, -1]).t), [9 - height, *[np.inf] * 2]
+        )
+
+
 def test_a_translation_in_the_last_row_is_refused_in_any_update(kind):
     matrices = placed([[1, 2, 3]]).astype("f4")
     scene = occlude.Scene.instanced([box()], 0, matrices)
     for _ in range(2):
-        with pytest.raises(ValueError, match=r"last row of transforms\[0\]|transform 0 .* affine"):
+        with pytest.raises(ValueError, match="transform 0 .* last column"):
             scene.update(transforms=kind.make(matrices.transpose(0, 2, 1)))
             scene.contains([1, 2, 3])
         scene.update(transforms=kind.make(matrices))
@@ -112,7 +153,9 @@ def test_a_failed_update_changes_nothing():
         for dtype in ("f4", "f8"):
             with pytest.raises(ValueError, match=r"vertex 0 .* not finite"):
                 mesh.update((vertices * [1, np.nan, 1]).astype(dtype))
-            with pytest.raises(ValueError, match="instance 0"):
+            with pytest.raises(ValueError, match=r"mesh 0: vertex 0 .* not finite"):
+                field.update((vertices * [2, np.nan, 1]).astype(dtype), placed([[1, 0, 0]]))
+            with pytest.raises(ValueError, match="transform 0"):
                 field.update(transforms=placed([[0, np.inf, 0]]).astype(dtype))
         assert [scene.closest([0, 0, 0], [1, 0, 0]).t for scene in (mesh, field)] == [1, 1]
         mesh.update(vertices)

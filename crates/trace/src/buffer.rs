@@ -58,6 +58,11 @@ impl Buffer {
         self.allocation.mapped().filter(|_| self.offset == 0)
     }
 
+    /// Whether no other buffer shares its allocation.
+    pub(crate) fn is_unique(&mut self) -> bool {
+        Arc::get_mut(&mut self.allocation).is_some()
+    }
+
     pub(crate) fn read_only(self) -> Self {
         Self { read_only: true, ..self }
     }

@@ -9,7 +9,7 @@ use crate::buffer::Buffer;
 use crate::commands::CommandList;
 use crate::error::{Error, OUT_OF_HEAP};
 use crate::limits::{DeviceKind, Limits};
-use crate::staging::{Lease, Pool, host_bytes};
+use crate::staging::{Pool, host_bytes};
 use crate::workers::Workers;
 use bytemuck::Pod;
 use occlude_shaders::layout::UNFINISHED;
@@ -133,8 +133,8 @@ impl Device {
         for (at, chunk) in (0..).step_by(step).zip(data.chunks(step)) {
             let mut staging = self.lease(chunk.len())?;
             // SAFETY: the lease is new.
-            unsafe { host_bytes(&mut staging.buffer) }.copy_from_slice(chunk);
-            self.copy(&staging.buffer, &buffer.slice(at..buffer.size())?)?;
+            unsafe { host_bytes(&mut staging) }.copy_from_slice(chunk);
+            self.copy(&staging, &buffer.slice(at..buffer.size())?)?;
         }
         Ok(())
     }
@@ -147,9 +147,9 @@ impl Device {
             (bytemuck::cast_slice_mut(&mut data), self.staging_step());
         for (at, chunk) in (0..).step_by(step).zip(bytes.chunks_mut(step)) {
             let mut staging = self.lease(chunk.len())?;
-            self.copy(&buffer.slice(at..at + chunk.len() as u64)?, &staging.buffer)?;
+            self.copy(&buffer.slice(at..at + chunk.len() as u64)?, &staging)?;
             // SAFETY: the copy was waited for.
-            chunk.copy_from_slice(unsafe { host_bytes(&mut staging.buffer) });
+            chunk.copy_from_slice(unsafe { host_bytes(&mut staging) });
         }
         Ok(data)
     }
@@ -179,7 +179,7 @@ impl Device {
         STAGING_BYTES.min(self.limits().buffer_bytes()).max(1) as usize
     }
 
-    pub(crate) fn lease(&self, bytes: usize) -> Result<Lease<'_>, Error> {
+    pub(crate) fn lease(&self, bytes: usize) -> Result<Buffer, Error> {
         self.0.staging.lease(&*self.0.backend, bytes as u64)
     }
 

@@ -65,11 +65,20 @@ pub enum Error {
     },
     /// A transform in a device buffer is not finite, or is too large.
     #[error(
-        "transform {instance} (counting from 0) is not finite or not affine, or reaches beyond 2^60"
+        "transform {instance} (counting from 0) is not finite, reaches beyond 2^60, or is not \
+         affine with its translation in the last column"
     )]
     BadTransform {
         /// The first such instance.
         instance: u32,
+    },
+    /// One mesh of an instanced scene was built from bad input.
+    #[error("mesh {mesh}: {cause}")]
+    BadMesh {
+        /// The first such mesh.
+        mesh: usize,
+        /// What is wrong with it.
+        cause: Box<Error>,
     },
     /// A mesh whose BVH was deferred could not be packed.
     #[error(transparent)]

@@ -34,7 +34,7 @@ pub use adaptive::AdaptiveTracer;
 pub use answer::{Answer, InstanceHit};
 pub use batch::{BatchSize, Progress};
 pub use buffer::Buffer;
-pub use build::{DynamicScene, MeshOptions, Report, Update};
+pub use build::{DynamicScene, MeshOptions, Update};
 pub use commands::CommandList;
 pub use device::{AsDevice, Device, Submission};
 pub use error::Error;

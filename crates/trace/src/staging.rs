@@ -1,5 +1,5 @@
 //! The buffers through which data passes between the host and the device. They are kept from call
-//! to call, since allocating one costs more than a small trace.
+//! to call, since allocating one costs more than a small trace, and freeing one waits for the device.
 
 #![allow(unsafe_code, reason = "reads and writes mapped memory")]
 
@@ -8,34 +8,20 @@ use crate::buffer::Buffer;
 use crate::error::Error;
 use std::sync::Mutex;
 
-/// The buffers that are not in use.
 #[derive(Debug, Default)]
 pub(crate) struct Pool(Mutex<Vec<Buffer>>);
 
-/// A buffer that returns to its pool on drop. No submission may be using it then.
-pub(crate) struct Lease<'a> {
-    pub buffer: Buffer,
-    whole: Buffer,
-    pool: &'a Pool,
-}
-
 impl Pool {
-    pub fn lease(&self, backend: &dyn Backend, bytes: u64) -> Result<Lease<'_>, Error> {
+    /// A buffer that nobody else gets until its clones are gone, those in submitted lists included.
+    pub fn lease(&self, backend: &dyn Backend, bytes: u64) -> Result<Buffer, Error> {
         // Sizes in powers of two keep the pool small, whatever sizes are asked for.
-        let size = bytes.next_power_of_two().max(1 << 16);
+        let size = bytes.next_power_of_two().max(1 << 12);
         let size = size.min(backend.limits().buffer_bytes()).max(bytes);
-        let mut idle = lock(&self.0);
-        let found = idle.iter().rposition(|it| it.size() == size);
-        let found = found.map(|index| idle.remove(index));
-        drop(idle);
-        let whole = found.map_or_else(|| backend.allocate(size, Memory::Host), Ok)?;
-        Ok(Lease { buffer: whole.slice(0..bytes)?, whole, pool: self })
-    }
-}
-
-impl Drop for Lease<'_> {
-    fn drop(&mut self) {
-        lock(&self.pool.0).push(self.whole.clone());
+        let if_idle = |it: &mut Buffer| (it.size() == size && it.is_unique()).then(|| it.clone());
+        let idle = lock(&self.0).iter_mut().find_map(if_idle);
+        let new =
+            || backend.allocate(size, Memory::Host).inspect(|it| lock(&self.0).push(it.clone()));
+        idle.map_or_else(new, Ok)?.slice(0..bytes)
     }
 }
 

@@ -13,7 +13,7 @@ use crate::commands::CommandList;
 use crate::device::{Device, Submission};
 use crate::error::Error;
 use crate::limits::RAY_BYTES;
-use crate::staging::{Lease, host_bytes};
+use crate::staging::host_bytes;
 use occlude_pack::Ray;
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -48,7 +48,7 @@ pub(crate) fn trace<A: Answer>(
 ) -> Result<(), Error> {
     let most = if total > WORTH_HALVING { total.div_ceil(2).min(MOST_RAYS) } else { total };
     let most = (most as u64).min(device.limits().buffer_bytes() / RAY_BYTES).max(1);
-    let (mut first, mut earlier) = (0, None::<Batch<'_>>);
+    let (mut first, mut earlier) = (0, None::<Batch>);
     while first < total || earlier.is_some() {
         let end = total.min(first + most.min(size.get()) as usize);
         let next = (first < end).then(|| Batch::start::<A>(device, record, fill, first..end));
@@ -64,17 +64,15 @@ pub(crate) fn trace<A: Answer>(
     Ok(())
 }
 
-struct Batch<'a> {
-    /// It comes first, so that a drop waits for the trace before the leases end.
+struct Batch {
     trace: Submission,
     submitted: Instant,
-    _rays: Lease<'a>,
-    answers: Lease<'a>,
+    answers: Buffer,
 }
 
-impl<'a> Batch<'a> {
+impl Batch {
     fn start<A: Answer>(
-        device: &'a Device,
+        device: &Device,
         record: Record<'_>,
         fill: Fill<'_>,
         rays: Range<usize>,
@@ -82,11 +80,11 @@ impl<'a> Batch<'a> {
         let mut staged = device.lease(rays.len() * size_of::<Ray>())?;
         let answers = device.lease(rays.len() * size_of::<A::Raw>())?;
         // SAFETY: the lease is new.
-        let to = bytemuck::cast_slice_mut(unsafe { host_bytes(&mut staged.buffer) });
+        let to = bytemuck::cast_slice_mut(unsafe { host_bytes(&mut staged) });
         device.workers().each_part(to, size_of::<Ray>(), |at, to| fill(rays.start + at, to));
         let mut list = CommandList::new();
-        record(&mut list, &staged.buffer, &answers.buffer)?;
-        Ok(Self { trace: device.submit(list)?, submitted: Instant::now(), _rays: staged, answers })
+        record(&mut list, &staged, &answers)?;
+        Ok(Self { trace: device.submit(list)?, submitted: Instant::now(), answers })
     }
 
     /// Waits for the trace, whose rays are those before number `end`.
@@ -98,7 +96,7 @@ impl<'a> Batch<'a> {
     ) -> Result<(), Error> {
         self.trace.wait()?;
         // SAFETY: the trace was waited for.
-        let raw = bytemuck::cast_slice_mut(unsafe { host_bytes(&mut self.answers.buffer) });
+        let raw = bytemuck::cast_slice_mut(unsafe { host_bytes(&mut self.answers) });
         // The host's clock can only overstate the time. Timestamps cost commands, and can read 0.
         size.learn(raw.len() as u64, self.submitted.elapsed());
         drain(end - raw.len(), raw)
@@ -136,7 +134,7 @@ pub(crate) fn from_runs(
         let mut run = [bytemuck::Zeroable::zeroed(); RUN];
         for (first, to) in (first..).step_by(RUN).zip(to.chunks_mut(RUN)) {
             make(first, &mut run[..to.len()]);
-            copy_past_cache(&run[..to.len()], to);
+            write_past_cache(run.iter().copied(), to);
         }
     }
 }
@@ -160,21 +158,32 @@ fn read_in_parts<T: Send>(
     }
 }
 
+/// Asks for what follows an item of an array. The processor's own prefetching stops at the end of each page.
+#[inline]
+pub(crate) fn read_ahead<T>(item: &T) -> &T {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch may name any address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        const BYTES_AHEAD: usize = 2048;
+        _mm_prefetch::<_MM_HINT_T1>(
+            std::ptr::from_ref(item).cast::<i8>().wrapping_add(BYTES_AHEAD),
+        );
+    }
+    item
+}
+
 /// An ordinary copy reads each line that it overwrites, and leaves it in a cache from which the
 /// device must fetch it. These stores do neither, which halves the time for a million rays.
 #[cfg(target_arch = "x86_64")]
-pub(crate) fn copy_past_cache(from: &[Ray], to: &mut [Ray]) {
-    use std::arch::x86_64::{__m128i, _MM_HINT_T1, _mm_prefetch, _mm_sfence, _mm_stream_si128};
-    /// The processor's own prefetching stops at the end of each page.
-    const RAYS_AHEAD: usize = 64;
+pub(crate) fn write_past_cache(rays: impl Iterator<Item = Ray>, to: &mut [Ray]) {
+    use std::arch::x86_64::{__m128i, _mm_sfence, _mm_stream_si128};
     // Mapped memory has the alignment that this cast checks.
     let to: &mut [[__m128i; 2]] = bytemuck::cast_slice_mut(to);
-    // SAFETY: a prefetch may name any address, each store is through a reference, and the fence
-    // follows before any other access.
+    // SAFETY: each store is through a reference, and the fence follows before any other access.
     unsafe {
-        for (ray, [first, second]) in from.iter().zip(to) {
-            _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(ray).wrapping_add(RAYS_AHEAD).cast());
-            let halves: [__m128i; 2] = bytemuck::cast(*ray);
+        for (ray, [first, second]) in rays.zip(to) {
+            let halves: [__m128i; 2] = bytemuck::cast(ray);
             _mm_stream_si128(first, halves[0]);
             _mm_stream_si128(second, halves[1]);
         }
@@ -183,6 +192,6 @@ pub(crate) fn copy_past_cache(from: &[Ray], to: &mut [Ray]) {
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-pub(crate) fn copy_past_cache(from: &[Ray], to: &mut [Ray]) {
-    to.copy_from_slice(from);
+pub(crate) fn write_past_cache(rays: impl Iterator<Item = Ray>, to: &mut [Ray]) {
+    rays.zip(to).for_each(|(ray, to)| *to = ray);
 }

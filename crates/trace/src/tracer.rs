@@ -15,7 +15,7 @@ use crate::query::sealed::Programs;
 use crate::query::{
     Closest, ClosestInstance, ClosestSurface, Contains, Count, Occluded, Query, Visible,
 };
-use crate::stream::{self, Drain, Fill, Record};
+use crate::stream::{self, Drain, Fill, Record, read_ahead};
 use occlude_pack::{Hit, Ray, Scene, SceneOptions, Storage};
 use occlude_shaders::{
     ProgramId,
@@ -190,7 +190,9 @@ impl Tracer {
         require(rays.len() == answers.len(), || {
             format!("there are {} rays, but room for {} answers", rays.len(), answers.len())
         })?;
-        let fill = |first, to: &mut [Ray]| stream::copy_past_cache(&rays[first..][..to.len()], to);
+        let fill = |first, to: &mut [Ray]| {
+            stream::write_past_cache(rays[first..].iter().map(read_ahead).copied(), to)
+        };
         self.stream::<Q>(rays.len(), &fill, stream::into_slice(&self.device, answers), progress)
     }
 
@@ -206,6 +208,30 @@ impl Tracer {
     ) -> Result<(), Error> {
         let drain = stream::into_runs(&self.device, &take);
         self.stream::<Q>(count, &stream::from_runs(&make), drain, progress)
+    }
+
+    /// The same for rays with one range, whose origins and directions lie in two slices.
+    pub fn query_separate<Q: Query>(
+        &self,
+        [origins, directions]: [&[[f32; 3]]; 2],
+        [tmin, tmax]: [f32; 2],
+        take: impl Fn(usize, &[Q::Answer]) + Sync,
+        progress: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        require(origins.len() == directions.len(), || {
+            format!(
+                "{} origins cannot be paired with {} directions",
+                origins.len(),
+                directions.len()
+            )
+        })?;
+        let fill = |first: usize, to: &mut [Ray]| {
+            let [origins, directions] =
+                [origins, directions].map(|all| all[first..].iter().map(read_ahead));
+            let ray = |(&origin, &direction)| Ray { origin, tmin, direction, tmax };
+            stream::write_past_cache(origins.zip(directions).map(ray), to);
+        };
+        self.stream::<Q>(origins.len(), &fill, stream::into_runs(&self.device, &take), progress)
     }
 
     fn stream<Q: Query>(

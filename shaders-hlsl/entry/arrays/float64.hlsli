@@ -55,6 +55,14 @@ uint2 add(uint2 x, uint2 y) {
     return x + y + uint2(0u, x.x + y.x < x.x ? 1u : 0u);
 }
 
+// The nearest f64, with ties to even. `exponent` is that of bit 62 of the significand, which is not zero.
+uint2 round_to_f64(uint sign, uint exponent, uint2 significand) {
+    uint leading = significand.y != 0u ? 32u + firstbithigh(significand.y) : firstbithigh(significand.x | 1u);
+    uint2 top = shift_up(significand, 63u - leading);
+    uint2 truncated = uint2(top.y << 21 | top.x >> 11, sign | (max(exponent + leading, 62u) - 62u) << 20 | (top.y >> 11 & 0xfffffu));
+    return add(truncated, uint2(((top.x & 0x7ffu) + 0x3ffu + (truncated.x & 1u)) >> 11, 0u));
+}
+
 // a - b for a finite b, rounded as the host rounds it. Subnormals count as zero.
 uint2 subtract(uint2 a, uint2 b) {
     b.y ^= SIGN_BIT;
@@ -69,14 +77,36 @@ uint2 subtract(uint2 a, uint2 b) {
     // The sticky bit: whether any were shifted out.
     y.x |= any(shift_up(y, gap) != unaligned) ? 1u : 0u;
     uint2 sum = add(x, ((a.y ^ b.y) & SIGN_BIT) == 0u ? y : add(~y, uint2(1u, 0u)));
-    uint leading = sum.y != 0u ? 32u + firstbithigh(sum.y) : firstbithigh(sum.x | 1u);
-    sum = shift_up(sum, 63u - leading);
-
-    uint2 truncated = uint2(sum.y << 21 | sum.x >> 11,
-                            (large.y & SIGN_BIT) | (max(exponent + leading, 62u) - 62u) << 20 | (sum.y >> 11 & 0xfffffu));
-    uint2 result = add(truncated, uint2(((sum.x & 0x7ffu) + 0x3ffu + (truncated.x & 1u)) >> 11, 0u));
+    uint2 result = round_to_f64(large.y & SIGN_BIT, exponent, sum);
     bool keeps_large = exponent == F64_MOST_EXPONENT || f64_exponent(small) == 0u;
-    return keeps_large ? large : (sum.y == 0u ? uint2(0u, 0u) : result);
+    return keeps_large ? large : (all(sum == 0u) ? uint2(0u, 0u) : result);
+}
+
+uint2 negate(uint2 x) {
+    return uint2(x.x, x.y ^ SIGN_BIT);
+}
+
+uint2 multiply_words(uint a, uint b) {
+    uint first = (a >> 16) * (b & 0xffffu) + ((a & 0xffffu) * (b & 0xffffu) >> 16);
+    uint second = (a & 0xffffu) * (b >> 16) + (first & 0xffffu);
+    return uint2(a * b, (a >> 16) * (b >> 16) + (first >> 16) + (second >> 16));
+}
+
+// A finite product to within one step, and exactly if a factor is a power of two.
+uint2 multiply(uint2 a, uint2 b) {
+    uint2 x = f64_significand(a), y = f64_significand(b);
+    uint2 high = add(multiply_words(x.y, y.y), uint2(multiply_words(x.y, y.x).y, 0u));
+    high = add(high, uint2(multiply_words(x.x, y.y).y, 0u));
+    uint exponents = f64_exponent(a) + f64_exponent(b);
+    bool is_zero = f64_exponent(a) == 0u || f64_exponent(b) == 0u || exponents <= 1023u;
+    // The product of the leading ones is bit 60.
+    return is_zero ? uint2(0u, 0u) : round_to_f64((a.y ^ b.y) & SIGN_BIT, exponents - 1021u, high);
+}
+
+// Towards zero, to a multiple of the power of two that has this exponent.
+uint2 truncate(uint2 x, uint exponent) {
+    uint dropped = uint(clamp(int(exponent + 52u) - int(f64_exponent(x)), 0, 53));
+    return dropped > 52u ? uint2(0u, 0u) : shift_up(shift_down(x, dropped), dropped);
 }
 
 #endif

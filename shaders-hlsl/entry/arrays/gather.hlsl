@@ -1,4 +1,4 @@
-// Packs a strided array into 32-bit words, as the builder reads vertices and indices.
+// Packs a strided array, as the builder reads vertices, indices and transforms.
 
 #include "constants.hlsli"
 #include "strides.hlsli"
@@ -12,9 +12,10 @@ struct Launch {
     uint inner_size;
     uint first_element;
     uint last_element;
-    // 1, or 2 for 64-bit integers.
-    uint words;
-    uint unused_0, unused_1, unused_2;
+    // Of an element, 1 or 2. A 64-bit integer is packed into 1.
+    uint source_words;
+    uint packed_words;
+    uint unused_0, unused_1;
 };
 [[vk::push_constant]] ConstantBuffer<Launch> launch;
 
@@ -22,9 +23,14 @@ struct Launch {
 void main(uint3 thread : SV_DispatchThreadID) {
     uint index = launch.first_element + thread.x;
     if (index <= launch.last_element) {
-        uint at = launch.words * element_at(launch.strides, unravel(index, launch.middle_size, launch.inner_size));
-        // An index that does not fit must stay out of range.
-        bool fits = launch.words == 1u || source[at + launch.words - 1u] == 0u;
-        packed[index] = fits ? source[at] : 0xffffffffu;
+        uint at = launch.source_words * element_at(launch.strides, unravel(index, launch.middle_size, launch.inner_size));
+        uint low = source[at], high = source[at + launch.source_words - 1u];
+        if (launch.packed_words == 2u) {
+            packed[2u * index] = low;
+            packed[2u * index + 1u] = high;
+        } else {
+            // An index that does not fit must stay out of range.
+            packed[index] = launch.source_words == 1u || high == 0u ? low : 0xffffffffu;
+        }
     }
 }

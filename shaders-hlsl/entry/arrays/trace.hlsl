@@ -6,16 +6,18 @@
 [[vk::binding(2)]] StructuredBuffer<uint> directions;
 [[vk::binding(3)]] StructuredBuffer<uint> tmins;
 [[vk::binding(4)]] StructuredBuffer<uint> tmaxes;
+// Three f64, if `has_origin`.
+[[vk::binding(5)]] StructuredBuffer<uint2> scene_origin;
 #ifdef CLOSEST
-[[vk::binding(5)]] RWStructuredBuffer<uint> distances;
-[[vk::binding(6)]] RWStructuredBuffer<uint> triangles;
-[[vk::binding(7)]] RWStructuredBuffer<uint> instances;
-[[vk::binding(8)]] RWStructuredBuffer<uint> barycentrics;
-[[vk::binding(9)]] RWStructuredBuffer<uint> normals;
+[[vk::binding(6)]] RWStructuredBuffer<uint> distances;
+[[vk::binding(7)]] RWStructuredBuffer<uint> triangles;
+[[vk::binding(8)]] RWStructuredBuffer<uint> instances;
+[[vk::binding(9)]] RWStructuredBuffer<uint> barycentrics;
+[[vk::binding(10)]] RWStructuredBuffer<uint> normals;
 // Takes the place of those five if `is_interleaved`. Whole lines cross the bus faster.
-[[vk::binding(10)]] RWStructuredBuffer<uint4> records;
+[[vk::binding(11)]] RWStructuredBuffer<uint4> records;
 #else
-[[vk::binding(5)]] RWStructuredBuffer<uint> answers;
+[[vk::binding(6)]] RWStructuredBuffer<uint> answers;
 #endif
 
 struct Launch {
@@ -23,10 +25,10 @@ struct Launch {
     uint4 direction_strides;
     uint4 tmin_strides;
     uint4 tmax_strides;
-    // The scene's local origin, in f64.
-    uint2 origin_x;
-    uint2 origin_y;
-    uint2 origin_z;
+    // The high words of the first two operands, where they are constants in f64.
+    uint2 high_x;
+    uint2 high_y;
+    uint2 high_z;
     // From one component to the next.
     uint origin_step;
     uint direction_step;

@@ -20,6 +20,11 @@ struct Launch {
     uint vertex_count;
     uint vertex_stride; // In words.
     uint is_indexed;
+    uint build_number;
+    // For a mesh within an instanced scene: its address, that of its cut-outs or 0, and the first word of its shape.
+    uint address;
+    uint cutouts;
+    uint shape;
 };
 [[vk::push_constant]] ConstantBuffer<Launch> launch;
 
@@ -131,6 +136,10 @@ Aabb state_bounds(uint at) {
         return make_aabb((float3)0.0, (float3)0.0);
     }
     return make_aabb(-from_ordered_bits(below), from_ordered_bits(above));
+}
+
+bool has_bad_input() {
+    return (state[OCCLUDE_STATE_BAD_POSITION] | state[OCCLUDE_STATE_BAD_TRIANGLE]) != 0u;
 }
 
 void report(uint fault, uint index) {

@@ -17,7 +17,7 @@
 /// The steps of 1 in the fixed-point logarithm of an area.
 #define OCCLUDE_LOG_STEPS 64u
 
-// A shape is what the top level needs to know of a mesh, as words that the packer writes.
+// A shape is what the top level needs to know of a mesh, as words that the packer or shape.hlsl writes.
 
 /// The mesh's address.
 #define OCCLUDE_SHAPE_ADDRESS 0u
@@ -27,14 +27,22 @@
 #define OCCLUDE_SHAPE_EXTENT 2u
 /// Three words: the area that blocks rays across each axis, over the product of the other two extents.
 #define OCCLUDE_SHAPE_BLOCKING 5u
+/// Six words: the local origin of its vertices, as three f64.
+#define OCCLUDE_SHAPE_ORIGIN 8u
+/// Not 0 if the mesh was built from bad input.
+#define OCCLUDE_SHAPE_IS_BAD 14u
 /// Upper bounds on the support function: by axis, sign, and the next two components of a direction whose largest is 1 or -1.
-#define OCCLUDE_SHAPE_SUPPORT 8u
+#define OCCLUDE_SHAPE_SUPPORT 15u
 /// The cells from the centre of a face of that cube map to its edge. With 4, a sphere grows by at most 1.6%, and a box not at all.
 #define OCCLUDE_SUPPORT_CELLS 4u
 /// The samples across a face.
 #define OCCLUDE_SUPPORT_SIDE (2u * OCCLUDE_SUPPORT_CELLS + 1u)
+/// The samples on all six faces.
+#define OCCLUDE_SUPPORT_SAMPLES (6u * OCCLUDE_SUPPORT_SIDE * OCCLUDE_SUPPORT_SIDE)
 /// All the words.
-#define OCCLUDE_SHAPE_WORDS (OCCLUDE_SHAPE_SUPPORT + 6u * OCCLUDE_SUPPORT_SIDE * OCCLUDE_SUPPORT_SIDE)
+#define OCCLUDE_SHAPE_WORDS (OCCLUDE_SHAPE_SUPPORT + OCCLUDE_SUPPORT_SAMPLES)
+/// The iterations that entering and leaving an instance add to a traversal.
+#define OCCLUDE_SWITCH_ITERATIONS 2u
 
 // The state is an array of words, which start as zero and are only added to or raised.
 
@@ -58,7 +66,9 @@
 #define OCCLUDE_STATE_UNITS 14u
 /// Six words: the references' AABB.
 #define OCCLUDE_STATE_REFERENCE_BOUNDS 15u
+/// The host's number for the last build, by which it knows a copy of the state.
+#define OCCLUDE_STATE_BUILD_NUMBER 21u
 /// All the words.
-#define OCCLUDE_STATE_WORDS 21u
+#define OCCLUDE_STATE_WORDS 22u
 
 #endif

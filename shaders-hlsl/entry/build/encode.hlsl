@@ -62,11 +62,10 @@ Aabb write_node(uint index, float largest) {
 }
 
 void write_header(float largest) {
-    // After bad input the BVH is sound but not the caller's, so it must answer nothing.
-    bool is_bad = (state[OCCLUDE_STATE_BAD_POSITION] | state[OCCLUDE_STATE_BAD_TRIANGLE]) != 0u;
     uint last = launch.tag == OCCLUDE_TAG_INSTANCED ? launch.transforms : FIRST_FREE_UNIT + state[OCCLUDE_STATE_UNITS];
-    scene[0] = uint4(launch.tag, is_bad ? 0u : launch.iterations, asuint(largest), last);
-    scene[OCCLUDE_GRID] = (uint4)0u;
+    // After bad input the BVH is sound but not the caller's, so it must answer nothing.
+    scene[0] = uint4(launch.tag, has_bad_input() ? 0u : launch.iterations, asuint(largest), last);
+    scene[OCCLUDE_GRID] = uint4(0u, 0u, 0u, launch.cutouts);
     scene[OCCLUDE_GRID + 1u] = uint4(0u, 0u, 0u, launch.twins_unknown);
     scene[OCCLUDE_GRID + 2u] = (uint4)0u;
 }
@@ -88,6 +87,7 @@ void main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
     float largest = asfloat(max(occlude_largest_bits(bounds.lo), occlude_largest_bits(bounds.hi)));
     if (thread.x == 0u) {
         write_header(largest);
+        state[OCCLUDE_STATE_BUILD_NUMBER] = launch.build_number;
     }
     if (thread.x < count) {
         Aabb box = write_node(thread.x, largest);

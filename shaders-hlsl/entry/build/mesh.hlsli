@@ -18,6 +18,11 @@ float3 load_vertex(uint index) {
     return asfloat(bits);
 }
 
+// Programs hide faces by moving their vertices to one point, which may lie anywhere.
+bool is_hidden(float3 b, float3 c) {
+    return all(asuint(b) == asuint(c));
+}
+
 Aabb triangle_bounds(float3 a, float3 b, float3 c) {
     return make_aabb(min(min(a, b), c), max(max(a, b), c));
 }

@@ -24,8 +24,7 @@ void main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
         [unroll] for (uint axis = 0u; axis < 3u; ++axis) {
             scene[address + axis] = asuint(float4(a[axis], b[axis], c[axis], d[axis]));
         }
-        // Programs hide faces by moving their vertices to one point, which may lie anywhere.
-        if (any(asuint(b) != asuint(c))) {
+        if (!is_hidden(b, c)) {
             box = padded(quad_bounds(a, b, c, d));
         }
     }

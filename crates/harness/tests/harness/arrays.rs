@@ -1,23 +1,28 @@
 //! The kernels that read strided arrays answer as those that read `Ray`s do.
 
-use crate::support::{moved, random_vector, seeded, share, with_device, with_options};
+use crate::support::{random_vector, seeded, share, with_device, with_options};
 use bytemuck::Pod;
 use glam::{DVec3, Mat3, Vec3};
 use occlude_harness::{Model, RaySet};
 use occlude_pack::{Ray, world_vertex};
 use occlude_trace::arrays::{Array, Element, Operand, Rays, Results, Shape, SurfaceHit};
 use occlude_trace::query::ClosestSurface;
-use occlude_trace::{Buffer, CommandList, Device, DynamicScene, Limits, Report, Tracer};
+use occlude_trace::{Buffer, CommandList, Device, Limits, Tracer};
 use occlude_vk::DeviceOptions;
 use std::ops::ControlFlow::Continue;
 
 const LIMITS: [Operand; 2] = [Operand::Constant([0.0; 3]), Operand::Constant([f64::INFINITY; 3])];
 
-fn array<T: Pod>(device: &Device, data: &[T], element: Element, strides: [i64; 3]) -> Array {
+pub fn array<T: Pod>(device: &Device, data: &[T], element: Element, strides: [i64; 3]) -> Array {
     Array { buffer: device.upload(data).unwrap(), element, first: 0, strides, component_stride: 1 }
 }
 
-fn rays_of(shape: Shape, origins: Operand, directions: Operand, scene_origin: [f64; 3]) -> Rays {
+pub fn rays_of(
+    shape: Shape,
+    origins: Operand,
+    directions: Operand,
+    scene_origin: Option<Buffer>,
+) -> Rays {
     let [tmin, tmax] = LIMITS;
     Rays { shape, operands: [origins, directions, tmin, tmax], scene_origin }
 }
@@ -37,14 +42,14 @@ fn run<const N: usize>(
     std::array::from_fn(|at| outputs[at].slice(0..count * bytes[at]).unwrap())
 }
 
-fn flags(tracer: &Tracer, rays: &Rays, results: fn(&Buffer) -> Results) -> Vec<bool> {
+pub fn flags(tracer: &Tracer, rays: &Rays, results: fn(&Buffer) -> Results) -> Vec<bool> {
     let [flags] = run(tracer, rays, [1], |[flags]| results(flags));
     let bytes = tracer.device().download::<u8>(&flags).unwrap();
     assert!(bytes.iter().all(|&byte| byte <= 1));
     bytes.into_iter().map(|byte| byte == 1).collect()
 }
 
-fn surface_hits(tracer: &Tracer, rays: &Rays) -> Vec<SurfaceHit> {
+pub fn surface_hits(tracer: &Tracer, rays: &Rays) -> Vec<SurfaceHit> {
     let outputs = run(tracer, rays, [4, 4, 4, 8, 12], |all| Results::Closest(all));
     let [t, triangle, instance, uv, normal] =
         outputs.map(|output| tracer.device().download::<u32>(&output).unwrap());
@@ -112,7 +117,7 @@ fn separate_arrays_give_the_answers_of_rays_and_each_hit_has_its_triangles_norma
                 array(device, &[1.0f64], Element::F64, [0; 3]),
             ];
             let operands = operands.map(Operand::Array);
-            let arrays = Rays { shape: [1, 1, 1001], operands, scene_origin: [0.0; 3] };
+            let arrays = Rays { shape: [1, 1, 1001], operands, scene_origin: None };
             assert_same_answers(&tracer, &arrays, &rays);
             assert_eq!(
                 flags(&tracer, &arrays, |to| Results::Visible(to)),
@@ -139,6 +144,7 @@ fn map_coordinates_that_broadcast_along_three_axes_are_rounded_once_about_the_lo
     with_device(|device| {
         let scene = Model::blob(12, 1).pack(Default::default()).unwrap();
         let (tracer, origin) = (Tracer::new(device, &scene).unwrap(), [4.2e5, -5.7e6 - 0.1, 0.3]);
+        let on_device = || device.upload(&origin).ok();
         let wide = |rng: &mut _| random_vector(rng).as_dvec3() * 1.1;
         let from = seeded(5 * 7, |rng| (wide(rng) + DVec3::from(origin)).to_array());
         let along = seeded(11, |rng| wide(rng).to_array());
@@ -148,13 +154,14 @@ fn map_coordinates_that_broadcast_along_three_axes_are_rounded_once_about_the_lo
             let (from, along) = (from[at / 77 * 7 + at % 7], along[at / 7 % 11]);
             Ray::from_f64(from, along, [0.0, f64::INFINITY], origin)
         };
-        let (arrays, rays) = (rays_of([5, 11, 7], origins.clone(), directions, origin), 0..385);
+        let (arrays, rays) =
+            (rays_of([5, 11, 7], origins.clone(), directions, on_device()), 0..385);
         let rays = Vec::from_iter(rays.map(ray));
         assert_same_answers(&tracer, &arrays, &rays);
 
         let starts = Vec::from_iter(rays.iter().map(|ray| ray.origin));
         let seen = |ends| {
-            let segments = rays_of([5, 11, 7], origins.clone(), ends, origin);
+            let segments = rays_of([5, 11, 7], origins.clone(), ends, on_device());
             flags(&tracer, &segments, |to| Results::Visible(to))
         };
         let wanted = tracer.visible(&starts, &[starts[0]; 385]).unwrap();
@@ -189,86 +196,10 @@ fn numbers_of_any_size_round_as_they_do_on_the_host() {
                 let origin = [0.0, 0.0, height];
                 let ray = |(&from, &along)| Ray::from_f64(from, along, [0.0, f64::MAX], origin);
                 let rays = Vec::from_iter(from.iter().zip(&along).map(ray));
-                let arrays = rays_of([1, 1, 2000], origins, rows(&along), origin);
+                let arrays =
+                    rays_of([1, 1, 2000], origins, rows(&along), device.upload(&origin).ok());
                 assert_same_answers(&tracer, &arrays, &rays);
             }
         }
-    });
-}
-
-#[test]
-fn a_gather_packs_any_strides_and_keeps_wide_indices_out_of_range() {
-    with_device(|device| {
-        let gather = |array: Array, shape: Shape| {
-            let packed = device.buffer(4 * shape.iter().product::<u64>()).unwrap();
-            let mut list = CommandList::new();
-            array.record_gather(device, &mut list, shape, &packed)?;
-            device.execute(list)?;
-            device.download::<u32>(&packed)
-        };
-        let words = array(device, &Vec::from_iter(0..32u32), Element::Int32, [-16, 1, 4]);
-        let gathered = gather(Array { first: 16, ..words.clone() }, [2, 2, 2]);
-        assert_eq!(gathered.unwrap(), [16, 20, 17, 21, 0, 4, 1, 5]);
-        let wide = array(device, &[7i64, -1, (1 << 32) + 1], Element::Int64, [0, 0, 1]);
-        assert_eq!(gather(wide.clone(), [1, 1, 3]).unwrap(), [7, u32::MAX, u32::MAX]);
-
-        for (array, shape) in [(words, [2, 2, 2]), (wide, [1, 1, 4])] {
-            assert!(gather(array, shape).unwrap_err().to_string().contains("an array reaches"));
-        }
-    });
-}
-
-#[test]
-fn transforms_are_packed_about_the_local_origin_and_a_matrix_that_is_not_affine_is_spoiled() {
-    with_device(|device| {
-        let place = |x| glam::Mat4::from_translation(Vec3::new(x, -5e6, 0.25));
-        let by_columns = [place(4e5), place(400_008.0), place(1.0).transpose()];
-        let matrices = array(device, &by_columns, Element::F32, [16, 1, 4]);
-        for is_square in [false, true] {
-            let outputs = [(); 2].map(|()| device.buffer(3 * 48).unwrap());
-            let (mut list, origin) = (CommandList::new(), [4e5 + 0.5, -5e6 - 0.1, 0.0]);
-            let to = outputs.each_ref();
-            matrices.record_transforms(device, &mut list, is_square, origin, to).unwrap();
-            device.execute(list).unwrap();
-            let [given, local] = outputs.map(|it| device.download::<[[f32; 4]; 3]>(&it).unwrap());
-            let at = |[x, y, z]: [f32; 3]| [[1., 0., 0., x], [0., 1., 0., y], [0., 0., 1., z]];
-            assert_eq!(given, [[4e5, -5e6, 0.25], [400_008.0, -5e6, 0.25], [0.0; 3]].map(at));
-            assert_eq!(local[..2], [[-0.5, 0.1, 0.25], [7.5, 0.1, 0.25]].map(at));
-            assert_eq!(local[2][0][3].is_nan(), is_square);
-        }
-    });
-}
-
-#[test]
-fn a_report_tells_of_a_spoiled_refit_and_of_a_bad_vertex_whose_rays_count_as_blocked() {
-    with_device(|device| {
-        let model = Model::blob(12, 1);
-        let (vertices, indices) = (device.upload(&model.vertices), device.upload(&model.indices));
-        let (vertices, indices) = (vertices.unwrap(), indices.unwrap());
-        let scene = DynamicScene::mesh(device, &vertices, Some(&indices), Default::default());
-        let scene = scene.unwrap();
-        let report = Report::new(&scene).unwrap();
-        let after_refit = |positions: &[[f32; 3]]| {
-            device.write(&vertices, positions).unwrap();
-            let mut list = CommandList::new();
-            scene.record_refit(&mut list, &vertices).unwrap();
-            report.record(&mut list).unwrap();
-            device.execute(list).unwrap();
-            report.is_spoiled()
-        };
-        assert_eq!(after_refit(&moved(&model, |vertex| vertex + 5.0).vertices), Ok(false));
-        let wanted = moved(&model, |vertex| vertex + 5.0).triangles().unwrap().bounds().unwrap();
-        for (found, wanted) in report.bounds().unwrap().into_iter().zip(wanted) {
-            assert!(Vec3::from(found).distance(wanted.into()) < 1e-3, "{found:?}");
-        }
-        let mut scattered = seeded(model.vertices.len(), |rng| random_vector(rng).to_array());
-        assert_eq!(after_refit(&scattered), Ok(true));
-        scattered[3][1] = f32::NAN;
-        assert_eq!(after_refit(&scattered), Err(occlude_trace::Error::BadVertex { vertex: 3 }));
-
-        let away = || Operand::Constant([9.0; 3]);
-        let rays = rays_of([1; 3], away(), away(), [0.0; 3]);
-        assert_eq!(flags(scene.tracer(), &rays, |to| Results::Occluded(to)), [true]);
-        assert!(surface_hits(scene.tracer(), &rays)[0].hit.t.is_nan());
     });
 }

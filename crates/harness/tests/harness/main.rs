@@ -5,6 +5,7 @@
 //! `OCCLUDE_VALIDATION=0` waives the validation layer, on a machine that lacks it.
 
 mod adaptive;
+mod array_scenes;
 mod arrays;
 mod building;
 mod cases;

@@ -42,6 +42,8 @@ struct Mesh {
     core: [DVec3; 2],
     /// `None` if nothing in it can block a ray.
     shape: Option<Outline>,
+    /// As in [`TopLevel::cutouts`].
+    cutouts: Option<(u32, usize)>,
 }
 
 impl Instanced {
@@ -79,13 +81,16 @@ impl Instanced {
                 origin: geometry.triangles.origins.main,
                 core: core(geometry.triangles, mesh.bounds),
                 shape,
+                cutouts: None,
             });
         }
         let mut writer = cutouts::Writer::default();
-        for (index, (geometry, mesh)) in meshes.iter().zip(&kept).enumerate() {
+        for (index, (geometry, mesh)) in meshes.iter().zip(&mut kept).enumerate() {
             if let Some(cutouts) = geometry.cutouts {
                 cutouts.check(index, geometry.triangles.len())?;
-                units[(mesh.address + GRID) as usize][3] = writer.append(&mut units, cutouts);
+                let address = writer.append(&mut units, cutouts);
+                units[(mesh.address + GRID) as usize][3] = address;
+                mesh.cutouts = Some((address, geometry.triangles.len()));
                 fits(units.len())?;
             }
         }
@@ -134,12 +139,8 @@ impl Instanced {
         Ok(top_level::write(units, &self.instances, &self.meshes))
     }
 
-    pub fn meshes_are_in_place(&self) -> bool {
-        self.meshes.iter().all(|mesh| mesh.origin == DVec3::ZERO)
-    }
-
     /// The instances under these transforms, as a scene about `origin` stores them.
-    pub fn localized<T: Float>(
+    fn localized<T: Float>(
         &self,
         transform: impl Fn(usize) -> Transform<T> + Sync,
         origin: DVec3,

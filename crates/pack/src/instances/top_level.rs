@@ -11,9 +11,6 @@ use occlude_shaders::build::*;
 use occlude_shaders::layout::{INSTANCE_UNITS, NODE_UNITS, ROOT, TAG_INSTANCED, TRANSFORM_UNITS};
 use rayon::prelude::*;
 
-/// The iterations that entering and leaving an instance add.
-const SWITCH_ITERATIONS: u32 = 2;
-
 /// What the top level needs to know of a mesh.
 #[derive(Clone, Debug)]
 pub(super) struct Outline {
@@ -37,7 +34,7 @@ impl Outline {
         Some(Self { support, extent, blocking_areas: faces * f64::from(opacity), cost })
     }
 
-    /// Fills in the words that the GPU's builder reads, all but the address.
+    /// Fills in the words that the GPU's builder reads, all but the address and the origin.
     fn write(&self, words: &mut [u32]) {
         let Self { support, extent: size, blocking_areas, cost } = self;
         let faces = DVec3::new(size.y * size.z, size.z * size.x, size.x * size.y);
@@ -84,6 +81,8 @@ pub struct TopLevel {
     pub transforms_address: u32,
     /// The most iterations that a traversal spends in instances.
     pub instance_iterations: u32,
+    /// For each mesh with cut-outs, their address and the number of triangles that they cover.
+    pub cutouts: Vec<Option<(u32, usize)>>,
 }
 
 impl TopLevel {
@@ -92,12 +91,15 @@ impl TopLevel {
         for (words, mesh) in shapes.chunks_mut(SHAPE_WORDS as usize).zip(meshes) {
             words[SHAPE_ADDRESS as usize] = mesh.address;
             words[SHAPE_COST as usize] = 1f32.to_bits();
+            let origin: [u32; 6] = bytemuck::cast(mesh.origin.to_array());
+            words[SHAPE_ORIGIN as usize..][..origin.len()].copy_from_slice(&origin);
             mesh.shape.iter().for_each(|shape| shape.write(words));
         }
         Self {
             shapes,
             transforms_address: transforms_address(instances.len()) as u32,
             instance_iterations: iterations(0, instances.iter(), meshes),
+            cutouts: meshes.iter().map(|mesh| mesh.cutouts).collect(),
         }
     }
 }

@@ -7,17 +7,6 @@ use crate::{Cutouts, Error, Geometry, IDENTITY, Instance, TopLevel, Transform, T
 use glam::DVec3;
 use std::ops::Range;
 
-/// What [`Scene::localize`] gives.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Placement {
-    /// The local origin, which must be subtracted from rays.
-    pub origin: [f64; 3],
-    /// Whether it serves every ray: see [`Scene::origin_for`].
-    pub has_one_origin: bool,
-    /// The transforms, in the terms of [`Scene::instances`].
-    pub transforms: Vec<Transform>,
-}
-
 impl Scene {
     /// Packs each mesh once, and a top-level BVH over the instances.
     ///
@@ -115,40 +104,14 @@ impl Scene {
         self.replace_transforms(transforms)
     }
 
-    /// Chooses a local origin for the instances under new transforms, and rounds those about it.
-    pub fn localize(&self, transforms: &[Transform<f64>]) -> Result<Placement, Error> {
-        self.check_count(transforms.len())?;
-        let Some(instanced) = &self.instanced else { return Ok(Placement::default()) };
-        let moved = self.instances().iter().zip(transforms);
-        let moved = Vec::from_iter(moved.map(|(it, &rows)| Instance::new(it.mesh, rows)));
-        let origins = instanced.origins(&moved, None);
-        let placed = instanced.localized(|at| transforms[at], origins.main)?;
-        let transforms = placed.iter().map(|instance| instance.transform).collect();
-        Ok(Placement {
-            origin: origins.main.into(),
-            has_one_origin: origins.is_single(),
-            transforms,
-        })
-    }
-
-    /// Whether `f32` transforms need only [`Scene::origin`] subtracted to be in the terms of
-    /// [`Scene::instances`], since no mesh was recentred.
-    pub fn meshes_are_in_place(&self) -> bool {
-        self.instanced.as_ref().is_some_and(Instanced::meshes_are_in_place)
-    }
-
-    fn check_count(&self, transforms: usize) -> Result<(), Error> {
-        let instances = self.instances().len();
-        (transforms == instances)
-            .then_some(())
-            .ok_or(Error::TransformCount { transforms, instances })
-    }
-
     fn replace_transforms<T: instances::Float>(
         &mut self,
         transforms: &[Transform<T>],
     ) -> Result<Range<usize>, Error> {
-        self.check_count(transforms.len())?;
+        let instances = self.instances().len();
+        if transforms.len() != instances {
+            return Err(Error::TransformCount { transforms: transforms.len(), instances });
+        }
         let Some(instanced) = &mut self.instanced else { return Ok(0..0) };
         self.bounds = instanced.place(&mut self.units, |at| transforms[at], self.origins.main)?;
         Ok(0..instanced.movable_bytes())

@@ -9,7 +9,6 @@ mod presplit;
 mod quads;
 mod twins;
 
-pub use instanced::Placement;
 pub(crate) use mesh::{Nodes, PackedMesh, VerticesOf};
 
 use crate::bvh::Unit;

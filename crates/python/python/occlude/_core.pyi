@@ -47,6 +47,8 @@ class Scene:
         transforms: Array,
         masks: Array | None = None,
         device: object = None,
+        *,
+        distinct_faces: bool = False,
     ) -> Scene: ...
     @property
     def device(self) -> str: ...

@@ -29,6 +29,8 @@ class Library:
     """The ordinal of the CUDA device that holds the arrays, if one does."""
     frees_in_stream_order = True
     """Whether an array may be dropped while work on `stream()` still uses it."""
+    splits = False
+    """Whether it has `split_hits`."""
 
     def export(self, array: Array, dtype: str | None = None, shape: Shape | None = None) -> object:
         """A DLPack capsule, if need be of a copy that is converted, or broadcast and packed.
@@ -53,6 +55,10 @@ class Library:
     def finish(self, array: Array, shape: Shape) -> Array:
         """The result, from what `allocate` gave, once the work that writes it has been started."""
         return array if array.shape == shape else array[: math.prod(shape)].reshape(shape)
+
+    def split_hits(self, array: Array, shape: Shape) -> tuple[Array, ...]:
+        """The parts of `Hits`, as views of a float32 array that holds them in a row."""
+        raise NotImplementedError
 
     def stream(self) -> int:
         return DEFAULT_STREAM
@@ -99,6 +105,8 @@ NUMPY: Library = NumPy()
 
 
 class Torch(Library):
+    splits = True
+
     def __init__(self, device: Any) -> None:
         import torch
 
@@ -121,6 +129,20 @@ class Torch(Library):
     def empty(self, shape: Shape, dtype: str) -> Array:
         # This form takes half the time of `torch.empty`.
         return self.new_empty(dtype)(*shape)
+
+    def split_hits(self, array: Array, shape: Shape) -> tuple[Array, ...]:
+        # Autograd takes the parts of this split for separate tensors, so each can be written alone.
+        n, int32 = math.prod(shape), self.torch.int32
+        t, triangle, instance, uv, normal = array.unsafe_split_with_sizes((n, n, n, 2 * n, 3 * n))
+        if len(shape) != 1:
+            t, triangle, instance = t.view(shape), triangle.view(shape), instance.view(shape)
+        return (
+            t,
+            triangle.view(int32),
+            instance.view(int32),
+            uv.view(*shape, 2),
+            normal.view(*shape, 3),
+        )
 
     def convert(self, array: Array, dtype: str | None, shape: Shape | None) -> Array:
         array = array.detach().to(getattr(self.torch, dtype) if dtype else array.dtype)

@@ -55,40 +55,60 @@ struct Launch {
     inner_sizes: [u32; 2],
     first_element: u32,
     last_element: u32,
-    words: u32,
-    unused: [u32; 3],
+    source_words: u32,
+    packed_words: u32,
+    unused: [u32; 2],
 }
 
-impl Array {
-    /// Adds a copy of these numbers to `list`, into a packed 32-bit word for each. An integer that
-    /// is negative or does not fit becomes 2^31 or more, which is out of range as an index.
-    pub fn record_gather(
+/// The numbers of an array, along its own axes.
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// Its `component_stride` is not read.
+    pub array: Array,
+    /// `[n, 1, 3]` for vertices or faces, and `[n, 3, 4]` or `[n, 4, 4]` for transforms.
+    pub shape: Shape,
+}
+
+impl Table {
+    /// Integers are packed into 32 bits.
+    fn packed_words(&self) -> u32 {
+        if self.array.element == Element::F64 { 2 } else { 1 }
+    }
+
+    /// A packed copy, in `room` if that has its size. An integer that is negative or does not fit
+    /// becomes 2^31 or more, which is out of range as an index.
+    pub(super) fn record_gather(
         &self,
         device: &Device,
         list: &mut CommandList,
-        shape: Shape,
-        packed: &Buffer,
-    ) -> Result<(), Error> {
-        require(self.element != Element::F64, || "`f64` numbers cannot be gathered".into())?;
-        let count = checked_count(shape, 1)?;
-        let (strides, packed) = (self.checked_strides(shape, 1)?, packed.slice(0..4 * count)?);
-        packed.check_writable(&[&self.buffer])?;
+        room: Option<&Buffer>,
+    ) -> Result<Buffer, Error> {
+        let (Self { array, shape }, packed_words) = (self, self.packed_words());
+        let (count, strides) =
+            (checked_count(*shape, packed_words)?, array.checked_strides(*shape, 1)?);
+        let bytes = 4 * u64::from(packed_words) * count;
+        within("bytes in an array", bytes.max(array.buffer.size()), device.limits().storage_bytes)?;
+        let room = room.filter(|it| it.size() == bytes && !it.overlaps(&array.buffer));
+        let packed = room.cloned().map_or_else(|| device.buffer(bytes), Ok)?.read_only();
         for range in device.limits().dispatches(count, GATHER_GROUP) {
             let launch = Launch {
                 strides,
                 inner_sizes: [shape[1] as u32, shape[2] as u32],
                 first_element: range.start as u32,
                 last_element: range.end as u32 - 1,
-                words: self.element.bytes() as u32 / 4,
-                unused: [0; 3],
+                source_words: array.element.bytes() as u32 / 4,
+                packed_words,
+                unused: [0; 2],
             };
             let groups = ((range.end - range.start) as u32).div_ceil(GATHER_GROUP);
             // SAFETY: both buffers were checked against the shape.
-            unsafe { list.dispatch(ArrayGather, &[&self.buffer, &packed], &launch, groups) };
+            unsafe { list.dispatch(ArrayGather, &[&array.buffer, &packed], &launch, groups) };
         }
-        Ok(())
+        Ok(packed)
     }
+}
 
+impl Array {
     /// The steps and the first place as `strides.hlsli` takes them, if all elements lie in the buffer.
     pub(super) fn checked_strides(&self, shape: Shape, components: u64) -> Result<[u32; 4], Error> {
         let axes = shape.into_iter().zip(self.strides).chain([(components, self.component_stride)]);

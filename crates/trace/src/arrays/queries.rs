@@ -9,7 +9,7 @@ use crate::{Answer, Buffer, CommandList, Error, Tracer};
 use bytemuck::{Pod, Zeroable};
 use occlude_pack::{Hit, Ray, Storage};
 use occlude_shaders::ProgramId::{self, *};
-use occlude_shaders::arrays::{FORMAT_BITS, FORMAT_CONSTANT, FORMAT_F32, FORMAT_F64};
+use occlude_shaders::arrays::{FORMAT_BITS, FORMAT_CONSTANT, FORMAT_F64};
 use occlude_shaders::layout::TRACE_GROUP;
 use std::mem::offset_of;
 
@@ -29,8 +29,8 @@ pub struct Rays {
     pub shape: Shape,
     /// Their origins, directions, `tmin` and `tmax`.
     pub operands: [Operand; 4],
-    /// The scene's local origin, which is subtracted from points before they are rounded.
-    pub scene_origin: [f64; 3],
+    /// The scene's local origin as three `f64`, which is subtracted from points before they are rounded.
+    pub scene_origin: Option<Buffer>,
 }
 
 /// A query, and the packed arrays that it writes. Booleans are bytes, with room up to a multiple of
@@ -85,7 +85,7 @@ impl Answer for SurfaceHit {
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 struct Launch {
     strides: [[u32; 4]; 4],
-    scene_origin: [f64; 3],
+    high_words: [[u32; 2]; 3],
     component_strides: [u32; 2],
     inner_sizes: [u32; 2],
     first_ray: u32,
@@ -104,22 +104,27 @@ impl Rays {
         let at = |byte: usize| Operand::Array(Array { first: byte as u64 / 4, ..array.clone() });
         let (origin, direction) = (offset_of!(Ray, origin), offset_of!(Ray, direction));
         let operands = [origin, direction, offset_of!(Ray, tmin), offset_of!(Ray, tmax)].map(at);
-        Ok(Self { shape: [1, 1, ray_count(rays)?], operands, scene_origin: [0.0; 3] })
+        Ok(Self { shape: [1, 1, ray_count(rays)?], operands, scene_origin: None })
     }
 
     /// The constants that describe the operands, of which the first `points` are points.
     fn launch(&self, points: usize) -> Result<Launch, Error> {
         let mut launch = Launch {
-            scene_origin: self.scene_origin,
-            has_origin: (self.scene_origin != [0.0; 3]).into(),
+            has_origin: self.scene_origin.is_some().into(),
             inner_sizes: [self.shape[1] as u32, self.shape[2] as u32],
             ..Launch::default()
         };
         for (index, operand) in self.operands.iter().enumerate() {
             let format = match operand {
+                Operand::Constant(point) if index < points && self.scene_origin.is_some() => {
+                    for (axis, bits) in point.map(f64::to_bits).into_iter().enumerate() {
+                        launch.strides[index][axis] = bits as u32;
+                        launch.high_words[axis][index] = (bits >> 32) as u32;
+                    }
+                    FORMAT_CONSTANT | FORMAT_F64
+                }
                 Operand::Constant(value) => {
-                    let origin = if index < points { self.scene_origin } else { [0.0; 3] };
-                    let [x, y, z] = [0, 1, 2].map(|axis| (value[axis] - origin[axis]) as f32);
+                    let [x, y, z] = value.map(|x| x as f32);
                     launch.strides[index] = [x, y, z, 0.0].map(f32::to_bits);
                     FORMAT_CONSTANT
                 }
@@ -129,7 +134,7 @@ impl Rays {
                     let components = components.map_or(1, |()| 3);
                     launch.strides[index] = array.checked_strides(self.shape, components)?;
                     match array.element {
-                        Element::F32 => FORMAT_F32,
+                        Element::F32 => 0,
                         Element::F64 => FORMAT_F64,
                         _ => return Err(Error::InvalidArgument("rays cannot be integers".into())),
                     }
@@ -162,10 +167,17 @@ impl Tracer {
         };
         let widest = outputs.iter().map(|(_, bytes)| bytes.div_ceil(4)).fold(1, u32::max);
         let count = checked_count(rays.shape, widest)?;
-        let inputs = rays.operands.each_ref().map(|operand| match operand {
-            Operand::Array(array) => &array.buffer,
-            Operand::Constant(_) => self.buffer(),
-        });
+        // The scene stands in for what the kernel binds and does not read.
+        let [origins, directions, tmins, tmaxes] =
+            rays.operands.each_ref().map(|operand| match operand {
+                Operand::Array(array) => &array.buffer,
+                Operand::Constant(_) => self.buffer(),
+            });
+        let scene_origin = rays.scene_origin.as_ref().unwrap_or(self.buffer());
+        require(scene_origin.size() >= size_of::<[f64; 3]>() as u64, || {
+            "a local origin is three `f64`".into()
+        })?;
+        let inputs = [origins, directions, tmins, tmaxes, scene_origin];
         for &(output, bytes) in &outputs {
             let (needed, room) = ((count * u64::from(bytes)).next_multiple_of(4), output.size());
             require(needed <= room, || format!("{needed} bytes of results do not fit {room}"))?;

@@ -26,17 +26,16 @@ pub(super) fn checked_count(device: &Device, what: &'static str, count: u64) -> 
 }
 
 /// A buffer that the kernels trust, and that safe code therefore cannot write.
-pub(super) fn scratch(device: &Device, items: u32, item_bytes: u64) -> Result<Buffer, Error> {
+pub(crate) fn scratch(device: &Device, items: u32, item_bytes: u64) -> Result<Buffer, Error> {
     let bytes = u64::from(items.max(1)) * item_bytes;
     within("bytes in a buffer of the builder", bytes, device.limits().buffer_bytes())?;
     Ok(device.buffer(bytes)?.read_only())
 }
 
 /// The buffers are named as in the kernels.
-#[derive(Debug)]
-pub(super) struct Hierarchy {
+#[derive(Clone, Debug)]
+pub(crate) struct Hierarchy {
     pub state: Buffer,
-    pub scene: Buffer,
     pub leaves: Buffer,
     /// The references during a build, and after it the range tree.
     pub aabbs: Buffer,
@@ -51,11 +50,10 @@ pub(super) struct Hierarchy {
 }
 
 impl Hierarchy {
-    pub fn new(device: &Device, primitives: u32, scene: Buffer) -> Result<Self, Error> {
+    pub fn new(device: &Device, primitives: u32) -> Result<Self, Error> {
         let each = |bytes| scratch(device, primitives, bytes);
         let clusters = || scratch(device, survivors(primitives), 64);
         Ok(Self {
-            scene,
             state: scratch(device, STATE_WORDS, 4)?,
             leaves: each(8)?,
             aabbs: each(48)?,
@@ -67,10 +65,8 @@ impl Hierarchy {
         })
     }
 
-    /// All its buffers but the scene.
     pub fn scratch(&self) -> Vec<&Buffer> {
-        let Self { state, leaves, aabbs, present, turns, clusters, wide_nodes, links, scene: _ } =
-            self;
+        let Self { state, leaves, aabbs, present, turns, clusters, wide_nodes, links } = self;
         [state, leaves, aabbs, present, wide_nodes, links]
             .into_iter()
             .chain(turns)
@@ -103,7 +99,7 @@ impl Hierarchy {
 
     /// From the leaves' AABBs to the encoded nodes and the header.
     pub fn fit(&self, kernels: &mut Kernels) {
-        let Self { scene, aabbs, wide_nodes, links, present: node_addresses, .. } = self;
+        let Self { aabbs, wide_nodes, links, present: node_addresses, .. } = self;
         let primitives = kernels.launch.primitives;
         let blocks = successors(Some(primitives / GROUP), |blocks| Some(blocks / GROUP));
         // SAFETY: a build has run, whose addresses lie within `max_units`.
@@ -111,7 +107,7 @@ impl Hierarchy {
             for (pass, blocks) in (0..).zip(blocks.take_while(|&blocks| blocks > 1)) {
                 kernels.pass(BuildRanges, pass, blocks, &[aabbs]);
             }
-            let buffers = [wide_nodes, links, node_addresses, aabbs, scene];
+            let buffers = [wide_nodes, links, node_addresses, aabbs, kernels.scene];
             kernels.pass(BuildEncode, 0, max_nodes(primitives), &buffers);
         }
     }

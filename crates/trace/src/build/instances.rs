@@ -1,44 +1,48 @@
 //! The instances of a packed scene, as what the device builds a top level over.
 
-use super::Primitives;
+use super::builder::{Builder, Primitives};
 use super::hierarchy::{Hierarchy, checked_count, max_nodes, max_units};
 use super::kernels::{Kernels, Launch};
 use crate::error::require;
-use crate::{Buffer, CommandList, Device, Error};
-use occlude_pack::{Scene, Transform};
+use crate::{Buffer, Device, Error};
+use bytemuck::cast_slice;
+use occlude_pack::{Scene, TopLevel, Transform};
 use occlude_shaders::ProgramId::{BuildInstanceLeaves, BuildInstanceReferences};
 use occlude_shaders::build::SHAPE_WORDS;
 use occlude_shaders::layout::TAG_INSTANCED;
 
-#[derive(Debug)]
-pub(super) struct Instances {
+#[derive(Clone, Debug)]
+pub(crate) struct Instances {
     count: u64,
     /// For each instance, the first word of its mesh's shape, and its mask.
-    instances: Buffer,
-    shapes: Buffer,
+    pub instances: Buffer,
+    pub shapes: Buffer,
+}
+
+pub(super) fn top_level_of(scene: &Scene) -> Result<TopLevel, Error> {
+    scene
+        .top_level()
+        .ok_or_else(|| Error::InvalidArgument("the scene has no instances to move".into()))
 }
 
 impl Instances {
-    /// Adds the uploads to `list`.
-    pub fn new(
+    /// It writes the start of a copy of the scene's bytes.
+    pub fn builder(
         device: &Device,
         scene: &Scene,
-        list: &mut CommandList,
-    ) -> Result<(Self, Hierarchy, Launch), Error> {
-        let Some(top_level) = scene.top_level() else {
-            return Err(Error::InvalidArgument("the scene has no instances to move".into()));
-        };
+        top_level: &TopLevel,
+        mut upload: impl FnMut(&[u8]) -> Result<Buffer, Error>,
+    ) -> Result<Builder<Self>, Error> {
         let count = checked_count(device, "instances", scene.instances().len() as u64)?;
         require(max_units(count) <= top_level.transforms_address, || {
             "the scene leaves too little room for its top level".into()
         })?;
         let entries = scene.instances().iter().map(|it| [it.mesh * SHAPE_WORDS, it.mask]);
-        let instances = Self {
+        let primitives = Self {
             count: count.into(),
-            instances: device.record_upload(list, &Vec::from_iter(entries))?.read_only(),
-            shapes: device.record_upload(list, &top_level.shapes)?.read_only(),
+            instances: upload(cast_slice(&Vec::from_iter(entries)))?.read_only(),
+            shapes: upload(cast_slice(&top_level.shapes))?.read_only(),
         };
-        let bytes = device.record_upload(list, scene.bytes())?.read_only();
         let launch = Launch {
             primitives: count,
             tag: TAG_INSTANCED,
@@ -46,7 +50,7 @@ impl Instances {
             transforms: top_level.transforms_address,
             ..Launch::default()
         };
-        Ok((instances, Hierarchy::new(device, count, bytes)?, launch))
+        Ok(Builder { hierarchy: Hierarchy::new(device, count)?, launch, primitives })
     }
 }
 
@@ -74,8 +78,8 @@ impl Primitives for Instances {
     }
 
     fn leaves(&self, kernels: &mut Kernels, hierarchy: &Hierarchy, transforms: &Buffer) {
-        let Hierarchy { leaves, aabbs, scene, .. } = hierarchy;
-        let buffers = [transforms, &self.instances, &self.shapes, leaves, aabbs, scene];
+        let Hierarchy { leaves, aabbs, .. } = hierarchy;
+        let buffers = [transforms, &self.instances, &self.shapes, leaves, aabbs, kernels.scene];
         // SAFETY: the same, and a build has placed each leaf before the transforms.
         unsafe { kernels.run(BuildInstanceLeaves, &buffers) };
     }

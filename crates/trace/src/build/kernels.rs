@@ -19,12 +19,17 @@ pub(crate) struct Launch {
     pub vertex_count: u32,
     pub vertex_stride: u32,
     pub is_indexed: u32,
+    pub build_number: u32,
+    pub address: u32,
+    pub cutouts: u32,
+    pub shape: u32,
 }
 
 /// One build or refit that is being added to a list.
-pub(super) struct Kernels<'a> {
+pub(crate) struct Kernels<'a> {
     pub list: &'a mut CommandList,
     pub launch: Launch,
+    pub scene: &'a Buffer,
     state: &'a Buffer,
 }
 
@@ -33,11 +38,12 @@ impl<'a> Kernels<'a> {
     pub fn begin(
         list: &'a mut CommandList,
         state: &'a Buffer,
+        scene: &'a Buffer,
         launch: Launch,
     ) -> Result<Self, Error> {
         let words = if launch.is_build != 0 { STATE_WORDS } else { STATE_REFIT_WORDS };
         list.clear(&state.slice_of::<u32>(0..words.into())?);
-        Ok(Self { list, launch, state })
+        Ok(Self { list, launch, scene, state })
     }
 
     /// Runs a thread for each primitive.

@@ -1,6 +1,6 @@
 //! A mesh's triangles, as what the device builds over.
 
-use super::Primitives;
+use super::builder::{Builder, Primitives};
 use super::hierarchy::{Hierarchy, checked_count, max_nodes, max_units, scratch};
 use super::kernels::{Kernels, Launch};
 use crate::error::{require, within};
@@ -29,7 +29,7 @@ impl Default for MeshOptions {
 }
 
 #[derive(Debug)]
-pub(super) struct Mesh {
+pub(crate) struct Mesh {
     indices: Option<Buffer>,
     stride: u64,
     vertex_count: u64,
@@ -40,12 +40,12 @@ pub(super) struct Mesh {
 }
 
 impl Mesh {
-    pub fn new(
+    pub fn builder(
         device: &Device,
         vertices: &Buffer,
         indices: Option<&Buffer>,
         MeshOptions { stride, distinct_faces }: MeshOptions,
-    ) -> Result<(Self, Hierarchy, Launch), Error> {
+    ) -> Result<Builder<Self>, Error> {
         require(u64::from(stride) >= POSITION_BYTES && stride.is_multiple_of(4), || {
             format!("a vertex stride of {stride} bytes is under 12, or no multiple of 4")
         })?;
@@ -59,12 +59,7 @@ impl Mesh {
             None => format!("{vertex_count} vertices without indices do not make whole triangles"),
         })?;
         let triangles = checked_count(device, "triangles", index_bytes / TRIANGLE_BYTES)?;
-
-        // Each workgroup aligns its share, and the table has half a unit for each record that fits.
-        let bvh_units = max_units(triangles) + NODE_UNITS * triangles.div_ceil(GROUP);
-        within("units of 16 bytes in a BVH", bvh_units.into(), u32::MAX >> LINK_SHIFT)?;
-        let units = bvh_units + bvh_units.div_ceil(2 * RECORD_UNITS);
-        let hierarchy = Hierarchy::new(device, triangles, scratch(device, units, 16)?)?;
+        within("units of 16 bytes in a BVH", bvh_units(triangles).into(), u32::MAX >> LINK_SHIFT)?;
         let launch = Launch {
             primitives: triangles,
             tag: TAG_EXACT,
@@ -82,8 +77,20 @@ impl Mesh {
             quads: scratch(device, triangles, 16)?,
             quad_ids: scratch(device, triangles, 8)?,
         };
-        Ok((mesh, hierarchy, launch))
+        Ok(Builder { hierarchy: Hierarchy::new(device, triangles)?, launch, primitives: mesh })
     }
+}
+
+impl Builder<Mesh> {
+    /// The size of the scene that it writes. The table has half a unit for each record that fits.
+    pub fn scene_units(&self) -> u32 {
+        bvh_units(self.count()) + bvh_units(self.count()).div_ceil(2 * RECORD_UNITS)
+    }
+}
+
+/// Each workgroup aligns its share.
+fn bvh_units(triangles: u32) -> u32 {
+    max_units(triangles) + NODE_UNITS * triangles.div_ceil(GROUP)
 }
 
 /// The last vertex needs nothing after its position.
@@ -128,7 +135,8 @@ impl Primitives for Mesh {
 
     fn leaves(&self, kernels: &mut Kernels, hierarchy: &Hierarchy, vertices: &Buffer) {
         let Self { quads, quad_ids, .. } = self;
-        let Hierarchy { leaves, aabbs, scene, turns: [leaf_quads, _], .. } = hierarchy;
+        let Hierarchy { leaves, aabbs, turns: [leaf_quads, _], .. } = hierarchy;
+        let scene = kernels.scene;
         // SAFETY: a build has checked the quads' indices against this many vertices.
         unsafe {
             if kernels.launch.is_build != 0 {

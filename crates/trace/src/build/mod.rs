@@ -1,44 +1,31 @@
 //! Builds and refits BVHs on the device. The kernels are in `entry/build/`.
 //!
 //! [`mesh`] and [`instances`] make references and write leaves, [`hierarchy`] does all that lies
-//! between and after, and [`status`] reads what the kernels report.
+//! between and after, [`builder`] joins them, and [`status`] reads what the kernels report.
+//! [`nest`] builds meshes within an instanced scene.
 
 #![allow(unsafe_code, reason = "a scene is sound only once it has been built")]
 
+mod builder;
 mod hierarchy;
 mod instances;
 mod kernels;
 mod mesh;
-mod report;
+mod nest;
 mod status;
 
+pub(crate) use builder::{Builder, Pass};
+pub(crate) use hierarchy::scratch;
 pub(crate) use kernels::Launch;
+pub(crate) use mesh::Mesh;
 pub use mesh::MeshOptions;
-pub use report::Report;
+pub(crate) use nest::{Member, Nest};
 pub(crate) use status::Status;
 
-use crate::error::require;
 use crate::{AsDevice, Buffer, CommandList, Device, Error, Tracer};
-use hierarchy::Hierarchy;
-use instances::Instances;
-use kernels::Kernels;
-use mesh::Mesh;
+use builder::Primitives;
+use instances::{Instances, top_level_of};
 use occlude_pack::Scene;
-use std::fmt::Debug;
-
-/// What the BVH is built over. `positions` is the caller's buffer that changes from frame to frame.
-trait Primitives: Debug + Send + Sync {
-    /// Refuses a buffer of the wrong size.
-    fn check(&self, positions: &Buffer) -> Result<(), Error>;
-    /// The buffers that it keeps for itself.
-    fn scratch(&self) -> Vec<&Buffer>;
-    /// The error for an entry of that buffer which the kernels refused.
-    fn bad_position(&self) -> fn(u32) -> Error;
-    /// Makes and counts the references.
-    fn references(&self, kernels: &mut Kernels, hierarchy: &Hierarchy, positions: &Buffer);
-    /// Writes the leaves, and the lowest levels of the range tree.
-    fn leaves(&self, kernels: &mut Kernels, hierarchy: &Hierarchy, positions: &Buffer);
-}
 
 /// A scene whose BVH is built and refitted on the device, from a device buffer.
 ///
@@ -47,10 +34,7 @@ trait Primitives: Debug + Send + Sync {
 #[derive(Debug)]
 pub struct DynamicScene {
     tracer: Tracer,
-    primitives: Box<dyn Primitives>,
-    hierarchy: Hierarchy,
-    launch: Launch,
-    status: Status,
+    builder: Box<Builder<dyn Primitives>>,
 }
 
 /// What [`DynamicScene::update`] did.
@@ -91,7 +75,8 @@ impl DynamicScene {
         list: &mut CommandList,
     ) -> Result<Self, Error> {
         let device = device.as_device();
-        let scene = Self::unbuilt(device, Mesh::new(device, vertices, indices, options)?);
+        let builder = Mesh::builder(device, vertices, indices, options)?;
+        let scene = Self::unbuilt(device, scratch(device, builder.scene_units(), 16)?, builder);
         scene.record_build(list, vertices).map(|()| scene)
     }
 
@@ -116,17 +101,18 @@ impl DynamicScene {
         let device = device.as_device();
         let transforms = Vec::from_iter(scene.instances().iter().map(|it| it.transform));
         let transforms = device.record_upload(list, &transforms)?;
-        let scene = Self::unbuilt(device, Instances::new(device, scene, list)?);
+        let mut upload = |bytes: &[u8]| device.record_upload(list, bytes);
+        let builder = Instances::builder(device, scene, &top_level_of(scene)?, &mut upload)?;
+        let scene = Self::unbuilt(device, upload(scene.bytes())?, builder);
         scene.record_build(list, &transforms).map(|()| scene)
     }
 
     fn unbuilt(
         device: &Device,
-        (primitives, hierarchy, launch): (impl Primitives + 'static, Hierarchy, Launch),
+        scene: Buffer,
+        builder: Builder<impl Primitives + 'static>,
     ) -> Self {
-        let status = Status::new(&hierarchy.state, primitives.bad_position());
-        let tracer = Tracer::built(device, &hierarchy.scene, status.clone(), launch);
-        Self { tracer, primitives: Box::new(primitives), hierarchy, launch, status }
+        Self { tracer: builder.tracer(device, &scene), builder: Box::new(builder) }
     }
 
     fn built_by(
@@ -145,11 +131,7 @@ impl DynamicScene {
 
     /// The device memory that it keeps beside the [scene's own](Tracer::buffer).
     pub fn scratch_bytes(&self) -> u64 {
-        [self.hierarchy.scratch(), self.primitives.scratch()]
-            .concat()
-            .into_iter()
-            .map(Buffer::size)
-            .sum()
+        self.builder.scratch().into_iter().map(Buffer::size).sum()
     }
 
     /// Follows new positions, and waits for it. It refits the BVH, and rebuilds it if that spoiled it.
@@ -181,12 +163,12 @@ impl DynamicScene {
 
     /// Waits for the last build or refit, and gives the first fault that it found in its input.
     pub fn check(&self) -> Result<(), Error> {
-        self.status.read(self.tracer.device()).map(drop)
+        self.builder.status().read(self.tracer.device()).map(drop)
     }
 
     /// The same, and whether refits have made the BVH so slow to trace that a build is due.
     pub fn is_spoiled(&self) -> Result<bool, Error> {
-        Ok(self.status.read(self.tracer.device())?.is_spoiled())
+        Ok(self.builder.status().read(self.tracer.device())?.is_spoiled())
     }
 
     fn execute(
@@ -198,23 +180,14 @@ impl DynamicScene {
         self.tracer.device().execute(list)
     }
 
-    /// A list runs whole and alone, so no query sees the scene between two of these commands.
-    fn record(&self, list: &mut CommandList, positions: &Buffer, build: bool) -> Result<(), Error> {
-        let Self { primitives, hierarchy, .. } = self;
-        primitives.check(positions)?;
-        let mut written =
-            hierarchy.scratch().into_iter().chain(primitives.scratch()).chain([&hierarchy.scene]);
-        require(!written.any(|buffer| buffer.overlaps(positions)), || {
-            "a scene's positions cannot lie in its own buffers".into()
-        })?;
-        let launch = Launch { is_build: build.into(), ..self.launch };
-        let mut kernels = Kernels::begin(list, &hierarchy.state, launch)?;
-        if build {
-            primitives.references(&mut kernels, hierarchy, positions);
-            hierarchy.build(&mut kernels);
-        }
-        primitives.leaves(&mut kernels, hierarchy, positions);
-        hierarchy.fit(&mut kernels);
-        Ok(())
+    fn record(
+        &self,
+        list: &mut CommandList,
+        positions: &Buffer,
+        is_build: bool,
+    ) -> Result<(), Error> {
+        let pass = Pass { is_build, build_number: 0 };
+        // SAFETY: the buffer was made for the builder, and the first list has built it.
+        unsafe { self.builder.record(list, positions, self.tracer.buffer(), pass) }.map(drop)
     }
 }
