@@ -50,7 +50,7 @@ impl PackedMesh {
         let (edges, arena) = (Edges::new(stored), Arena::new());
         let build = || {
             let quads = quads::pair(stored, &edges);
-            let min_gain = presplit::min_gain(&quads, format);
+            let min_gain = presplit::min_gain(&quads);
             let Bundles { subtrees, is_bundled, quads: bundled, .. } = match (nodes, format) {
                 (Nodes::MayBeOriented, Format::Exact) => Bundles::find(&quads, min_gain, &arena),
                 _ => Bundles::default(),

@@ -3,11 +3,11 @@
 //! High-Quality Bounding Volume Hierarchies" (2013). Each one's leaf stores the whole quad.
 
 use super::quads::Quad;
-use crate::bvh::{ADDRESS_LIMIT, Format, Reference, padded};
+use crate::bvh::{Reference, padded};
 use crate::parallel;
 use crate::polygon::{clip, vector_area};
 use crate::rounding::{power_of_two_below, wide};
-use glam::{DVec3, Vec2};
+use glam::DVec3;
 use obvhs::aabb::Aabb;
 use occlude_shaders::layout::{CELL_OVERLAP, gamma};
 use rayon::prelude::*;
@@ -17,10 +17,6 @@ use rayon::prelude::*;
 const TIGHT: f64 = 2.0;
 /// A split must be able to save this many times the mean AABB's area, which bounds their number.
 const MIN_GAIN: f64 = 2.0;
-/// The same where the mean AABB is itself far from tight, as in hair. That nearly doubles the references.
-const MIN_GAIN_OF_SLIVERS: f64 = 0.6;
-/// More quads could then outgrow the address range.
-const MAX_QUADS_TO_DOUBLE: usize = ADDRESS_LIMIT / 32;
 const MAX_SPLIT_DEPTH: u32 = 8;
 
 /// The part of space in which one reference to a pre-split quad counts a hit.
@@ -32,13 +28,9 @@ pub(super) struct Cell {
 }
 
 /// The half area that a split must be able to save.
-pub(super) fn min_gain(quads: &[Quad], format: Format) -> f64 {
-    let areas =
-        |quad: &Quad| Vec2::new(quad.bounds().half_area(), quad.projected_area()).as_dvec2();
-    let [aabb, projected] = (parallel::sum(quads, areas) / quads.len() as f64).to_array();
-    let has_room = format == Format::Exact && quads.len() < MAX_QUADS_TO_DOUBLE;
-    let least = if has_room { MIN_GAIN_OF_SLIVERS } else { MIN_GAIN };
-    (MIN_GAIN * TIGHT * projected).max(least * aabb).min(MIN_GAIN * aabb)
+pub(super) fn min_gain(quads: &[Quad]) -> f64 {
+    MIN_GAIN * parallel::sum(quads, |quad| f64::from(quad.bounds().half_area()))
+        / quads.len() as f64
 }
 
 /// References that together cover every hit that the triangle test can report, and their cells.

@@ -94,12 +94,6 @@ fn bundles_are_kept_for_their_share_of_the_cost_or_of_the_quads() {
 }
 
 #[test]
-fn a_tangle_of_slivers_is_pre_split_into_at_most_twice_the_references() {
-    let quads = validated(&tangle(), Storage::Exact).quads;
-    assert!((3000..=4000).contains(&quads), "{quads}");
-}
-
-#[test]
 fn an_instanced_mesh_may_not_have_oriented_nodes() {
     let (mesh, instances) = (pipe(), [Instance::new(0, IDENTITY)]);
     let meshes = [Geometry { triangles: &checked(&mesh), cutouts: None }];
