@@ -73,6 +73,10 @@ pub fn instanced<'py>(
             }
         }
         let transforms = position_view(&library, Part::Transforms, transforms, None)?;
+        if transforms.on_host {
+            // These can be refused at once.
+            read_positions(&transforms)?;
+        }
         let rest = unplaced(&meshes, &on_device, (mesh_ids, masks), transforms.shape[0])?;
         let build = || built(gpu, &direct, rest, &on_device, Some(&transforms), distinct_faces);
         if let Some(scene) = py.detach(build)? {

@@ -32,7 +32,8 @@ pub const ALL: u32 = occlude_trace::shaders::layout::ALL_INSTANCES;
 /// Arrays may be of numpy, torch, CuPy or JAX, or lists. The arguments of a query broadcast as
 /// numpy's do, apart from their last axis of 3. Results have that leading shape, and are of the
 /// arguments' library and on their device. CUDA tensors are read where they lie, in the order of
-/// the current stream, and the call does not wait for the result.
+/// the current stream, and the call does not wait for the result. So if they hold a position that is
+/// not finite, it may be a later query that raises.
 ///
 /// Args:
 ///     vertices: (V, 3). As float64, map coordinates keep their precision.

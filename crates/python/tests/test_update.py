@@ -125,8 +125,10 @@ def test_cutouts_stay_as_a_mesh_moves(kind, tmp_path, instanced, dtype):
         )
 
 
-def test_a_translation_in_the_last_row_is_refused_in_any_update(kind):
+def test_a_translation_in_the_last_row_is_refused_at_first_and_in_any_update(kind):
     matrices = placed([[1, 2, 3]]).astype("f4")
+    with pytest.raises(ValueError, match=r"last row of transforms\[0\]"):
+        occlude.Scene.instanced([(kind.make(box()[0]), box()[1])], 0, matrices.transpose(0, 2, 1))
     scene = occlude.Scene.instanced([box()], 0, matrices)
     for _ in range(2):
         with pytest.raises(ValueError, match="transform 0 .* last column"):
