@@ -32,8 +32,8 @@ impl<'a> AdaptiveTracer<'a> {
         // Packing a triangle takes as long as the device's BVH costs half so many rays, in a mesh that
         // fills its AABBs well. Others lose more, since only the packer pre-splits.
         let rays_a_triangle = match device.as_device().kind() {
-            DeviceKind::Discrete => 16384.0,
-            DeviceKind::Integrated | DeviceKind::Other => 1024.0,
+            DeviceKind::Discrete => 4096.0,
+            DeviceKind::Integrated | DeviceKind::Other => 256.0,
             DeviceKind::Software => 0.0,
         };
         let break_even = |it: &Triangles| rays_a_triangle * it.tightness() * it.len() as f64;

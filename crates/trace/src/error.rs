@@ -4,7 +4,7 @@
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A driver, or a layer that was asked for, is not installed. The text says what to install.
+    /// A driver is not installed. The text says what to install.
     #[error("{0}")]
     NoDriver(String),
     /// No usable device fits what was asked for.
@@ -92,7 +92,7 @@ pub enum Error {
     /// The arguments of a call do not fit together.
     #[error("invalid argument: {0}")]
     InvalidArgument(String),
-    /// What the validation layer reported.
+    /// What the validation layer reported, or that it is not installed.
     #[error("validation failed:\n{}", .0.join("\n"))]
     Validation(Vec<String>),
     /// A call to the driver failed for another reason.

@@ -17,7 +17,7 @@ impl<T> ByOrigin<T> {
 
     /// Answers rays in their order. Each comes with the origin that it needs, and is relative to it.
     ///
-    /// `pack` gives the scene about an origin, once for each. [`Error::Unfinished`] counts the rays
+    /// `pack` gives the scene about an origin, which is then kept. [`Error::Unfinished`] counts the rays
     /// from `first`.
     pub fn trace<A: Copy + Default, E: From<Error>>(
         &self,
@@ -53,10 +53,32 @@ impl<T> ByOrigin<T> {
         origin: [f64; 3],
         pack: impl Fn([f64; 3]) -> Result<T, E>,
     ) -> Result<Arc<T>, E> {
-        let mut tracers = lock(&self.0);
-        if let Some((_, known)) = tracers.iter().find(|(own, _)| *own == origin) {
-            return Ok(known.clone());
+        let find = |tracers: &[([f64; 3], Arc<T>)]| {
+            tracers.iter().find(|(own, _)| *own == origin).map(|(_, known)| known.clone())
+        };
+        if let Some(known) = find(&lock(&self.0)) {
+            return Ok(known);
         }
-        pack(origin).map(Arc::new).inspect(|tracer| tracers.push((origin, tracer.clone())))
+        // The lock is free meanwhile, since a thread that packs may steal a job that takes it.
+        let (packed, mut tracers) = (Arc::new(pack(origin)?), lock(&self.0));
+        Ok(find(&tracers).unwrap_or_else(|| {
+            tracers.push((origin, packed.clone()));
+            packed
+        }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lock_is_free_while_it_packs_and_the_first_scene_to_arrive_is_kept() {
+        let (scenes, far) = (ByOrigin::new([0.0; 3], "main"), [1e6; 3]);
+        let slow = |_| {
+            assert!(scenes.0.try_lock().is_ok());
+            scenes.about(far, |_| Ok::<_, Error>("first")).map(|_| "second")
+        };
+        assert_eq!(scenes.about(far, slow), Ok("first".into()));
     }
 }

@@ -8,7 +8,7 @@ use occlude_vk::{AdaptiveTracer, DeviceOptions, Limits};
 use std::borrow::Cow::Borrowed;
 use std::sync::LazyLock;
 
-static LARGE: LazyLock<Model> = LazyLock::new(|| Model::blob(224, 1));
+static LARGE: LazyLock<Model> = LazyLock::new(|| Model::blob(354, 1));
 
 fn assembled(model: &Model, storage: Storage) -> Packed {
     let positions = Vec::from_iter(model.vertices.iter().map(|it| it.map(f64::from)));

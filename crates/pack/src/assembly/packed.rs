@@ -12,7 +12,7 @@ use glam::DVec3;
 use std::sync::OnceLock;
 
 /// Fewer triangles are packed in the time that it takes to open a device.
-const WORTH_DEFERRING: usize = 200_000;
+const WORTH_DEFERRING: usize = 500_000;
 
 /// A [`Flattened`] assembly, rounded to `f32` about one origin and packed.
 ///

@@ -29,16 +29,14 @@ impl Outline {
         let support = Support::new(root, vertices_of);
         let [min, max] = bounds(&support, &DAffine3::IDENTITY);
         let (size, (opacity, cost)) = (max - min, bvh::any_hit_estimate(root));
-        let faces = DVec3::new(size.y * size.z, size.z * size.x, size.x * size.y);
         let extent = min.abs().max(max.abs());
-        Some(Self { support, extent, blocking_areas: faces * f64::from(opacity), cost })
+        Some(Self { support, extent, blocking_areas: face_areas(size) * f64::from(opacity), cost })
     }
 
     /// Fills in the words that the GPU's builder reads, all but the address and the origin.
     fn write(&self, words: &mut [u32]) {
         let Self { support, extent: size, blocking_areas, cost } = self;
-        let faces = DVec3::new(size.y * size.z, size.z * size.x, size.x * size.y);
-        let blocking = blocking_areas / faces.max(DVec3::splat(f64::MIN_POSITIVE));
+        let blocking = blocking_areas / face_areas(*size).max(DVec3::splat(f64::MIN_POSITIVE));
         for (at, values) in [
             (SHAPE_COST, &[f64::from(cost + SWITCH_ITERATIONS as f32)][..]),
             (SHAPE_EXTENT, &size.to_array()),
@@ -69,6 +67,11 @@ impl Outline {
             primitive: instance as u32,
         })
     }
+}
+
+/// Of a box, across each axis.
+fn face_areas(size: DVec3) -> DVec3 {
+    DVec3::new(size.y * size.z, size.z * size.x, size.x * size.y)
 }
 
 /// What a builder on the GPU needs in order to write an instanced scene's top level anew.

@@ -35,6 +35,9 @@ impl Scene {
         origin: Option<[f64; 3]>,
         options: SceneOptions,
     ) -> Result<Self, Error> {
+        if let Some(origin) = origin.filter(|&it| !DVec3::from(it).is_finite()) {
+            return Err(Error::OriginNotFinite { origin });
+        }
         let origin = origin.map(DVec3::from);
         Self::with_instances(meshes, instances, options, |it| it.origins(instances, origin))
     }

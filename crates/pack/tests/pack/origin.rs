@@ -83,4 +83,7 @@ fn an_origin_that_is_not_finite_is_an_error() {
     let vertices = placed(&GROUND, 1.0, SITE);
     let error = Triangles::with_origin(&vertices, Indices::None, [f64::NAN; 3]).unwrap_err();
     assert!(matches!(error, Error::OriginNotFinite { .. }));
+    let instanced =
+        occlude_pack::Scene::instanced_f64(&[], &[], Some([f64::NAN; 3]), Default::default());
+    assert!(matches!(instanced, Err(Error::OriginNotFinite { .. })));
 }
