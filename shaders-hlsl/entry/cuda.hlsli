@@ -1,6 +1,6 @@
 // Comes before each program that Slang compiles for CUDA, and replaces the intrinsics that it translates badly.
 
-#define OCCLUDE_MAD_IS_FUSED
+#define OCCLUDE_MAD_IS_FUSED true
 
 // Slang tracks the active lanes with a vote at every branch, which costs work stealing 30%.
 // Our kernels call wave intrinsics only with the whole wave, so the mask is known.

@@ -1,5 +1,4 @@
-// Answers one query for each ray of a buffer. A macro chooses the query, and without any it is
-// occlusion, for which WORK_STEALING has the lanes of a wave help each other.
+// Answers one query for each ray of a buffer. The macros of rows.hlsli choose the query.
 
 [[vk::binding(0)]] StructuredBuffer<uint4> scene;
 #define OCCLUDE_LOAD(i) scene[i]
@@ -11,13 +10,7 @@ struct Launch {
 };
 [[vk::push_constant]] ConstantBuffer<Launch> launch;
 
-#if defined(CLOSEST)
-typedef uint4 Answer;
-Answer query(OccludeRay ray) {
-    OccludeHit hit = occlude_closest(0, ray, launch.mask);
-    return uint4(asuint(hit.t), hit.index, asuint(hit.barycentrics));
-}
-#elif defined(CLOSEST_INSTANCE)
+#if defined(WITH_INSTANCE)
 // Scalars, so that the stride is 20 bytes under every compiler's layout rules.
 struct Answer {
     float t;
@@ -25,38 +18,38 @@ struct Answer {
     float u, v;
     uint instance;
 };
-Answer query(OccludeRay ray) {
-    OccludeHit hit = occlude_closest(0, ray, launch.mask);
+Answer answer_of(OccludeTraversal traversal) {
+    OccludeHit hit = occlude_closest_hit(traversal);
     Answer answer = {hit.t, hit.index, hit.barycentrics.x, hit.barycentrics.y, 0u};
 #ifdef OCCLUDE_INSTANCES
     answer.instance = hit.instance;
 #endif
     return answer;
 }
+#elif defined(CLOSEST)
+typedef uint4 Answer;
+Answer answer_of(OccludeTraversal traversal) {
+    OccludeHit hit = occlude_closest_hit(traversal);
+    return uint4(asuint(hit.t), hit.index, asuint(hit.barycentrics));
+}
 #elif defined(COUNTERS)
 typedef uint4 Answer;
-Answer query(OccludeRay ray) {
-    OccludeTraversal traversal = occlude_traverse(0, ray, launch.mask, OCCLUDE_ON_HIT_STOP);
+Answer answer_of(OccludeTraversal traversal) {
     uint iterations = scene[0].y - traversal.iterations_left;
     return uint4(occlude_answer(traversal), traversal.node_count, traversal.quad_count, iterations);
 }
 #else
-#ifdef WORK_STEALING
-#include "work_stealing.hlsli"
-#endif
 typedef uint Answer;
-Answer query(OccludeRay ray) {
+Answer answer_of(OccludeTraversal traversal) {
 #if defined(COUNT)
-    return occlude_count(0, ray, launch.mask);
+    return occlude_crossings(traversal);
 #elif defined(CONTAINS)
-    return occlude_contains(0, ray.origin, launch.mask);
+    return occlude_parity(traversal);
 #elif defined(VISIBLE)
-    uint answer = occlude_query_between(0, ray, launch.mask);
+    uint answer = occlude_answer(traversal);
     return answer == OCCLUDE_UNFINISHED ? answer : (answer == OCCLUDE_OPEN ? 1u : 0u);
-#elif defined(WORK_STEALING)
-    return query_with_stealing(0, ray, launch.mask);
 #else
-    return occlude_query(0, ray, launch.mask);
+    return occlude_answer(traversal);
 #endif
 }
 #endif
@@ -64,14 +57,19 @@ Answer query(OccludeRay ray) {
 [[vk::binding(1)]] StructuredBuffer<float4> rays;
 [[vk::binding(2)]] RWStructuredBuffer<Answer> answers;
 
-[numthreads(OCCLUDE_TRACE_GROUP, 1, 1)]
-void main(uint3 thread : SV_DispatchThreadID) {
-    // Threads past the end repeat the last ray, so that waves stay whole.
-    uint index = min(thread.x, launch.ray_count - 1u);
+OccludeRay read_ray(uint index) {
     float4 start = rays[2u * index], end = rays[2u * index + 1u];
     OccludeRay ray = { start.xyz, start.w, end.xyz, end.w };
-    Answer answer = query(ray);
-    if (thread.x == index) {
-        answers[index] = answer;
-    }
+    return ray;
+}
+
+void write_answer(uint index, OccludeTraversal traversal) {
+    answers[index] = answer_of(traversal);
+}
+
+#include "rows.hlsli"
+
+[numthreads(OCCLUDE_TRACE_GROUP, 1, 1)]
+void main(uint3 group : SV_GroupID, uint thread : SV_GroupIndex) {
+    trace_column(own_column(group.x, thread, launch.ray_count), launch.ray_count, launch.mask);
 }

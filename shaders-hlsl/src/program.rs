@@ -4,11 +4,18 @@ use crate::{Kernel, Layout};
 
 const QUERY: &str = "entry/query.hlsl";
 const ARRAYS: &str = "entry/arrays/trace.hlsl";
-const EXACT: &str = "OCCLUDE_TAG=OCCLUDE_TAG_EXACT";
-const COMPACT: &str = "OCCLUDE_TAG=OCCLUDE_TAG_COMPACT";
-const INSTANCED: &str = "OCCLUDE_TAG=OCCLUDE_TAG_INSTANCED";
-const INSTANCES: &str = "OCCLUDE_INSTANCES";
+const BAKE: &str = "entry/bake.hlsl";
 const TRUST_PRECISE: &str = Program::TRUST_PRECISE;
+const STEALING: &str = Program::WORK_STEALING;
+
+// The macros of the traversal for each kind of scene, with blanks between them.
+const EXACT: &str = "OCCLUDE_TRUST_MAD OCCLUDE_TAG=OCCLUDE_TAG_EXACT OCCLUDE_AXIS_ALIGNED";
+const ORIENTED: &str = "OCCLUDE_TRUST_MAD OCCLUDE_TAG=OCCLUDE_TAG_EXACT";
+const COMPACT: &str = "OCCLUDE_TRUST_MAD OCCLUDE_TAG=OCCLUDE_TAG_COMPACT";
+const INSTANCED: &str = "OCCLUDE_TRUST_MAD OCCLUDE_TAG=OCCLUDE_TAG_INSTANCED OCCLUDE_INSTANCES";
+
+/// The id, name, stage, file in this crate, and defines.
+type Row = (ProgramId, &'static str, Stage, &'static str, &'static [&'static str]);
 
 /// Makes [`ProgramId`] and [`PROGRAMS`] of one table.
 macro_rules! programs {
@@ -20,9 +27,8 @@ macro_rules! programs {
             $(#[doc = concat!("`", $name, "`")] $id,)*
         }
 
-        /// In the order of the variants: the id, name, stage, file in this crate, and defines.
-        const PROGRAMS: &[(ProgramId, &str, Stage, &str, &[&str])] =
-            &[$((ProgramId::$id, $name, Stage::$stage, $file, &$defines),)*];
+        /// In the order of the variants.
+        const PROGRAMS: &[Row] = &[$((ProgramId::$id, $name, Stage::$stage, $file, &$defines),)*];
     };
 }
 
@@ -42,39 +48,45 @@ programs! {
     PeerInstanceRgen = ("peer-instance-rgen", RayGeneration, "entry/peer/trace.rgen", ["CLOSEST=1", "INSTANCE"]),
     PeerInstanceRmiss = ("peer-instance-rmiss", Miss, "entry/peer/trace.rmiss", ["CLOSEST=1", "INSTANCE"]),
     PeerInstanceRchit = ("peer-instance-rchit", ClosestHit, "entry/peer/trace.rchit", ["CLOSEST=1", "INSTANCE"]),
-    Tree = ("tree", Compute, QUERY, [TRUST_PRECISE, EXACT, Program::WORK_STEALING]),
-    TreeCompact = ("tree-compact", Compute, QUERY, [TRUST_PRECISE, COMPACT, Program::WORK_STEALING]),
-    TreePlain = ("tree-plain", Compute, QUERY, [TRUST_PRECISE, EXACT]),
-    TreeCompactPlain = ("tree-compact-plain", Compute, QUERY, [TRUST_PRECISE, COMPACT]),
-    TreeClosest = ("tree-closest", Compute, QUERY, [TRUST_PRECISE, EXACT, "CLOSEST"]),
-    TreeCompactClosest = ("tree-compact-closest", Compute, QUERY, [TRUST_PRECISE, COMPACT, "CLOSEST"]),
-    TreeClosestInstance = ("tree-closest-instance", Compute, QUERY, [TRUST_PRECISE, EXACT, "CLOSEST_INSTANCE"]),
-    TreeCount = ("tree-count", Compute, QUERY, [TRUST_PRECISE, EXACT, "COUNT"]),
-    TreeContains = ("tree-contains", Compute, QUERY, [TRUST_PRECISE, EXACT, "CONTAINS"]),
-    TreeVisible = ("tree-visible", Compute, QUERY, [TRUST_PRECISE, EXACT, "VISIBLE"]),
-    TreeCompactClosestInstance = ("tree-compact-closest-instance", Compute, QUERY, [TRUST_PRECISE, COMPACT, "CLOSEST_INSTANCE"]),
-    TreeCompactCount = ("tree-compact-count", Compute, QUERY, [TRUST_PRECISE, COMPACT, "COUNT"]),
-    TreeCompactContains = ("tree-compact-contains", Compute, QUERY, [TRUST_PRECISE, COMPACT, "CONTAINS"]),
-    TreeCompactVisible = ("tree-compact-visible", Compute, QUERY, [TRUST_PRECISE, COMPACT, "VISIBLE"]),
-    TreeInstanced = ("tree-instanced", Compute, QUERY, [TRUST_PRECISE, INSTANCED, INSTANCES, Program::WORK_STEALING]),
-    TreeInstancedPlain = ("tree-instanced-plain", Compute, QUERY, [TRUST_PRECISE, INSTANCED, INSTANCES]),
-    TreeInstancedClosest = ("tree-instanced-closest", Compute, QUERY, [TRUST_PRECISE, INSTANCED, INSTANCES, "CLOSEST"]),
-    TreeInstancedClosestInstance = ("tree-instanced-closest-instance", Compute, QUERY, [TRUST_PRECISE, INSTANCED, INSTANCES, "CLOSEST_INSTANCE"]),
-    TreeInstancedCount = ("tree-instanced-count", Compute, QUERY, [TRUST_PRECISE, INSTANCED, INSTANCES, "COUNT"]),
-    TreeInstancedContains = ("tree-instanced-contains", Compute, QUERY, [TRUST_PRECISE, INSTANCED, INSTANCES, "CONTAINS"]),
-    TreeInstancedVisible = ("tree-instanced-visible", Compute, QUERY, [TRUST_PRECISE, INSTANCED, INSTANCES, "VISIBLE"]),
-    ArrayOccluded = ("array-occluded", Compute, ARRAYS, [TRUST_PRECISE, EXACT, Program::WORK_STEALING]),
-    ArrayPlain = ("array-plain", Compute, ARRAYS, [TRUST_PRECISE, EXACT]),
-    ArrayClosest = ("array-closest", Compute, ARRAYS, [TRUST_PRECISE, EXACT, "CLOSEST"]),
-    ArrayCount = ("array-count", Compute, ARRAYS, [TRUST_PRECISE, EXACT, "COUNT"]),
-    ArrayContains = ("array-contains", Compute, ARRAYS, [TRUST_PRECISE, EXACT, "CONTAINS"]),
-    ArrayVisible = ("array-visible", Compute, ARRAYS, [TRUST_PRECISE, EXACT, "VISIBLE"]),
-    ArrayInstanced = ("array-instanced", Compute, ARRAYS, [TRUST_PRECISE, INSTANCED, INSTANCES, Program::WORK_STEALING]),
-    ArrayInstancedPlain = ("array-instanced-plain", Compute, ARRAYS, [TRUST_PRECISE, INSTANCED, INSTANCES]),
-    ArrayInstancedClosest = ("array-instanced-closest", Compute, ARRAYS, [TRUST_PRECISE, INSTANCED, INSTANCES, "CLOSEST"]),
-    ArrayInstancedCount = ("array-instanced-count", Compute, ARRAYS, [TRUST_PRECISE, INSTANCED, INSTANCES, "COUNT"]),
-    ArrayInstancedContains = ("array-instanced-contains", Compute, ARRAYS, [TRUST_PRECISE, INSTANCED, INSTANCES, "CONTAINS"]),
-    ArrayInstancedVisible = ("array-instanced-visible", Compute, ARRAYS, [TRUST_PRECISE, INSTANCED, INSTANCES, "VISIBLE"]),
+    Tree = ("tree", Compute, QUERY, [EXACT, STEALING]),
+    TreeClosest = ("tree-closest", Compute, QUERY, [EXACT, STEALING, "CLOSEST"]),
+    TreeClosestInstance = ("tree-closest-instance", Compute, QUERY, [EXACT, STEALING, "CLOSEST", "WITH_INSTANCE"]),
+    TreeCount = ("tree-count", Compute, QUERY, [EXACT, STEALING, "COUNT"]),
+    TreeContains = ("tree-contains", Compute, QUERY, [EXACT, "CONTAINS"]),
+    TreeVisible = ("tree-visible", Compute, QUERY, [EXACT, STEALING, "VISIBLE"]),
+    TreeOriented = ("tree-oriented", Compute, QUERY, [ORIENTED, STEALING]),
+    TreeOrientedClosest = ("tree-oriented-closest", Compute, QUERY, [ORIENTED, STEALING, "CLOSEST"]),
+    TreeOrientedClosestInstance = ("tree-oriented-closest-instance", Compute, QUERY, [ORIENTED, STEALING, "CLOSEST", "WITH_INSTANCE"]),
+    TreeOrientedCount = ("tree-oriented-count", Compute, QUERY, [ORIENTED, STEALING, "COUNT"]),
+    TreeOrientedContains = ("tree-oriented-contains", Compute, QUERY, [ORIENTED, "CONTAINS"]),
+    TreeOrientedVisible = ("tree-oriented-visible", Compute, QUERY, [ORIENTED, STEALING, "VISIBLE"]),
+    TreeCompact = ("tree-compact", Compute, QUERY, [COMPACT, STEALING]),
+    TreeCompactClosest = ("tree-compact-closest", Compute, QUERY, [COMPACT, STEALING, "CLOSEST"]),
+    TreeCompactClosestInstance = ("tree-compact-closest-instance", Compute, QUERY, [COMPACT, STEALING, "CLOSEST", "WITH_INSTANCE"]),
+    TreeCompactCount = ("tree-compact-count", Compute, QUERY, [COMPACT, STEALING, "COUNT"]),
+    TreeCompactContains = ("tree-compact-contains", Compute, QUERY, [COMPACT, "CONTAINS"]),
+    TreeCompactVisible = ("tree-compact-visible", Compute, QUERY, [COMPACT, STEALING, "VISIBLE"]),
+    TreeInstanced = ("tree-instanced", Compute, QUERY, [INSTANCED, STEALING]),
+    TreeInstancedClosest = ("tree-instanced-closest", Compute, QUERY, [INSTANCED, STEALING, "CLOSEST"]),
+    TreeInstancedClosestInstance = ("tree-instanced-closest-instance", Compute, QUERY, [INSTANCED, STEALING, "CLOSEST", "WITH_INSTANCE"]),
+    TreeInstancedCount = ("tree-instanced-count", Compute, QUERY, [INSTANCED, STEALING, "COUNT"]),
+    TreeInstancedContains = ("tree-instanced-contains", Compute, QUERY, [INSTANCED, "CONTAINS"]),
+    TreeInstancedVisible = ("tree-instanced-visible", Compute, QUERY, [INSTANCED, STEALING, "VISIBLE"]),
+    ArrayOccluded = ("array-occluded", Compute, ARRAYS, [EXACT, STEALING]),
+    ArrayClosest = ("array-closest", Compute, ARRAYS, [EXACT, STEALING, "CLOSEST"]),
+    ArrayCount = ("array-count", Compute, ARRAYS, [EXACT, STEALING, "COUNT"]),
+    ArrayContains = ("array-contains", Compute, ARRAYS, [EXACT, "CONTAINS"]),
+    ArrayVisible = ("array-visible", Compute, ARRAYS, [EXACT, STEALING, "VISIBLE"]),
+    ArrayOriented = ("array-oriented", Compute, ARRAYS, [ORIENTED, STEALING]),
+    ArrayOrientedClosest = ("array-oriented-closest", Compute, ARRAYS, [ORIENTED, STEALING, "CLOSEST"]),
+    ArrayOrientedCount = ("array-oriented-count", Compute, ARRAYS, [ORIENTED, STEALING, "COUNT"]),
+    ArrayOrientedContains = ("array-oriented-contains", Compute, ARRAYS, [ORIENTED, "CONTAINS"]),
+    ArrayOrientedVisible = ("array-oriented-visible", Compute, ARRAYS, [ORIENTED, STEALING, "VISIBLE"]),
+    ArrayInstanced = ("array-instanced", Compute, ARRAYS, [INSTANCED, STEALING]),
+    ArrayInstancedClosest = ("array-instanced-closest", Compute, ARRAYS, [INSTANCED, STEALING, "CLOSEST"]),
+    ArrayInstancedCount = ("array-instanced-count", Compute, ARRAYS, [INSTANCED, STEALING, "COUNT"]),
+    ArrayInstancedContains = ("array-instanced-contains", Compute, ARRAYS, [INSTANCED, "CONTAINS"]),
+    ArrayInstancedVisible = ("array-instanced-visible", Compute, ARRAYS, [INSTANCED, STEALING, "VISIBLE"]),
     ArrayGather = ("array-gather", Compute, "entry/arrays/gather.hlsl", []),
     ArrayVertexOrigin = ("array-vertex-origin", Compute, "entry/arrays/origin.hlsl", []),
     ArrayVertices = ("array-vertices", Compute, "entry/arrays/localize.hlsl", []),
@@ -84,8 +96,8 @@ programs! {
     ArrayTransforms = ("array-transforms", Compute, "entry/arrays/localize.hlsl", ["TRANSFORMS"]),
     ArrayFarInstances = ("array-far-instances", Compute, "entry/arrays/far_apart.hlsl", ["TRANSFORMS"]),
     TreeInclude = ("tree-include", Compute, QUERY, []),
-    TreeInstancedInclude = ("tree-instanced-include", Compute, QUERY, [INSTANCES]),
-    TreeCounters = ("tree-counters", Compute, QUERY, [INSTANCES, "COUNTERS"]),
+    TreeInstancedInclude = ("tree-instanced-include", Compute, QUERY, ["OCCLUDE_INSTANCES"]),
+    TreeCounters = ("tree-counters", Compute, QUERY, ["OCCLUDE_INSTANCES", "COUNTERS"]),
     BuildEdges = ("build-edges", Compute, "entry/build/pairing.hlsl", ["EDGES"]),
     BuildOffers = ("build-offers", Compute, "entry/build/pairing.hlsl", ["OFFERS"]),
     BuildMatch = ("build-match", Compute, "entry/build/pairing.hlsl", ["MATCH"]),
@@ -102,10 +114,12 @@ programs! {
     BuildEncode = ("build-encode", Compute, "entry/build/encode.hlsl", []),
     BuildSupport = ("build-support", Compute, "entry/build/shape.hlsl", ["SUPPORT"]),
     BuildShape = ("build-shape", Compute, "entry/build/shape.hlsl", []),
-    Bake = ("bake", Compute, "entry/bake.hlsl", [TRUST_PRECISE, EXACT]),
-    BakeInside = ("bake-inside", Compute, "entry/bake.hlsl", [TRUST_PRECISE, EXACT, "INSIDE"]),
-    BakeInstanced = ("bake-instanced", Compute, "entry/bake.hlsl", [TRUST_PRECISE, INSTANCED, INSTANCES]),
-    BakeInsideInstanced = ("bake-inside-instanced", Compute, "entry/bake.hlsl", [TRUST_PRECISE, INSTANCED, INSTANCES, "INSIDE"]),
+    Bake = ("bake", Compute, BAKE, [EXACT]),
+    BakeInside = ("bake-inside", Compute, BAKE, [EXACT, "INSIDE"]),
+    BakeOriented = ("bake-oriented", Compute, BAKE, [ORIENTED]),
+    BakeInsideOriented = ("bake-inside-oriented", Compute, BAKE, [ORIENTED, "INSIDE"]),
+    BakeInstanced = ("bake-instanced", Compute, BAKE, [INSTANCED]),
+    BakeInsideInstanced = ("bake-inside-instanced", Compute, BAKE, [INSTANCED, "INSIDE"]),
 }
 
 impl ProgramId {
@@ -114,11 +128,23 @@ impl ProgramId {
         PROGRAMS[self as usize].1
     }
 
-    /// The program that is compiled alike but for [`Program::WORK_STEALING`], which may be this one.
-    pub fn without_work_stealing(self) -> Option<Self> {
+    /// Whether it has [`Program::WORK_STEALING`].
+    pub fn steals_work(self) -> bool {
+        PROGRAMS[self as usize].4.contains(&STEALING)
+    }
+
+    /// The name of what runs on a device. One without work stealing gets a plain twin.
+    pub fn name_on_device(self, has_work_stealing: bool) -> String {
+        let suffix = if self.steals_work() && !has_work_stealing { "-plain" } else { "" };
+        format!("{}{suffix}", self.name())
+    }
+
+    /// The program that does the same in a scene with oriented nodes, which may be this one.
+    pub fn for_oriented_nodes(self) -> Self {
         let (.., file, defines) = PROGRAMS[self as usize];
-        let plain = || defines.iter().filter(|&&define| define != Program::WORK_STEALING);
-        PROGRAMS.iter().find(|row| row.3 == file && plain().eq(row.4)).map(|row| row.0)
+        let Some(rest) = defines.strip_prefix(&[EXACT]) else { return self };
+        let is_twin = |row: &&Row| row.3 == file && row.4.strip_prefix(&[ORIENTED]) == Some(rest);
+        PROGRAMS.iter().find(is_twin).map_or(self, |row| row.0)
     }
 }
 
@@ -151,18 +177,26 @@ impl Program {
     /// The macro that drops the pins on rounding. Our SPIR-V goes straight to a Vulkan driver,
     /// which must honour `precise`.
     pub const TRUST_PRECISE: &str = "OCCLUDE_TRUST_PRECISE";
-    /// The macro of programs whose lanes steal work. They need maximal reconvergence.
+    /// The macro that does that, and also needs each `mad` to be precise.
+    pub const TRUST_MAD: &str = "OCCLUDE_TRUST_MAD";
+    /// The macro of programs whose lanes share their rays. They need maximal reconvergence.
     pub const WORK_STEALING: &str = "WORK_STEALING";
 
     /// Every program whose SPIR-V is embedded.
     pub fn all() -> Vec<Self> {
-        let listed = PROGRAMS.iter().map(|&(_, name, stage, file, defines)| Self {
-            name: name.into(),
-            stage,
-            files: vec![file.into()],
-            defines: defines.iter().map(|&define| define.into()).collect(),
+        let twins = PROGRAMS.iter().filter(|row| row.0.steals_work()).map(|row| (row, false));
+        let listed = PROGRAMS.iter().map(|row| (row, true)).chain(twins);
+        let listed = listed.map(|(&(id, _, stage, file, defines), steals)| {
+            let defines = defines.iter().filter(|&&define| steals || define != STEALING);
+            let defines = defines.flat_map(|it| it.split(' ')).map(Into::into).collect();
+            Self { name: id.name_on_device(steals), stage, files: vec![file.into()], defines }
         });
         listed.chain(Kernel::all().iter().map(Self::built_in)).collect()
+    }
+
+    /// Whether a macro is among its own.
+    pub fn has(&self, define: &str) -> bool {
+        self.defines.iter().any(|own| own == define)
     }
 
     /// The program of a built-in flat kernel.
@@ -186,5 +220,19 @@ impl Program {
         let files =
             ["include/occlude/flat/packet.hlsli", file, "entry/flat.hlsl"].map(Into::into).into();
         Self { name: kernel.to_string(), stage: Stage::Compute, files, defines }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_program_that_skips_oriented_nodes_has_a_twin_that_does_not() {
+        let skipping = Vec::from_iter(PROGRAMS.iter().filter(|row| row.4.contains(&EXACT)));
+        assert!(!skipping.is_empty());
+        for &&(id, name, ..) in &skipping {
+            assert!(id.for_oriented_nodes().name().contains("-oriented"), "{name}");
+        }
     }
 }

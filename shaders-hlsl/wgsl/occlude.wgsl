@@ -1,5 +1,5 @@
 // Generated from the HLSL by `cargo xtask shaders`. Do not edit it.
-// occlude-6566b449b80edbf8-slangtorch==1.3.22 -target wgsl -disable-short-circuit 1.
+// occlude-6aa2178e39772d95-slangtorch==1.3.22 -target wgsl -disable-short-circuit 1.
 
 const OCCLUDE_OPEN = 0x0u;
 const OCCLUDE_BLOCKED = 0x1u;
@@ -114,7 +114,7 @@ fn occlude_pinned( ray_0 : OccludeRay,  zero_2 : u32) -> OccludeRay
 
 fn occlude_normalizer( magnitude_bits_0 : u32) -> f32
 {
-    return (bitcast<f32>((u32(2139095040) - max((magnitude_bits_0 & (u32(2139095040))), u32(8388608)))));
+    return (bitcast<f32>((((~max(magnitude_bits_0, u32(8388608))) & (u32(2139095040))))));
 }
 
 fn occlude_leading_half( v_2 : vec2<f32>) -> vec2<f32>
@@ -122,22 +122,41 @@ fn occlude_leading_half( v_2 : vec2<f32>) -> vec2<f32>
     return (bitcast<vec2<f32>>(((((bitcast<vec2<u32>>((v_2))) + vec2<u32>(u32(2048))) & (vec2<u32>(u32(4294963200)))))));
 }
 
-fn occlude_exact_edge( from_0 : vec2<f32>,  to_0 : vec2<f32>,  zero_3 : u32) -> f32
+fn occlude_product_error( a_0 : vec2<f32>,  b_0 : vec2<f32>,  product_0 : vec2<f32>,  zero_3 : u32) -> vec2<f32>
 {
-    var b_0 : vec2<f32> = to_0.yx;
-    var a_high_0 : vec2<f32> = occlude_leading_half(from_0);
+    var a_high_0 : vec2<f32> = occlude_leading_half(a_0);
     var b_high_0 : vec2<f32> = occlude_leading_half(b_0);
     var _S8 : vec2<u32> = vec2<u32>(zero_3);
-    var a_low_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((from_0 - a_high_0))) ^ (_S8)))));
+    var a_low_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((a_0 - a_high_0))) ^ (_S8)))));
     var b_low_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((b_0 - b_high_0))) ^ (_S8)))));
-    var product_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((from_0 * b_0))) ^ (_S8)))));
-    var error_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>(((bitcast<vec2<f32>>((((bitcast<vec2<u32>>(((bitcast<vec2<f32>>((((bitcast<vec2<u32>>(((bitcast<vec2<f32>>((((bitcast<vec2<u32>>((a_high_0 * b_high_0 - product_0))) ^ (_S8))))) + a_high_0 * b_low_0))) ^ (_S8))))) + a_low_0 * b_high_0))) ^ (_S8))))) + a_low_0 * b_low_0))) ^ (_S8)))));
-    return (bitcast<f32>((((bitcast<u32>(((bitcast<f32>((((bitcast<u32>((product_0.x - product_0.y))) ^ (zero_3))))) + (bitcast<f32>((((bitcast<u32>((error_0.x - error_0.y))) ^ (zero_3)))))))) ^ (zero_3)))));
+    return (bitcast<vec2<f32>>((((bitcast<vec2<u32>>(((bitcast<vec2<f32>>((((bitcast<vec2<u32>>(((bitcast<vec2<f32>>((((bitcast<vec2<u32>>(((bitcast<vec2<f32>>((((bitcast<vec2<u32>>((a_high_0 * b_high_0 - product_0))) ^ (_S8))))) + a_high_0 * b_low_0))) ^ (_S8))))) + a_low_0 * b_high_0))) ^ (_S8))))) + a_low_0 * b_low_0))) ^ (_S8)))));
 }
 
-fn occlude_exact_cross( u_0 : vec3<f32>,  v_3 : vec3<f32>,  zero_4 : u32) -> vec3<f32>
+fn occlude_exact_edge( from_0 : vec2<f32>,  to_0 : vec2<f32>,  fused_0 : bool,  zero_4 : u32) -> f32
 {
-    return vec3<f32>(occlude_exact_edge(u_0.yz, v_3.yz, zero_4), occlude_exact_edge(u_0.zx, v_3.zx, zero_4), occlude_exact_edge(u_0.xy, v_3.xy, zero_4));
+    var _S9 : vec2<f32> = to_0.yx;
+    var product_1 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((from_0 * _S9))) ^ (vec2<u32>(zero_4))))));
+    var by_mad_0 : vec2<f32> = fma(from_0, _S9, (vec2<f32>(0) - product_1));
+    var error_0 : vec2<f32>;
+    if(fused_0)
+    {
+        error_0 = by_mad_0;
+    }
+    else
+    {
+        error_0 = occlude_product_error(from_0, _S9, product_1, zero_4);
+    }
+    return (bitcast<f32>((((bitcast<u32>(((bitcast<f32>((((bitcast<u32>((product_1.x - product_1.y))) ^ (zero_4))))) + (bitcast<f32>((((bitcast<u32>((error_0.x - error_0.y))) ^ (zero_4)))))))) ^ (zero_4)))));
+}
+
+fn occlude_exact_areas( p_0 : vec2<f32>,  q_0 : vec2<f32>,  r_0 : vec2<f32>,  fused_1 : bool,  zero_5 : u32) -> vec3<f32>
+{
+    return vec3<f32>(occlude_exact_edge(q_0, r_0, fused_1, zero_5), occlude_exact_edge(r_0, p_0, fused_1, zero_5), occlude_exact_edge(p_0, q_0, fused_1, zero_5));
+}
+
+fn occlude_exact_cross( u_0 : vec3<f32>,  v_3 : vec3<f32>,  zero_6 : u32) -> vec3<f32>
+{
+    return occlude_exact_areas(vec2<f32>(u_0.x, v_3.x), vec2<f32>(u_0.y, v_3.y), vec2<f32>(u_0.z, v_3.z), false, zero_6);
 }
 
 fn occlude_pow2( exponent_0 : i32) -> f32
@@ -155,48 +174,48 @@ fn occlude_clearance( position_0 : vec3<f32>,  normal_0 : vec3<f32>,  reach_0 : 
     return dot(abs(normal_0), vec3<f32>((occlude_gamma(u32(32)) * reach_0)) + vec3<f32>(occlude_gamma(u32(4))) * abs(position_0)) + displacement_0;
 }
 
-fn occlude_lift( ray_1 : OccludeRay,  a_0 : vec3<f32>,  b_1 : vec3<f32>,  c_0 : vec3<f32>,  displacement_1 : f32) -> OccludeRay
+fn occlude_lift( ray_1 : OccludeRay,  a_1 : vec3<f32>,  b_1 : vec3<f32>,  c_0 : vec3<f32>,  displacement_1 : f32) -> OccludeRay
 {
-    var _S9 : OccludeRay = ray_1;
-    var _S10 : u32 = max(max(occlude_largest_bits(a_0 - _S9.origin), occlude_largest_bits(b_1 - _S9.origin)), occlude_largest_bits(c_0 - _S9.origin));
-    var zero_5 : u32 = ((_S10 + u32(16777216)) >> (u32(31)));
-    _S9 = occlude_pinned(ray_1, zero_5);
-    var _S11 : vec3<u32> = vec3<u32>(zero_5);
-    var _S12 : vec3<f32> = vec3<f32>(occlude_normalizer(_S10));
-    var normal_1 : vec3<f32> = occlude_exact_cross((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((b_1 - a_0))) ^ (_S11))))) * _S12))) ^ (_S11))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((c_0 - a_0))) ^ (_S11))))) * _S12))) ^ (_S11))))), zero_5);
-    var heading_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S9.direction * vec3<f32>(occlude_normalizer(occlude_largest_bits(_S9.direction)))))) ^ (_S11)))));
+    var _S10 : OccludeRay = ray_1;
+    var _S11 : u32 = max(max(occlude_largest_bits(a_1 - _S10.origin), occlude_largest_bits(b_1 - _S10.origin)), occlude_largest_bits(c_0 - _S10.origin));
+    var zero_7 : u32 = ((_S11 + u32(16777216)) >> (u32(31)));
+    _S10 = occlude_pinned(ray_1, zero_7);
+    var _S12 : vec3<u32> = vec3<u32>(zero_7);
+    var _S13 : vec3<f32> = vec3<f32>(occlude_normalizer(_S11));
+    var normal_1 : vec3<f32> = occlude_exact_cross((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((b_1 - a_1))) ^ (_S12))))) * _S13))) ^ (_S12))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((c_0 - a_1))) ^ (_S12))))) * _S13))) ^ (_S12))))), zero_7);
+    var heading_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S10.direction * vec3<f32>(occlude_normalizer(occlude_largest_bits(_S10.direction)))))) ^ (_S12)))));
     var area_0 : u32 = occlude_largest_bits(normal_1);
-    var _S13 : bool = area_0 < u32(8388608);
-    var _S14 : vec3<f32>;
-    if(_S13)
+    var _S14 : bool = area_0 < u32(8388608);
+    var _S15 : vec3<f32>;
+    if(_S14)
     {
-        _S14 = heading_0;
+        _S15 = heading_0;
     }
     else
     {
-        _S14 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((normal_1 * vec3<f32>(occlude_normalizer(area_0))))) ^ (_S11)))));
+        _S15 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((normal_1 * vec3<f32>(occlude_normalizer(area_0))))) ^ (_S12)))));
     }
-    var normal_2 : vec3<f32> = normalize(_S14);
+    var normal_2 : vec3<f32> = normalize(_S15);
     if((dot(normal_2, heading_0)) < 0.0f)
     {
-        _S14 = (-normal_2);
+        _S15 = (-normal_2);
     }
     else
     {
-        _S14 = normal_2;
+        _S15 = normal_2;
     }
-    var normal_3 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S14))) ^ (_S11)))));
+    var normal_3 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S15))) ^ (_S12)))));
     var to_plane_0 : f32;
-    if(_S13)
+    if(_S14)
     {
         to_plane_0 = 0.0f;
     }
     else
     {
-        to_plane_0 = dot(normal_3, (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((a_0 - _S9.origin))) ^ (_S11))))));
+        to_plane_0 = dot(normal_3, (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((a_1 - _S10.origin))) ^ (_S12))))));
     }
-    _S9.origin = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S9.origin + vec3<f32>((bitcast<f32>((((bitcast<u32>((to_plane_0 + occlude_clearance(_S9.origin, normal_3, (bitcast<f32>((_S10))), displacement_1)))) ^ (zero_5)))))) * normal_3))) ^ (_S11)))));
-    return _S9;
+    _S10.origin = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S10.origin + vec3<f32>((bitcast<f32>((((bitcast<u32>((to_plane_0 + occlude_clearance(_S10.origin, normal_3, (bitcast<f32>((_S11))), displacement_1)))) ^ (zero_7)))))) * normal_3))) ^ (_S12)))));
+    return _S10;
 }
 
 fn occlude_needs_ids( policy_0 : u32) -> bool
@@ -217,8 +236,8 @@ fn occlude_needs_rescaling( ray_3 : OccludeRay) -> bool
 
 fn occlude_shift_exponent( x_3 : f32,  grow_0 : bool) -> f32
 {
-    var _S15 : u32 = (bitcast<u32>((x_3)));
-    var bits_0 : u32 = (_S15 & (u32(2147483647)));
+    var _S16 : u32 = (bitcast<u32>((x_3)));
+    var bits_0 : u32 = (_S16 & (u32(2147483647)));
     var grown_0 : u32;
     if(bits_0 < u32(8388608))
     {
@@ -251,101 +270,101 @@ fn occlude_shift_exponent( x_3 : f32,  grow_0 : bool) -> f32
     {
         grown_0 = shrunk_0;
     }
-    return (bitcast<f32>(((grown_0 | (((_S15 & (u32(2147483648)))))))));
+    return (bitcast<f32>(((grown_0 | (((_S16 & (u32(2147483648)))))))));
 }
 
 fn occlude_rescaled( ray_4 : OccludeRay) -> OccludeRay
 {
-    var _S16 : OccludeRay = ray_4;
+    var _S17 : OccludeRay = ray_4;
     if(occlude_needs_rescaling(ray_4))
     {
-        var slow_0 : bool = (occlude_largest_bits(_S16.direction)) < (bitcast<u32>((1.0f)));
-        _S16.direction = vec3<f32>(occlude_shift_exponent(_S16.direction.x, slow_0), occlude_shift_exponent(_S16.direction.y, slow_0), occlude_shift_exponent(_S16.direction.z, slow_0));
-        var _S17 : bool = !slow_0;
-        _S16.tmin = occlude_shift_exponent(_S16.tmin, _S17);
-        _S16.tmax = occlude_shift_exponent(_S16.tmax, _S17);
+        var slow_0 : bool = (occlude_largest_bits(_S17.direction)) < (bitcast<u32>((1.0f)));
+        _S17.direction = vec3<f32>(occlude_shift_exponent(_S17.direction.x, slow_0), occlude_shift_exponent(_S17.direction.y, slow_0), occlude_shift_exponent(_S17.direction.z, slow_0));
+        var _S18 : bool = !slow_0;
+        _S17.tmin = occlude_shift_exponent(_S17.tmin, _S18);
+        _S17.tmax = occlude_shift_exponent(_S17.tmax, _S18);
     }
-    return _S16;
+    return _S17;
 }
 
 fn occlude_permute( v_4 : vec3<f32>,  axis_0 : u32) -> vec3<f32>
 {
-    var _S18 : bool = axis_0 == u32(0);
-    var _S19 : f32;
-    if(_S18)
+    var _S19 : bool = axis_0 == u32(0);
+    var _S20 : f32;
+    if(_S19)
     {
-        _S19 = v_4.z;
+        _S20 = v_4.z;
     }
     else
     {
-        _S19 = v_4.x;
+        _S20 = v_4.x;
     }
-    var _S20 : bool = axis_0 == u32(1);
-    var _S21 : f32;
-    if(_S20)
-    {
-        _S21 = v_4.z;
-    }
-    else
-    {
-        _S21 = v_4.y;
-    }
+    var _S21 : bool = axis_0 == u32(1);
     var _S22 : f32;
-    if(_S18)
+    if(_S21)
     {
-        _S22 = v_4.x;
+        _S22 = v_4.z;
     }
     else
     {
-        if(_S20)
+        _S22 = v_4.y;
+    }
+    var _S23 : f32;
+    if(_S19)
+    {
+        _S23 = v_4.x;
+    }
+    else
+    {
+        if(_S21)
         {
-            _S22 = v_4.y;
+            _S23 = v_4.y;
         }
         else
         {
-            _S22 = v_4.z;
+            _S23 = v_4.z;
         }
     }
-    return vec3<f32>(_S19, _S21, _S22);
+    return vec3<f32>(_S20, _S22, _S23);
 }
 
 fn occlude_space_scale( far_origin_0 : bool) -> f32
 {
-    var _S23 : f32;
+    var _S24 : f32;
     if(far_origin_0)
     {
-        _S23 = occlude_pow2(i32(-68));
+        _S24 = occlude_pow2(i32(-68));
     }
     else
     {
-        _S23 = 1.0f;
+        _S24 = 1.0f;
     }
-    return _S23;
+    return _S24;
 }
 
 fn occlude_depth_at( t_bits_0 : u32,  speed_0 : f32) -> f32
 {
-    var _S24 : bool = t_bits_0 < (min(u32(2675965952) - (bitcast<u32>((speed_0))), u32(2139095040)));
-    var _S25 : u32;
-    if(_S24)
+    var _S25 : bool = t_bits_0 < (min(u32(2675965952) - (bitcast<u32>((speed_0))), u32(2139095040)));
+    var _S26 : u32;
+    if(_S25)
     {
-        _S25 = t_bits_0;
+        _S26 = t_bits_0;
     }
     else
     {
-        _S25 = u32(0);
+        _S26 = u32(0);
     }
-    var depth_0 : f32 = (bitcast<f32>((_S25))) * speed_0;
-    var _S26 : f32;
-    if(_S24)
+    var depth_0 : f32 = (bitcast<f32>((_S26))) * speed_0;
+    var _S27 : f32;
+    if(_S25)
     {
-        _S26 = depth_0;
+        _S27 = depth_0;
     }
     else
     {
-        _S26 = occlude_pow2(i32(66));
+        _S27 = occlude_pow2(i32(66));
     }
-    return _S26;
+    return _S27;
 }
 
 struct OccludeShear
@@ -356,38 +375,38 @@ struct OccludeShear
      slope_0 : vec2<f32>,
      near_0 : f32,
      far_0 : f32,
-     zero_6 : u32,
+     zero_8 : u32,
 };
 
-fn occlude_shear( ray_5 : OccludeRay,  far_origin_1 : bool,  zero_7 : u32) -> OccludeShear
+fn occlude_shear( ray_5 : OccludeRay,  far_origin_1 : bool,  zero_9 : u32) -> OccludeShear
 {
     var largest_0 : u32 = occlude_largest_bits(ray_5.direction);
     var magnitude_1 : vec3<u32> = ((bitcast<vec3<u32>>((ray_5.direction))) & (vec3<u32>(u32(2147483647))));
     var shear_0 : OccludeShear;
-    shear_0.zero_6 = zero_7;
-    var _S27 : u32;
+    shear_0.zero_8 = zero_9;
+    var _S28 : u32;
     if((magnitude_1.z) == largest_0)
     {
-        _S27 = u32(2);
+        _S28 = u32(2);
     }
     else
     {
         if((magnitude_1.y) == largest_0)
         {
-            _S27 = u32(1);
+            _S28 = u32(1);
         }
         else
         {
-            _S27 = u32(0);
+            _S28 = u32(0);
         }
     }
-    shear_0.axis_1 = _S27;
-    var direction_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_permute(ray_5.direction, _S27) * vec3<f32>(occlude_normalizer(largest_0))))) ^ (vec3<u32>(zero_7))))));
-    var _S28 : f32 = direction_2.z;
-    shear_0.slope_0 = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((direction_2.xy / vec2<f32>(_S28)))) ^ (vec2<u32>(zero_7))))));
+    shear_0.axis_1 = _S28;
+    var direction_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_permute(ray_5.direction, _S28) * vec3<f32>(occlude_normalizer(largest_0))))) ^ (vec3<u32>(zero_9))))));
+    var _S29 : f32 = direction_2.z;
+    shear_0.slope_0 = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((direction_2.xy / vec2<f32>(_S29)))) ^ (vec2<u32>(zero_9))))));
     var scale_1 : f32 = occlude_space_scale(far_origin_1);
     var speed_1 : f32;
-    if(_S28 < 0.0f)
+    if(_S29 < 0.0f)
     {
         speed_1 = - scale_1;
     }
@@ -403,20 +422,20 @@ fn occlude_shear( ray_5 : OccludeRay,  far_origin_1 : bool,  zero_7 : u32) -> Oc
     {
         if(speed_2 > 1.0f)
         {
-            speed_1 = (bitcast<f32>((((bitcast<u32>((speed_2 * scale_1))) ^ (zero_7)))));
+            speed_1 = (bitcast<f32>((((bitcast<u32>((speed_2 * scale_1))) ^ (zero_9)))));
         }
         else
         {
             range_0[i32(0)] = (bitcast<u32>(((bitcast<f32>((range_0.x))) * scale_1)));
             if((range_0.y) == u32(2139095040))
             {
-                _S27 = range_0.y;
+                _S28 = range_0.y;
             }
             else
             {
-                _S27 = (bitcast<u32>(((bitcast<f32>((range_0.y))) * scale_1)));
+                _S28 = (bitcast<u32>(((bitcast<f32>((range_0.y))) * scale_1)));
             }
-            range_0[i32(1)] = _S27;
+            range_0[i32(1)] = _S28;
             speed_1 = speed_2;
         }
     }
@@ -445,7 +464,7 @@ fn occlude_slabs( ray_6 : OccludeRay,  shear_1 : OccludeShear,  far_origin_2 : b
     var origin_2 : vec3<f32>;
     if(far_origin_2)
     {
-        origin_2 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((ray_6.origin * vec3<f32>(scale_2)))) ^ (vec3<u32>(shear_1.zero_6))))));
+        origin_2 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((ray_6.origin * vec3<f32>(scale_2)))) ^ (vec3<u32>(shear_1.zero_8))))));
     }
     else
     {
@@ -454,48 +473,48 @@ fn occlude_slabs( ray_6 : OccludeRay,  shear_1 : OccludeShear,  far_origin_2 : b
     var extent_0 : f32;
     if(far_origin_2)
     {
-        extent_0 = (bitcast<f32>((((bitcast<u32>((largest_1 * scale_2))) ^ ((shear_1.zero_6))))));
+        extent_0 = (bitcast<f32>((((bitcast<u32>((largest_1 * scale_2))) ^ ((shear_1.zero_8))))));
     }
     else
     {
         extent_0 = largest_1;
     }
     var slabs_0 : OccludeSlabs;
-    var _S29 : f32 = min(shear_1.far_0, fma((bitcast<f32>((occlude_largest_bits(ray_6.origin)))), scale_2, extent_0)) * (1.0f + occlude_gamma(u32(128)));
-    slabs_0.span_0 = _S29;
+    var _S30 : f32 = min(shear_1.far_0, fma((bitcast<f32>((occlude_largest_bits(ray_6.origin)))), scale_2, extent_0)) * (1.0f + occlude_gamma(u32(128)));
+    slabs_0.span_0 = _S30;
     var speed_3 : u32 = occlude_largest_bits(ray_6.direction);
-    var _S30 : f32 = occlude_normalizer(speed_3);
-    var _S31 : vec3<u32> = vec3<u32>(shear_1.zero_6);
-    var heading_1 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((ray_6.direction * vec3<f32>(_S30)))) ^ (_S31)))));
+    var _S31 : f32 = occlude_normalizer(speed_3);
+    var _S32 : vec3<u32> = vec3<u32>(shear_1.zero_8);
+    var heading_1 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((ray_6.direction * vec3<f32>(_S31)))) ^ (_S32)))));
     var tiny_0 : f32 = occlude_pow2(i32(-101));
-    var inverse_direction_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((vec3<f32>(1.0f) / fma(abs(heading_1), vec3<f32>((bitcast<f32>((((bitcast<u32>((_S29 / (bitcast<f32>((((bitcast<u32>(((bitcast<f32>((speed_3))) * _S30))) ^ ((shear_1.zero_6))))))))) ^ ((shear_1.zero_6))))))), fma(abs(origin_2), vec3<f32>(tiny_0), vec3<f32>(max(extent_0 * tiny_0, occlude_pow2(i32(-120))))))))) | ((((bitcast<vec3<u32>>((heading_1))) & (vec3<u32>(u32(2147483648))))))))));
+    var inverse_direction_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((vec3<f32>(1.0f) / fma(abs(heading_1), vec3<f32>((bitcast<f32>((((bitcast<u32>((_S30 / (bitcast<f32>((((bitcast<u32>(((bitcast<f32>((speed_3))) * _S31))) ^ ((shear_1.zero_8))))))))) ^ ((shear_1.zero_8))))))), fma(abs(origin_2), vec3<f32>(tiny_0), vec3<f32>(max(extent_0 * tiny_0, occlude_pow2(i32(-120))))))))) | ((((bitcast<vec3<u32>>((heading_1))) & (vec3<u32>(u32(2147483648))))))))));
     slabs_0.lead_0 = 0.0f;
     slabs_0.margin_0 = vec3<f32>(0.0f);
     slabs_0.tolerance_0 = 1.0f + occlude_gamma(u32(64));
     var inverse_direction_1 : vec3<f32>;
-    if(has_tmin_0 & ((shear_1.near_0) > (max(_S29 * occlude_pow2(i32(-14)), occlude_pow2(i32(-100))))))
+    if(has_tmin_0 & ((shear_1.near_0) > (max(_S30 * occlude_pow2(i32(-14)), occlude_pow2(i32(-100))))))
     {
         var skipped_0 : f32 = shear_1.near_0 / max(slabs_0.span_0, shear_1.near_0) * 0.9921875f;
-        var _S32 : f32 = (bitcast<f32>((((bitcast<u32>((skipped_0 / (1.0f - skipped_0)))) ^ ((shear_1.zero_6))))));
-        slabs_0.lead_0 = _S32;
+        var _S33 : f32 = (bitcast<f32>((((bitcast<u32>((skipped_0 / (1.0f - skipped_0)))) ^ ((shear_1.zero_8))))));
+        slabs_0.lead_0 = _S33;
         slabs_0.tolerance_0 = 1.0f + occlude_gamma(u32(8192));
-        inverse_direction_1 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((inverse_direction_0 * vec3<f32>((1.0f + _S32))))) ^ (_S31)))));
+        inverse_direction_1 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((inverse_direction_0 * vec3<f32>((1.0f + _S33))))) ^ (_S32)))));
     }
     else
     {
         inverse_direction_1 = inverse_direction_0;
     }
-    var _S33 : vec3<f32>;
+    var _S34 : vec3<f32>;
     if(far_origin_2)
     {
-        _S33 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((inverse_direction_1 * vec3<f32>(scale_2)))) ^ (_S31)))));
+        _S34 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((inverse_direction_1 * vec3<f32>(scale_2)))) ^ (_S32)))));
     }
     else
     {
-        _S33 = inverse_direction_1;
+        _S34 = inverse_direction_1;
     }
-    slabs_0.rate_0 = _S33;
-    slabs_0.start_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma((-origin_2), inverse_direction_1, (-vec3<f32>(slabs_0.lead_0)))))) ^ (_S31)))));
+    slabs_0.rate_0 = _S34;
+    slabs_0.start_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma((-origin_2), inverse_direction_1, (-vec3<f32>(slabs_0.lead_0)))))) ^ (_S32)))));
     return slabs_0;
 }
 
@@ -533,8 +552,9 @@ struct OccludeTraversal
      later_1 : OccludeLeaves,
      instance_2 : u32,
      top_level_0 : OccludeSuspended,
-     hit_0 : bool,
      crossings_0 : u32,
+     has_closest_0 : bool,
+     speed_4 : u32,
      nearest_1 : u32,
      latest_0 : f32,
      hit_instance_0 : u32,
@@ -546,19 +566,19 @@ struct OccludeTraversal
      quad_count_0 : u32,
 };
 
-fn occlude_instanced_bvh_set_ray( traversal_0 : ptr<function, OccludeTraversal>,  ray_7 : OccludeRay,  far_origin_3 : bool,  has_tmin_1 : bool,  largest_2 : f32,  zero_8 : u32)
+fn occlude_instanced_bvh_set_ray( traversal_0 : ptr<function, OccludeTraversal>,  ray_7 : OccludeRay,  far_origin_3 : bool,  has_tmin_1 : bool,  largest_2 : f32,  zero_10 : u32)
 {
-    var shear_3 : OccludeShear = occlude_shear(ray_7, far_origin_3, zero_8);
-    var _S34 : f32;
+    var shear_3 : OccludeShear = occlude_shear(ray_7, far_origin_3, zero_10);
+    var _S35 : f32;
     if(has_tmin_1)
     {
-        _S34 = shear_3.near_0;
+        _S35 = shear_3.near_0;
     }
     else
     {
-        _S34 = 0.0f;
+        _S35 = 0.0f;
     }
-    shear_3.near_0 = _S34;
+    shear_3.near_0 = _S35;
     (*traversal_0).shear_2 = shear_3;
     (*traversal_0).slabs_1 = occlude_slabs(ray_7, shear_3, far_origin_3, has_tmin_1, largest_2);
     return;
@@ -607,15 +627,15 @@ fn occlude_local_ray( shear_4 : OccludeShear,  axes_2 : vec3<u32>,  frame_0 : u3
     var x_4 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(frame_0 + axes_2.x))));
     var y_3 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(frame_0 + axes_2.y))));
     var z_3 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(frame_0 + axes_2.z))));
-    var _S35 : vec3<u32> = vec3<u32>(shear_4.zero_6);
-    var relative_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(vec3<f32>(x_4.w, y_3.w, z_3.w), vec3<f32>(shear_4.scale_0), shear_4.offset_0)))) ^ (_S35)))));
+    var _S36 : vec3<u32> = vec3<u32>(shear_4.zero_8);
+    var relative_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(vec3<f32>(x_4.w, y_3.w, z_3.w), vec3<f32>(shear_4.scale_0), shear_4.offset_0)))) ^ (_S36)))));
     var ray_8 : OccludeLocalRay;
-    var _S36 : vec3<f32> = x_4.xyz;
-    var _S37 : vec3<f32> = y_3.xyz;
-    var _S38 : vec3<f32> = z_3.xyz;
-    ray_8.to_frame_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S36 * vec3<f32>(relative_0.x) + _S37 * vec3<f32>(relative_0.y) + _S38 * vec3<f32>(relative_0.z)))) ^ (_S35)))));
-    ray_8.heading_2 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S36 * vec3<f32>(shear_4.slope_0.x) + _S37 * vec3<f32>(shear_4.slope_0.y) + _S38))) ^ (_S35)))));
-    ray_8.gain_0 = abs(_S36) + abs(_S37) + abs(_S38);
+    var _S37 : vec3<f32> = x_4.xyz;
+    var _S38 : vec3<f32> = y_3.xyz;
+    var _S39 : vec3<f32> = z_3.xyz;
+    ray_8.to_frame_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S37 * vec3<f32>(relative_0.x) + _S38 * vec3<f32>(relative_0.y) + _S39 * vec3<f32>(relative_0.z)))) ^ (_S36)))));
+    ray_8.heading_2 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S37 * vec3<f32>(shear_4.slope_0.x) + _S38 * vec3<f32>(shear_4.slope_0.y) + _S39))) ^ (_S36)))));
+    ray_8.gain_0 = abs(_S37) + abs(_S38) + abs(_S39);
     ray_8.distance_0 = (bitcast<f32>((occlude_largest_bits(relative_0))));
     return ray_8;
 }
@@ -624,10 +644,10 @@ fn occlude_widen_slabs( slabs_2 : ptr<function, OccludeSlabs>,  shear_5 : Occlud
 {
     var magnitude_2 : vec3<f32> = vec3<f32>((1.0f + (*slabs_2).lead_0)) / fma(abs(ray_9.heading_2), vec3<f32>((*slabs_2).span_0), error_1 / vec3<f32>(16.0f));
     var inverse_direction_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((magnitude_2))) | ((((bitcast<vec3<u32>>((ray_9.heading_2))) & (vec3<u32>(u32(2147483648))))))))));
-    var _S39 : vec3<u32> = vec3<u32>(shear_5.zero_6);
-    (*slabs_2).rate_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((inverse_direction_2 * vec3<f32>(shear_5.scale_0)))) ^ (_S39)))));
-    (*slabs_2).start_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(ray_9.to_frame_0, inverse_direction_2, (-vec3<f32>((*slabs_2).lead_0)))))) ^ (_S39)))));
-    (*slabs_2).margin_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((error_1 * vec3<f32>(1.125f) * magnitude_2))) ^ (_S39)))));
+    var _S40 : vec3<u32> = vec3<u32>(shear_5.zero_8);
+    (*slabs_2).rate_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((inverse_direction_2 * vec3<f32>(shear_5.scale_0)))) ^ (_S40)))));
+    (*slabs_2).start_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(ray_9.to_frame_0, inverse_direction_2, (-vec3<f32>((*slabs_2).lead_0)))))) ^ (_S40)))));
+    (*slabs_2).margin_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((error_1 * vec3<f32>(1.125f) * magnitude_2))) ^ (_S40)))));
     return;
 }
 
@@ -635,26 +655,26 @@ fn occlude_widen_slabs_1( slabs_3 : ptr<function, OccludeSlabs>,  shear_6 : Occl
 {
     var magnitude_3 : vec3<f32> = vec3<f32>((1.0f + (*slabs_3).lead_0)) / fma(abs(ray_10.heading_2), vec3<f32>((*slabs_3).span_0), error_2 / vec3<f32>(16.0f));
     var inverse_direction_3 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((magnitude_3))) | ((((bitcast<vec3<u32>>((ray_10.heading_2))) & (vec3<u32>(u32(2147483648))))))))));
-    var _S40 : vec3<u32> = vec3<u32>(shear_6.zero_6);
-    (*slabs_3).rate_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((inverse_direction_3 * vec3<f32>(shear_6.scale_0)))) ^ (_S40)))));
-    (*slabs_3).start_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(ray_10.to_frame_0, inverse_direction_3, (-vec3<f32>((*slabs_3).lead_0)))))) ^ (_S40)))));
-    (*slabs_3).margin_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((error_2 * vec3<f32>(1.125f) * magnitude_3))) ^ (_S40)))));
+    var _S41 : vec3<u32> = vec3<u32>(shear_6.zero_8);
+    (*slabs_3).rate_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((inverse_direction_3 * vec3<f32>(shear_6.scale_0)))) ^ (_S41)))));
+    (*slabs_3).start_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(ray_10.to_frame_0, inverse_direction_3, (-vec3<f32>((*slabs_3).lead_0)))))) ^ (_S41)))));
+    (*slabs_3).margin_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((error_2 * vec3<f32>(1.125f) * magnitude_3))) ^ (_S41)))));
     return;
 }
 
 fn occlude_oriented_slabs( shear_7 : OccludeShear,  axes_3 : vec3<u32>,  node_0 : u32,  reach_1 : f32) -> OccludeSlabs
 {
     var ray_11 : OccludeLocalRay = occlude_local_ray(shear_7, axes_3, node_0 + u32(4));
-    var farthest_0 : f32 = (bitcast<f32>((((bitcast<u32>((fma(reach_1, abs(shear_7.scale_0), ray_11.distance_0)))) ^ ((shear_7.zero_6))))));
-    var _S41 : vec3<f32> = vec3<f32>(0.0f);
+    var farthest_0 : f32 = (bitcast<f32>((((bitcast<u32>((fma(reach_1, abs(shear_7.scale_0), ray_11.distance_0)))) ^ ((shear_7.zero_8))))));
+    var _S42 : vec3<f32> = vec3<f32>(0.0f);
     var slabs_4 : OccludeSlabs;
-    slabs_4.rate_0 = _S41;
-    slabs_4.start_0 = _S41;
-    slabs_4.margin_0 = _S41;
+    slabs_4.rate_0 = _S42;
+    slabs_4.start_0 = _S42;
+    slabs_4.margin_0 = _S42;
     slabs_4.tolerance_0 = 0.0f;
     slabs_4.span_0 = 0.0f;
     slabs_4.lead_0 = 0.0f;
-    slabs_4.span_0 = (bitcast<f32>((((bitcast<u32>((min(shear_7.far_0, farthest_0) * (1.0f + occlude_gamma(u32(128)))))) ^ ((shear_7.zero_6))))));
+    slabs_4.span_0 = (bitcast<f32>((((bitcast<u32>((min(shear_7.far_0, farthest_0) * (1.0f + occlude_gamma(u32(128)))))) ^ ((shear_7.zero_8))))));
     slabs_4.tolerance_0 = 1.0f + occlude_gamma(u32(64));
     occlude_widen_slabs(&(slabs_4), shear_7, ray_11, vec3<f32>(occlude_gamma(u32(48))) * vec3<f32>(farthest_0));
     return slabs_4;
@@ -664,31 +684,31 @@ fn occlude_cross_slabs( intervals_0 : vec4<u32>,  rate_2 : f32,  start_2 : f32, 
 {
     var middle_0 : vec4<f32> = fma((bitcast<vec4<f32>>((intervals_0))), vec4<f32>(rate_2), vec4<f32>(start_2));
     var half_size_0 : vec4<f32> = abs((bitcast<vec4<f32>>(((intervals_0 << (vec4<u32>(u32(16))))))));
-    var _S42 : vec4<f32> = vec4<f32>(abs(rate_2));
-    var half_time_0 : vec4<f32> = fma(half_size_0, _S42, vec4<f32>(margin_1));
-    var _S43 : vec4<f32>;
+    var _S43 : vec4<f32> = vec4<f32>(abs(rate_2));
+    var half_time_0 : vec4<f32> = fma(half_size_0, _S43, vec4<f32>(margin_1));
+    var _S44 : vec4<f32>;
     if(widened_0)
     {
-        _S43 = middle_0 - half_time_0;
+        _S44 = middle_0 - half_time_0;
     }
     else
     {
-        _S43 = fma(half_size_0, (-_S42), middle_0);
+        _S44 = fma(half_size_0, (-_S43), middle_0);
     }
-    (*enter_0) = _S43;
+    (*enter_0) = _S44;
     if(widened_0)
     {
-        _S43 = middle_0 + half_time_0;
+        _S44 = middle_0 + half_time_0;
     }
     else
     {
-        _S43 = fma(half_size_0, _S42, middle_0);
+        _S44 = fma(half_size_0, _S43, middle_0);
     }
-    (*leave_0) = _S43;
+    (*leave_0) = _S44;
     return;
 }
 
-fn occlude_intersect_boxes( slabs_5 : OccludeSlabs,  x_5 : vec4<u32>,  y_4 : vec4<u32>,  z_4 : vec4<u32>,  start_3 : vec3<f32>,  widened_1 : bool,  limited_0 : bool,  latest_1 : f32,  enter_1 : ptr<function, vec4<f32>>) -> u32
+fn occlude_intersect_boxes( slabs_5 : OccludeSlabs,  x_5 : vec4<u32>,  y_4 : vec4<u32>,  z_4 : vec4<u32>,  start_3 : vec3<f32>,  widened_1 : bool,  limited_0 : bool,  latest_1 : f32,  leave_1 : ptr<function, vec4<f32>>) -> u32
 {
     var enter_x_0 : vec4<f32>;
     var leave_x_0 : vec4<f32>;
@@ -699,19 +719,19 @@ fn occlude_intersect_boxes( slabs_5 : OccludeSlabs,  x_5 : vec4<u32>,  y_4 : vec
     var enter_z_0 : vec4<f32>;
     var leave_z_0 : vec4<f32>;
     occlude_cross_slabs(z_4, slabs_5.rate_0.z, start_3.z, widened_1, slabs_5.margin_0.z, &(enter_z_0), &(leave_z_0));
-    (*enter_1) = (bitcast<vec4<f32>>((max(max(max((bitcast<vec4<i32>>((enter_x_0))), (bitcast<vec4<i32>>((enter_y_0)))), (bitcast<vec4<i32>>((enter_z_0)))), vec4<i32>(i32(0))))));
-    var leave_1 : vec4<f32> = (bitcast<vec4<f32>>((min(min((bitcast<vec4<i32>>((saturate(leave_x_0)))), (bitcast<vec4<i32>>((leave_y_0)))), (bitcast<vec4<i32>>((leave_z_0)))))));
-    var leave_2 : vec4<f32>;
+    var enter_1 : vec4<f32> = (bitcast<vec4<f32>>((max(max(max((bitcast<vec4<i32>>((enter_x_0))), (bitcast<vec4<i32>>((enter_y_0)))), (bitcast<vec4<i32>>((enter_z_0)))), vec4<i32>(i32(0))))));
+    (*leave_1) = (bitcast<vec4<f32>>((min(min((bitcast<vec4<i32>>((saturate(leave_x_0)))), (bitcast<vec4<i32>>((leave_y_0)))), (bitcast<vec4<i32>>((leave_z_0)))))));
+    var _S45 : vec4<f32>;
     if(limited_0)
     {
-        leave_2 = min(leave_1, vec4<f32>(latest_1));
+        _S45 = min((*leave_1), vec4<f32>(latest_1));
     }
     else
     {
-        leave_2 = leave_1;
+        _S45 = (*leave_1);
     }
-    var hit_1 : vec4<u32> = (bitcast<vec4<u32>>((fma(leave_2, (-vec4<f32>(slabs_5.tolerance_0)), (*enter_1)))));
-    return ((((((((((((((hit_1.w) >> (u32(31)))) << (u32(1)))) | ((((hit_1.z) >> (u32(31))))))) << (u32(1)))) | ((((hit_1.y) >> (u32(31))))))) << (u32(1)))) | ((((hit_1.x) >> (u32(31))))));
+    var hit_0 : vec4<u32> = (bitcast<vec4<u32>>((fma(_S45, (-vec4<f32>(slabs_5.tolerance_0)), enter_1))));
+    return ((((((((((((((hit_0.w) >> (u32(31)))) << (u32(1)))) | ((((hit_0.z) >> (u32(31))))))) << (u32(1)))) | ((((hit_0.y) >> (u32(31))))))) << (u32(1)))) | ((((hit_0.x) >> (u32(31))))));
 }
 
 fn occlude_any_slot( siblings_3 : u32) -> bool
@@ -719,10 +739,46 @@ fn occlude_any_slot( siblings_3 : u32) -> bool
     return ((siblings_3 & (u32(15)))) != u32(0);
 }
 
-fn occlude_instanced_bvh_nearest_slot( children_0 : u32,  enter_2 : vec4<f32>) -> u32
+fn occlude_instanced_bvh_nearest_slot( children_0 : u32,  leave_2 : vec4<f32>) -> u32
 {
-    var keys_0 : vec4<u32> = ((((((((~vec4<u32>(children_0)) << (vec4<u32>(u32(31), u32(30), u32(29), u32(28))))) & (vec4<u32>(u32(2147483648))))) | ((((bitcast<vec4<u32>>((enter_2))) & (vec4<u32>(u32(4294967292)))))))) | (vec4<u32>(u32(0), u32(1), u32(2), u32(3))));
-    return ((min(min(keys_0.x, keys_0.y), min(keys_0.z, keys_0.w))) & (u32(3)));
+    var keys_0 : vec4<u32> = (bitcast<vec4<u32>>((leave_2))) * vec4<u32>(u32(4)) + vec4<u32>(u32(0), u32(1), u32(2), u32(3));
+    var x_6 : u32;
+    if(((children_0 & (u32(1)))) != u32(0))
+    {
+        x_6 = keys_0.x;
+    }
+    else
+    {
+        x_6 = u32(4294967295);
+    }
+    var y_5 : u32;
+    if(((children_0 & (u32(2)))) != u32(0))
+    {
+        y_5 = keys_0.y;
+    }
+    else
+    {
+        y_5 = u32(4294967295);
+    }
+    var z_5 : u32;
+    if(((children_0 & (u32(4)))) != u32(0))
+    {
+        z_5 = keys_0.z;
+    }
+    else
+    {
+        z_5 = u32(4294967295);
+    }
+    var w_0 : u32;
+    if(((children_0 & (u32(8)))) != u32(0))
+    {
+        w_0 = keys_0.w;
+    }
+    else
+    {
+        w_0 = u32(4294967295);
+    }
+    return ((min(min(min(x_6, y_5), z_5), w_0)) & (u32(3)));
 }
 
 fn occlude_instanced_bvh_visit_node( stack : ptr<function, array<u32, i32(48)>>,  traversal_3 : ptr<function, OccludeTraversal>,  policy_1 : u32,  widened_2 : bool,  oriented_0 : bool) -> OccludeLeaves
@@ -739,28 +795,18 @@ fn occlude_instanced_bvh_visit_node( stack : ptr<function, array<u32, i32(48)>>,
         slot_0 = occlude_instanced_bvh_first_slot((*traversal_3).siblings_1);
     }
     var rest_0 : u32 = (((*traversal_3).siblings_1) ^ (((u32(1) << (slot_0)))));
-    var link_1 : u32 = (((*traversal_3).siblings_1) >> (u32(4)));
-    var _S44 : u32 = (*traversal_3).base_2;
-    var node_1 : u32;
-    if(compact_1)
-    {
-        node_1 = link_1 + u32(4) * slot_0;
-    }
-    else
-    {
-        node_1 = (link_1 / u32(4) + slot_0) * u32(4);
-    }
-    var node_2 : u32 = _S44 + node_1;
+    var top_0 : u32;
     if(oriented_0)
     {
-        node_1 = (*traversal_3).base_2 + link_1 + u32(7) * slot_0;
+        top_0 = u32(7);
     }
     else
     {
-        node_1 = node_2;
+        top_0 = u32(4);
     }
+    var node_1 : u32 = (*traversal_3).base_2 + (((((((*traversal_3).siblings_1) & (u32(4294967280)))) + ((top_0 << (u32(4)))) * slot_0) >> (u32(4))));
     var last_0 : vec4<u32> = occlude_load(node_1 + u32(3));
-    var _S45 : OccludeSlabs = (*traversal_3).slabs_1;
+    var _S46 : OccludeSlabs = (*traversal_3).slabs_1;
     var slabs_6 : OccludeSlabs;
     if(oriented_0)
     {
@@ -768,26 +814,26 @@ fn occlude_instanced_bvh_visit_node( stack : ptr<function, array<u32, i32(48)>>,
     }
     else
     {
-        slabs_6 = _S45;
+        slabs_6 = _S46;
     }
-    var enter_3 : vec4<f32>;
-    var _S46 : vec4<u32> = occlude_load(node_1);
-    var _S47 : vec4<u32> = occlude_load(node_1 + u32(1));
-    var _S48 : vec4<u32> = occlude_load(node_1 + u32(2));
-    var _S49 : vec3<f32>;
+    var leave_3 : vec4<f32>;
+    var _S47 : vec4<u32> = occlude_load(node_1);
+    var _S48 : vec4<u32> = occlude_load(node_1 + u32(1));
+    var _S49 : vec4<u32> = occlude_load(node_1 + u32(2));
+    var _S50 : vec3<f32>;
     if(oriented_0)
     {
-        _S49 = slabs_6.start_0;
+        _S50 = slabs_6.start_0;
     }
     else
     {
-        _S49 = fma((bitcast<vec3<f32>>((last_0.xyz))), slabs_6.rate_0, slabs_6.start_0);
+        _S50 = fma((bitcast<vec3<f32>>((last_0.xyz))), slabs_6.rate_0, slabs_6.start_0);
     }
-    var hits_0 : u32 = occlude_intersect_boxes(slabs_6, _S46, _S47, _S48, _S49, widened_2, shortens_0 & (!oriented_0), (*traversal_3).latest_0, &(enter_3));
+    var hits_0 : u32 = occlude_intersect_boxes(slabs_6, _S47, _S48, _S49, _S50, widened_2, shortens_0 & (!oriented_0), (*traversal_3).latest_0, &(leave_3));
     (*traversal_3).node_count_0 = (*traversal_3).node_count_0 + u32(1);
     var leaves_0 : OccludeLeaves;
-    var _S50 : u32 = last_0.w;
-    leaves_0.link_0 = _S50;
+    var _S51 : u32 = last_0.w;
+    leaves_0.link_0 = _S51;
     if(compact_1)
     {
         slot_0 = ((last_0.x) & (u32(4095)));
@@ -806,24 +852,48 @@ fn occlude_instanced_bvh_visit_node( stack : ptr<function, array<u32, i32(48)>>,
         slot_0 = hits_0;
     }
     leaves_0.waiting_0 = (slot_0 & ((leaves_0.present_0)));
-    if(occlude_any_slot(rest_0))
+    var has_rest_0 : bool = occlude_any_slot(rest_0);
+    if(has_rest_0)
     {
-        var _S51 : u32 = (*traversal_3).stack_top_0;
-        (*traversal_3).stack_top_0 = (*traversal_3).stack_top_0 + u32(1);
-        (*stack)[_S51] = rest_0;
+        top_0 = (*traversal_3).stack_top_0;
     }
-    var children_1 : u32 = (_S50 & (((hits_0 | (u32(4294967280))))));
+    else
+    {
+        top_0 = (*traversal_3).stack_top_0 - u32(1);
+    }
+    var rest_1 : u32;
+    if(has_rest_0)
+    {
+        (*stack)[top_0] = rest_0;
+        rest_1 = rest_0;
+    }
+    else
+    {
+        rest_1 = (*stack)[top_0];
+    }
+    var children_1 : u32 = (_S51 & (((hits_0 | (u32(4294967280))))));
     var descend_0 : bool = occlude_any_slot(children_1);
-    (*traversal_3).siblings_1 = children_1;
-    if(!descend_0)
+    if(descend_0)
     {
-        var _S52 : u32 = (*traversal_3).stack_top_0 - u32(1);
-        (*traversal_3).stack_top_0 = _S52;
-        (*traversal_3).siblings_1 = (*stack)[_S52];
+        slot_0 = children_1;
     }
+    else
+    {
+        slot_0 = rest_1;
+    }
+    (*traversal_3).siblings_1 = slot_0;
+    if(descend_0)
+    {
+        slot_0 = top_0 + u32(1);
+    }
+    else
+    {
+        slot_0 = top_0;
+    }
+    (*traversal_3).stack_top_0 = slot_0;
     if(shortens_0)
     {
-        var nearest_2 : u32 = occlude_instanced_bvh_nearest_slot(children_1, enter_3);
+        var nearest_2 : u32 = occlude_instanced_bvh_nearest_slot(children_1, leave_3);
         if(descend_0)
         {
             slot_0 = nearest_2;
@@ -850,56 +920,46 @@ fn occlude_instanced_bvh_visit_node_1( stack : ptr<function, array<u32, i32(48)>
     {
         slot_1 = occlude_instanced_bvh_first_slot((*traversal_4).siblings_1);
     }
-    var rest_1 : u32 = (((*traversal_4).siblings_1) ^ (((u32(1) << (slot_1)))));
-    var link_2 : u32 = (((*traversal_4).siblings_1) >> (u32(4)));
-    var _S53 : u32 = (*traversal_4).base_2;
-    var node_3 : u32;
-    if(compact_2)
-    {
-        node_3 = link_2 + u32(4) * slot_1;
-    }
-    else
-    {
-        node_3 = (link_2 / u32(4) + slot_1) * u32(4);
-    }
-    var node_4 : u32 = _S53 + node_3;
+    var rest_2 : u32 = (((*traversal_4).siblings_1) ^ (((u32(1) << (slot_1)))));
+    var top_1 : u32;
     if(oriented_1)
     {
-        node_3 = (*traversal_4).base_2 + link_2 + u32(7) * slot_1;
+        top_1 = u32(7);
     }
     else
     {
-        node_3 = node_4;
+        top_1 = u32(4);
     }
-    var last_1 : vec4<u32> = occlude_load(node_3 + u32(3));
-    var _S54 : OccludeSlabs = (*traversal_4).slabs_1;
+    var node_2 : u32 = (*traversal_4).base_2 + (((((((*traversal_4).siblings_1) & (u32(4294967280)))) + ((top_1 << (u32(4)))) * slot_1) >> (u32(4))));
+    var last_1 : vec4<u32> = occlude_load(node_2 + u32(3));
+    var _S52 : OccludeSlabs = (*traversal_4).slabs_1;
     var slabs_7 : OccludeSlabs;
     if(oriented_1)
     {
-        slabs_7 = occlude_oriented_slabs((*traversal_4).shear_2, (*traversal_4).axes_1, node_3, (bitcast<f32>((last_1.y))));
+        slabs_7 = occlude_oriented_slabs((*traversal_4).shear_2, (*traversal_4).axes_1, node_2, (bitcast<f32>((last_1.y))));
     }
     else
     {
-        slabs_7 = _S54;
+        slabs_7 = _S52;
     }
-    var enter_4 : vec4<f32>;
-    var _S55 : vec4<u32> = occlude_load(node_3);
-    var _S56 : vec4<u32> = occlude_load(node_3 + u32(1));
-    var _S57 : vec4<u32> = occlude_load(node_3 + u32(2));
-    var _S58 : vec3<f32>;
+    var leave_4 : vec4<f32>;
+    var _S53 : vec4<u32> = occlude_load(node_2);
+    var _S54 : vec4<u32> = occlude_load(node_2 + u32(1));
+    var _S55 : vec4<u32> = occlude_load(node_2 + u32(2));
+    var _S56 : vec3<f32>;
     if(oriented_1)
     {
-        _S58 = slabs_7.start_0;
+        _S56 = slabs_7.start_0;
     }
     else
     {
-        _S58 = fma((bitcast<vec3<f32>>((last_1.xyz))), slabs_7.rate_0, slabs_7.start_0);
+        _S56 = fma((bitcast<vec3<f32>>((last_1.xyz))), slabs_7.rate_0, slabs_7.start_0);
     }
-    var hits_1 : u32 = occlude_intersect_boxes(slabs_7, _S55, _S56, _S57, _S58, widened_3, shortens_1 & (!oriented_1), (*traversal_4).latest_0, &(enter_4));
+    var hits_1 : u32 = occlude_intersect_boxes(slabs_7, _S53, _S54, _S55, _S56, widened_3, shortens_1 & (!oriented_1), (*traversal_4).latest_0, &(leave_4));
     (*traversal_4).node_count_0 = (*traversal_4).node_count_0 + u32(1);
     var leaves_1 : OccludeLeaves;
-    var _S59 : u32 = last_1.w;
-    leaves_1.link_0 = _S59;
+    var _S57 : u32 = last_1.w;
+    leaves_1.link_0 = _S57;
     if(compact_2)
     {
         slot_1 = ((last_1.x) & (u32(4095)));
@@ -918,24 +978,48 @@ fn occlude_instanced_bvh_visit_node_1( stack : ptr<function, array<u32, i32(48)>
         slot_1 = hits_1;
     }
     leaves_1.waiting_0 = (slot_1 & ((leaves_1.present_0)));
-    if(occlude_any_slot(rest_1))
+    var has_rest_1 : bool = occlude_any_slot(rest_2);
+    if(has_rest_1)
     {
-        var _S60 : u32 = (*traversal_4).stack_top_0;
-        (*traversal_4).stack_top_0 = (*traversal_4).stack_top_0 + u32(1);
-        (*stack)[_S60] = rest_1;
+        top_1 = (*traversal_4).stack_top_0;
     }
-    var children_2 : u32 = (_S59 & (((hits_1 | (u32(4294967280))))));
+    else
+    {
+        top_1 = (*traversal_4).stack_top_0 - u32(1);
+    }
+    var rest_3 : u32;
+    if(has_rest_1)
+    {
+        (*stack)[top_1] = rest_2;
+        rest_3 = rest_2;
+    }
+    else
+    {
+        rest_3 = (*stack)[top_1];
+    }
+    var children_2 : u32 = (_S57 & (((hits_1 | (u32(4294967280))))));
     var descend_1 : bool = occlude_any_slot(children_2);
-    (*traversal_4).siblings_1 = children_2;
-    if(!descend_1)
+    if(descend_1)
     {
-        var _S61 : u32 = (*traversal_4).stack_top_0 - u32(1);
-        (*traversal_4).stack_top_0 = _S61;
-        (*traversal_4).siblings_1 = (*stack)[_S61];
+        slot_1 = children_2;
     }
+    else
+    {
+        slot_1 = rest_3;
+    }
+    (*traversal_4).siblings_1 = slot_1;
+    if(descend_1)
+    {
+        slot_1 = top_1 + u32(1);
+    }
+    else
+    {
+        slot_1 = top_1;
+    }
+    (*traversal_4).stack_top_0 = slot_1;
     if(shortens_1)
     {
-        var nearest_3 : u32 = occlude_instanced_bvh_nearest_slot(children_2, enter_4);
+        var nearest_3 : u32 = occlude_instanced_bvh_nearest_slot(children_2, leave_4);
         if(descend_1)
         {
             slot_1 = nearest_3;
@@ -955,9 +1039,18 @@ fn occlude_traceable( ray_12 : OccludeRay) -> bool
     return (((((max(occlude_largest_bits(ray_12.origin), direction_3)) < u32(2139095040)) & (direction_3 >= u32(8388608))) & ((((bitcast<u32>((ray_12.tmin))) & (u32(2147483647)))) <= u32(2139095040))) & ((bitcast<u32>((ray_12.tmax))) <= u32(2139095040))) & ((max((bitcast<i32>((ray_12.tmin))), i32(0))) < (bitcast<i32>((ray_12.tmax))));
 }
 
-fn occlude_stop( traversal_5 : ptr<function, OccludeTraversal>)
+fn occlude_stop( traversal_5 : ptr<function, OccludeTraversal>,  by_hit_0 : bool)
 {
-    (*traversal_5).siblings_1 = u32(0);
+    var _S58 : u32;
+    if(by_hit_0)
+    {
+        _S58 = u32(32);
+    }
+    else
+    {
+        _S58 = u32(0);
+    }
+    (*traversal_5).siblings_1 = _S58;
     (*traversal_5).earlier_1.waiting_0 = u32(0);
     (*traversal_5).later_1.waiting_0 = u32(0);
     if((*traversal_5).instanced_0)
@@ -967,9 +1060,18 @@ fn occlude_stop( traversal_5 : ptr<function, OccludeTraversal>)
     return;
 }
 
-fn occlude_stop_1( traversal_6 : ptr<function, OccludeTraversal>)
+fn occlude_stop_1( traversal_6 : ptr<function, OccludeTraversal>,  by_hit_1 : bool)
 {
-    (*traversal_6).siblings_1 = u32(0);
+    var _S59 : u32;
+    if(by_hit_1)
+    {
+        _S59 = u32(32);
+    }
+    else
+    {
+        _S59 = u32(0);
+    }
+    (*traversal_6).siblings_1 = _S59;
     (*traversal_6).earlier_1.waiting_0 = u32(0);
     (*traversal_6).later_1.waiting_0 = u32(0);
     if((*traversal_6).instanced_0)
@@ -1001,37 +1103,38 @@ fn occlude_instanced_bvh_descend_top_level( stack : ptr<function, array<u32, i32
 fn occlude_instanced_bvh_begin( stack : ptr<function, array<u32, i32(48)>>,  base_5 : u32,  ray_13 : OccludeRay,  mask_1 : u32,  policy_4 : u32,  stack_base_2 : u32) -> OccludeTraversal
 {
     var header_1 : vec4<u32> = occlude_load(base_5);
-    var _S62 : vec3<f32> = vec3<f32>(0.0f);
-    var _S63 : OccludeShear = OccludeShear( u32(0), 0.0f, _S62, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
-    var _S64 : vec3<u32> = vec3<u32>(u32(0));
-    var _S65 : OccludeSlabs = OccludeSlabs( _S62, _S62, _S62, 0.0f, 0.0f, 0.0f );
-    var _S66 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
-    var _S67 : OccludeSuspended = OccludeSuspended( _S62, _S62, u32(0), u32(0), u32(0), u32(0) );
+    var _S60 : vec3<f32> = vec3<f32>(0.0f);
+    var _S61 : OccludeShear = OccludeShear( u32(0), 0.0f, _S60, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
+    var _S62 : vec3<u32> = vec3<u32>(u32(0));
+    var _S63 : OccludeSlabs = OccludeSlabs( _S60, _S60, _S60, 0.0f, 0.0f, 0.0f );
+    var _S64 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
+    var _S65 : OccludeSuspended = OccludeSuspended( _S60, _S60, u32(0), u32(0), u32(0), u32(0) );
     var traversal_8 : OccludeTraversal;
     traversal_8.scene_2 = u32(0);
     traversal_8.base_2 = u32(0);
     traversal_8.compact_0 = false;
     traversal_8.instanced_0 = false;
     traversal_8.iterations_left_0 = u32(0);
-    traversal_8.shear_2 = _S63;
-    traversal_8.axes_1 = _S64;
-    traversal_8.slabs_1 = _S65;
+    traversal_8.shear_2 = _S61;
+    traversal_8.axes_1 = _S62;
+    traversal_8.slabs_1 = _S63;
     traversal_8.mask_0 = u32(0);
     traversal_8.siblings_1 = u32(0);
     traversal_8.stack_top_0 = u32(0);
-    traversal_8.earlier_1 = _S66;
-    traversal_8.later_1 = _S66;
+    traversal_8.earlier_1 = _S64;
+    traversal_8.later_1 = _S64;
     traversal_8.instance_2 = u32(0);
-    traversal_8.top_level_0 = _S67;
-    traversal_8.hit_0 = false;
+    traversal_8.top_level_0 = _S65;
     traversal_8.crossings_0 = u32(0);
+    traversal_8.has_closest_0 = false;
+    traversal_8.speed_4 = u32(0);
     traversal_8.nearest_1 = u32(0);
     traversal_8.latest_0 = 0.0f;
     traversal_8.hit_instance_0 = u32(0);
     traversal_8.hit_mesh_0 = u32(0);
     traversal_8.hit_record_0 = u32(0);
     traversal_8.id_entry_0 = u32(0);
-    traversal_8.weights_0 = _S62;
+    traversal_8.weights_0 = _S60;
     traversal_8.node_count_0 = u32(0);
     traversal_8.quad_count_0 = u32(0);
     traversal_8.scene_2 = base_5;
@@ -1039,58 +1142,59 @@ fn occlude_instanced_bvh_begin( stack : ptr<function, array<u32, i32(48)>>,  bas
     traversal_8.instanced_0 = true;
     traversal_8.instance_2 = u32(4294967295);
     traversal_8.mask_0 = mask_1;
-    var _S68 : u32 = header_1.x;
-    var _S69 : u32;
+    var _S66 : u32 = header_1.x;
+    var _S67 : u32;
     if(true)
     {
-        _S69 = u32(213975050);
+        _S67 = u32(213975050);
     }
     else
     {
         if(traversal_8.compact_0)
         {
-            _S69 = u32(213975049);
+            _S67 = u32(213975049);
         }
         else
         {
-            _S69 = u32(213975048);
+            _S67 = u32(213975048);
         }
     }
-    if((_S68 == _S69) & ((!occlude_needs_ids(policy_4)) | ((header_1.w) != u32(0))))
+    if((_S66 == _S67) & ((!occlude_needs_ids(policy_4)) | ((header_1.w) != u32(0))))
     {
-        _S69 = header_1.y;
+        _S67 = header_1.y;
     }
     else
     {
-        _S69 = u32(0);
+        _S67 = u32(0);
     }
-    traversal_8.iterations_left_0 = _S69;
+    traversal_8.iterations_left_0 = _S67;
     if((((policy_4 & (u32(8)))) != u32(0)) & ((occlude_load(base_5 + u32(1) + u32(1)).w) != u32(0)))
     {
         traversal_8.iterations_left_0 = u32(0);
     }
-    var _S70 : u32 = header_1.z;
-    var zero_9 : u32 = (_S70 >> (u32(31)));
-    var _S71 : OccludeRay = occlude_pinned(ray_13, zero_9);
-    var _S72 : bool = occlude_far_origin(_S71);
-    if((_S72 | (occlude_needs_rescaling(_S71))) | ((bitcast<i32>((_S71.tmin))) > i32(0)))
+    var _S68 : u32 = header_1.z;
+    var zero_11 : u32 = (_S68 >> (u32(31)));
+    var _S69 : OccludeRay = occlude_pinned(ray_13, zero_11);
+    var _S70 : bool = occlude_far_origin(_S69);
+    if((_S70 | (occlude_needs_rescaling(_S69))) | ((bitcast<i32>((_S69.tmin))) > i32(0)))
     {
-        occlude_instanced_bvh_set_ray(&(traversal_8), occlude_rescaled(_S71), _S72, true, (bitcast<f32>((_S70))), zero_9);
+        occlude_instanced_bvh_set_ray(&(traversal_8), occlude_rescaled(_S69), _S70, true, (bitcast<f32>((_S68))), zero_11);
     }
     else
     {
-        occlude_instanced_bvh_set_ray(&(traversal_8), _S71, false, false, (bitcast<f32>((_S70))), zero_9);
+        occlude_instanced_bvh_set_ray(&(traversal_8), _S69, false, false, (bitcast<f32>((_S68))), zero_11);
     }
     traversal_8.axes_1 = occlude_permutation(traversal_8.shear_2.axis_1);
     traversal_8.top_level_0.rate_1 = traversal_8.slabs_1.rate_0;
     traversal_8.top_level_0.start_1 = traversal_8.slabs_1.start_0;
     traversal_8.latest_0 = 1.0f;
+    traversal_8.speed_4 = occlude_largest_bits(_S69.direction);
     occlude_instanced_bvh_push_root(stack, &(traversal_8), base_5, stack_base_2);
     var leaves_3 : OccludeLeaves = occlude_instanced_bvh_visit_node(stack, &(traversal_8), policy_4, false, false);
     traversal_8.later_1 = leaves_3;
-    if((!occlude_traceable(_S71)) | (mask_1 == u32(0)))
+    if((!occlude_traceable(_S69)) | (mask_1 == u32(0)))
     {
-        occlude_stop(&(traversal_8));
+        occlude_stop(&(traversal_8), false);
     }
     if((traversal_8.instanced_0) & ((traversal_8.iterations_left_0) != u32(0)))
     {
@@ -1144,7 +1248,7 @@ fn occlude_instanced_bvh_toggle_leaves( traversal_13 : ptr<function, OccludeTrav
 fn occlude_to_object_space( slabs_8 : ptr<function, OccludeSlabs>,  shear_8 : OccludeShear,  axes_4 : vec3<u32>,  leaf_0 : u32,  margins_0 : u32)
 {
     var ray_14 : OccludeLocalRay = occlude_local_ray(shear_8, axes_4, leaf_0);
-    occlude_widen_slabs_1(&((*slabs_8)), shear_8, ray_14, fma(ray_14.gain_0, vec3<f32>((bitcast<f32>((((bitcast<u32>((occlude_gamma(u32(32)) * ray_14.distance_0))) ^ ((shear_8.zero_6))))))), fma(abs((bitcast<vec3<f32>>(((vec3<u32>(margins_0) << (vec3<u32>(u32(1), u32(11), u32(21)))))))), vec3<f32>(abs(shear_8.scale_0)), vec3<f32>(occlude_pow2(i32(-110))))));
+    occlude_widen_slabs_1(&((*slabs_8)), shear_8, ray_14, fma(ray_14.gain_0, vec3<f32>((bitcast<f32>((((bitcast<u32>((occlude_gamma(u32(32)) * ray_14.distance_0))) ^ ((shear_8.zero_8))))))), fma(abs((bitcast<vec3<f32>>(((vec3<u32>(margins_0) << (vec3<u32>(u32(1), u32(11), u32(21)))))))), vec3<f32>(abs(shear_8.scale_0)), vec3<f32>(occlude_pow2(i32(-110))))));
     return;
 }
 
@@ -1162,10 +1266,10 @@ fn occlude_instanced_bvh_enter_instance( stack : ptr<function, array<u32, i32(48
     (*traversal_14).earlier_1.waiting_0 = u32(0);
     (*traversal_14).later_1.waiting_0 = u32(0);
     (*traversal_14).instance_2 = last_2.z;
-    var _S73 : u32 = last_2.w;
-    var _S74 : OccludeSlabs = (*traversal_14).slabs_1;
-    occlude_to_object_space(&(_S74), (*traversal_14).shear_2, (*traversal_14).axes_1, leaf_1, _S73);
-    (*traversal_14).slabs_1 = _S74;
+    var _S71 : u32 = last_2.w;
+    var _S72 : OccludeSlabs = (*traversal_14).slabs_1;
+    occlude_to_object_space(&(_S72), (*traversal_14).shear_2, (*traversal_14).axes_1, leaf_1, _S71);
+    (*traversal_14).slabs_1 = _S72;
     occlude_instanced_bvh_push_root_1(stack, &((*traversal_14)), (*traversal_14).scene_2 + last_2.x, (*traversal_14).stack_top_0);
     if((((last_2.y) & (((*traversal_14).mask_0)))) == u32(0))
     {
@@ -1177,16 +1281,16 @@ fn occlude_instanced_bvh_enter_instance( stack : ptr<function, array<u32, i32(48
 
 fn occlude_oriented_bit( traversal_15 : OccludeTraversal) -> u32
 {
-    var _S75 : u32;
+    var _S73 : u32;
     if((traversal_15.compact_0) | (traversal_15.instanced_0))
     {
-        _S75 = u32(0);
+        _S73 = u32(0);
     }
     else
     {
-        _S75 = ((traversal_15.siblings_1) & (u32(16)));
+        _S73 = ((traversal_15.siblings_1) & (u32(16)));
     }
-    return _S75;
+    return _S73;
 }
 
 fn occlude_instanced_bvh_try_node( stack : ptr<function, array<u32, i32(48)>>,  traversal_16 : ptr<function, OccludeTraversal>,  policy_5 : u32,  earlier_2 : bool)
@@ -1217,7 +1321,7 @@ fn occlude_instanced_bvh_try_node( stack : ptr<function, array<u32, i32(48)>>,  
 
 struct OccludeRecord
 {
-     address_0 : u32,
+     offset_1 : u32,
      half_index_0 : u32,
 };
 
@@ -1233,17 +1337,17 @@ fn occlude_record( leaves_7 : OccludeLeaves,  bit_0 : u32,  compact_3 : bool) ->
         rank_0 = u32(3) - bit_0;
     }
     var record_0 : OccludeRecord;
-    var _S76 : u32 = ((leaves_7.link_0) >> (u32(4)));
-    var _S77 : u32;
+    var _S74 : u32 = ((leaves_7.link_0) & (u32(4294967280)));
+    var _S75 : u32;
     if(compact_3)
     {
-        _S77 = (rank_0 >> (u32(1)));
+        _S75 = (rank_0 >> (u32(1)));
     }
     else
     {
-        _S77 = rank_0;
+        _S75 = rank_0;
     }
-    record_0.address_0 = _S76 - u32(3) * (_S77 + u32(1));
+    record_0.offset_1 = _S74 - u32(48) * (_S75 + u32(1));
     if(compact_3)
     {
         rank_0 = (rank_0 & (u32(1)));
@@ -1256,32 +1360,32 @@ fn occlude_record( leaves_7 : OccludeLeaves,  bit_0 : u32,  compact_3 : bool) ->
     return record_0;
 }
 
-fn occlude_coordinates( base_6 : u32,  compact_4 : bool,  record_1 : OccludeRecord,  axis_3 : u32,  zero_10 : u32) -> vec4<f32>
+fn occlude_coordinates( base_6 : u32,  compact_4 : bool,  record_1 : OccludeRecord,  axis_3 : u32,  zero_12 : u32) -> vec4<f32>
 {
-    var words_0 : vec4<u32> = occlude_load(base_6 + record_1.address_0 + axis_3);
+    var words_0 : vec4<u32> = occlude_load(base_6 + (((record_1.offset_1 + ((axis_3 << (u32(4))))) >> (u32(4)))));
     if(!compact_4)
     {
         return (bitcast<vec4<f32>>((words_0)));
     }
     var grid_0 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(base_6 + u32(1) + axis_3))));
-    return (bitcast<vec4<f32>>((((bitcast<vec4<u32>>((fma(vec4<f32>((((words_0 >> (vec4<u32>((u32(16) * record_1.half_index_0))))) & (vec4<u32>(u32(65535))))), grid_0.yyyy, grid_0.xxxx)))) ^ (vec4<u32>(zero_10))))));
+    return (bitcast<vec4<f32>>((((bitcast<vec4<u32>>((fma(vec4<f32>((((words_0 >> (vec4<u32>((u32(16) * record_1.half_index_0))))) & (vec4<u32>(u32(65535))))), grid_0.yyyy, grid_0.xxxx)))) ^ (vec4<u32>(zero_12))))));
 }
 
-fn occlude_vertices( base_7 : u32,  compact_5 : bool,  record_2 : OccludeRecord,  axes_5 : vec3<u32>,  zero_11 : u32) -> OccludeVertices
+fn occlude_vertices( base_7 : u32,  compact_5 : bool,  record_2 : OccludeRecord,  axes_5 : vec3<u32>,  zero_13 : u32) -> OccludeVertices
 {
     var vertices_1 : OccludeVertices;
-    vertices_1.x_0 = occlude_coordinates(base_7, compact_5, record_2, axes_5.x, zero_11);
-    vertices_1.y_0 = occlude_coordinates(base_7, compact_5, record_2, axes_5.y, zero_11);
-    vertices_1.z_0 = occlude_coordinates(base_7, compact_5, record_2, axes_5.z, zero_11);
+    vertices_1.x_0 = occlude_coordinates(base_7, compact_5, record_2, axes_5.x, zero_13);
+    vertices_1.y_0 = occlude_coordinates(base_7, compact_5, record_2, axes_5.y, zero_13);
+    vertices_1.z_0 = occlude_coordinates(base_7, compact_5, record_2, axes_5.z, zero_13);
     return vertices_1;
 }
 
 fn occlude_project_permuted( shear_9 : OccludeShear,  vertex_1 : vec3<f32>) -> vec3<f32>
 {
-    var relative_1 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(vertex_1, vec3<f32>(shear_9.scale_0), shear_9.offset_0)))) ^ (vec3<u32>(shear_9.zero_6))))));
-    var _S78 : f32 = relative_1.z;
-    var _S79 : vec2<u32> = vec2<u32>(shear_9.zero_6);
-    return vec3<f32>((bitcast<vec2<f32>>((((bitcast<vec2<u32>>((relative_1.xy - (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((shear_9.slope_0 * vec2<f32>(_S78)))) ^ (_S79)))))))) ^ (_S79))))), _S78);
+    var relative_1 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(vertex_1, vec3<f32>(shear_9.scale_0), shear_9.offset_0)))) ^ (vec3<u32>(shear_9.zero_8))))));
+    var _S76 : f32 = relative_1.z;
+    var _S77 : vec2<u32> = vec2<u32>(shear_9.zero_8);
+    return vec3<f32>((bitcast<vec2<f32>>((((bitcast<vec2<u32>>((relative_1.xy - (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((shear_9.slope_0 * vec2<f32>(_S76)))) ^ (_S77)))))))) ^ (_S77))))), _S76);
 }
 
 struct OccludeQuad
@@ -1304,17 +1408,17 @@ fn occlude_project_quad( shear_10 : OccludeShear,  vertices_2 : OccludeVertices,
     return quad_0;
 }
 
-fn occlude_edge( from_1 : vec2<f32>,  to_1 : vec2<f32>,  zero_12 : u32) -> f32
+fn occlude_edge( from_1 : vec2<f32>,  to_1 : vec2<f32>,  zero_14 : u32) -> f32
 {
-    return (bitcast<f32>((((bitcast<u32>((from_1.x * to_1.y))) ^ (zero_12))))) - (bitcast<f32>((((bitcast<u32>((from_1.y * to_1.x))) ^ (zero_12)))));
+    return (bitcast<f32>((((bitcast<u32>((from_1.x * to_1.y))) ^ (zero_14))))) - (bitcast<f32>((((bitcast<u32>((from_1.y * to_1.x))) ^ (zero_14)))));
 }
 
-fn occlude_areas( shear_11 : OccludeShear,  a_1 : vec3<f32>,  b_3 : vec3<f32>,  c_2 : vec3<f32>) -> vec3<f32>
+fn occlude_areas( shear_11 : OccludeShear,  a_2 : vec3<f32>,  b_3 : vec3<f32>,  c_2 : vec3<f32>) -> vec3<f32>
 {
-    var _S80 : vec2<f32> = b_3.xy;
-    var _S81 : vec2<f32> = c_2.xy;
-    var _S82 : vec2<f32> = a_1.xy;
-    return vec3<f32>(occlude_edge(_S80, _S81, shear_11.zero_6), occlude_edge(_S81, _S82, shear_11.zero_6), occlude_edge(_S82, _S80, shear_11.zero_6));
+    var _S78 : vec2<f32> = b_3.xy;
+    var _S79 : vec2<f32> = c_2.xy;
+    var _S80 : vec2<f32> = a_2.xy;
+    return vec3<f32>(occlude_edge(_S78, _S79, shear_11.zero_8), occlude_edge(_S79, _S80, shear_11.zero_8), occlude_edge(_S80, _S78, shear_11.zero_8));
 }
 
 fn occlude_outside( areas_0 : vec3<f32>) -> bool
@@ -1326,17 +1430,17 @@ fn occlude_outside( areas_0 : vec3<f32>) -> bool
 
 fn occlude_id_entry( record_5 : OccludeRecord,  compact_6 : bool) -> u32
 {
-    var _S83 : u32 = record_5.address_0 / u32(3);
-    var _S84 : u32;
+    var _S81 : u32 = record_5.offset_1 / u32(48);
+    var _S82 : u32;
     if(compact_6)
     {
-        _S84 = u32(2);
+        _S82 = u32(2);
     }
     else
     {
-        _S84 = u32(1);
+        _S82 = u32(1);
     }
-    return u32(2) * (_S83 * _S84 + record_5.half_index_0);
+    return u32(2) * (_S81 * _S82 + record_5.half_index_0);
 }
 
 fn occlude_cutouts( mesh_0 : u32) -> u32
@@ -1358,9 +1462,9 @@ fn occlude_has_cutouts( traversal_17 : OccludeTraversal) -> bool
     return has_cutouts_0;
 }
 
-fn occlude_word( address_1 : u32,  index_1 : u32) -> u32
+fn occlude_word( address_0 : u32,  index_1 : u32) -> u32
 {
-    return occlude_load(address_1 + index_1 / u32(4))[index_1 % u32(4)];
+    return occlude_load(address_0 + index_1 / u32(4))[index_1 % u32(4)];
 }
 
 struct OccludePrimitive
@@ -1371,10 +1475,10 @@ struct OccludePrimitive
 
 fn OccludePrimitive_new( entry_1 : u32,  cell_1 : u32) -> OccludePrimitive
 {
-    var _S85 : OccludePrimitive;
-    _S85.entry_0 = entry_1;
-    _S85.cell_0 = cell_1;
-    return _S85;
+    var _S83 : OccludePrimitive;
+    _S83.entry_0 = entry_1;
+    _S83.cell_0 = cell_1;
+    return _S83;
 }
 
 fn occlude_primitive( mesh_1 : u32,  id_entry_1 : u32) -> OccludePrimitive
@@ -1382,41 +1486,46 @@ fn occlude_primitive( mesh_1 : u32,  id_entry_1 : u32) -> OccludePrimitive
     var primitive_0 : OccludePrimitive = OccludePrimitive_new(occlude_word(mesh_1 + occlude_load(mesh_1).w, id_entry_1), u32(0));
     if((((primitive_0.entry_0) & (u32(805306368)))) == u32(805306368))
     {
-        var _S86 : u32 = mesh_1 + (((primitive_0.entry_0) & (u32(268435455))));
-        primitive_0.cell_0 = _S86;
-        primitive_0.entry_0 = occlude_load(_S86 + id_entry_1 % u32(2)).w;
+        var _S84 : u32 = mesh_1 + (((primitive_0.entry_0) & (u32(268435455))));
+        primitive_0.cell_0 = _S84;
+        primitive_0.entry_0 = occlude_load(_S84 + id_entry_1 % u32(2)).w;
     }
     return primitive_0;
 }
 
-fn occlude_fast_test( shear_12 : OccludeShear,  a_2 : vec3<f32>,  b_4 : vec3<f32>,  c_3 : vec3<f32>,  areas_1 : vec3<f32>,  hit_2 : ptr<function, bool>) -> bool
+fn occlude_fast_test( shear_12 : OccludeShear,  a_3 : vec3<f32>,  b_4 : vec3<f32>,  c_3 : vec3<f32>,  areas_1 : vec3<f32>,  hit_1 : ptr<function, bool>) -> bool
 {
-    var extent_1 : vec3<f32> = max(max(abs(a_2), abs(b_4)), abs(c_3));
+    var extent_1 : vec3<f32> = max(max(abs(a_3), abs(b_4)), abs(c_3));
     var unnormalized_0 : vec3<f32> = abs(areas_1);
-    var _S87 : f32 = unnormalized_0.x;
-    var _S88 : f32 = unnormalized_0.y;
-    var _S89 : f32 = unnormalized_0.z;
+    var _S85 : f32 = unnormalized_0.x;
+    var _S86 : f32 = unnormalized_0.y;
+    var _S87 : f32 = unnormalized_0.z;
     var error_3 : f32 = fma(occlude_gamma(u32(128)) * extent_1.x, extent_1.y, occlude_pow2(i32(-100)));
-    var inverse_0 : f32 = 1.0f / max(_S87 + _S88 + _S89, error_3);
-    var relative_error_0 : f32 = (bitcast<f32>((((bitcast<u32>((error_3 * inverse_0))) ^ ((shear_12.zero_6))))));
-    var depth_1 : f32 = dot((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((unnormalized_0 * vec3<f32>(inverse_0)))) ^ (vec3<u32>(shear_12.zero_6)))))), vec3<f32>(a_2.z, b_4.z, c_3.z));
-    var _S90 : f32 = min(depth_1 - shear_12.near_0, shear_12.far_0 - depth_1);
-    (*hit_2) = _S90 > 0.0f;
-    return ((min(min(_S87, _S88), _S89)) > error_3) & ((abs(_S90)) > (relative_error_0 * extent_1.z));
+    var inverse_0 : f32 = 1.0f / max(_S85 + _S86 + _S87, error_3);
+    var relative_error_0 : f32 = (bitcast<f32>((((bitcast<u32>((error_3 * inverse_0))) ^ ((shear_12.zero_8))))));
+    var depth_1 : f32 = dot((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((unnormalized_0 * vec3<f32>(inverse_0)))) ^ (vec3<u32>(shear_12.zero_8)))))), vec3<f32>(a_3.z, b_4.z, c_3.z));
+    var _S88 : f32 = min(depth_1 - shear_12.near_0, shear_12.far_0 - depth_1);
+    (*hit_1) = _S88 > 0.0f;
+    return ((min(min(_S85, _S86), _S87)) > error_3) & ((abs(_S88)) > (relative_error_0 * extent_1.z));
+}
+
+fn occlude_mad_is_fused( zero_15 : u32) -> bool
+{
+    return false;
 }
 
 fn occlude_perturbed_sign( area_1 : f32,  from_2 : vec2<f32>,  to_2 : vec2<f32>) -> i32
 {
-    var _S91 : f32 = from_2.x;
-    var _S92 : f32 = to_2.x;
+    var _S89 : f32 = from_2.x;
+    var _S90 : f32 = to_2.x;
     var by_x_0 : i32;
-    if(_S91 == _S92)
+    if(_S89 == _S90)
     {
         by_x_0 = i32(0);
     }
     else
     {
-        if(_S91 < _S92)
+        if(_S89 < _S90)
         {
             by_x_0 = i32(1);
         }
@@ -1425,16 +1534,16 @@ fn occlude_perturbed_sign( area_1 : f32,  from_2 : vec2<f32>,  to_2 : vec2<f32>)
             by_x_0 = i32(-1);
         }
     }
-    var _S93 : f32 = from_2.y;
-    var _S94 : f32 = to_2.y;
+    var _S91 : f32 = from_2.y;
+    var _S92 : f32 = to_2.y;
     var by_y_0 : i32;
-    if(_S93 == _S94)
+    if(_S91 == _S92)
     {
         by_y_0 = by_x_0;
     }
     else
     {
-        if(_S93 > _S94)
+        if(_S91 > _S92)
         {
             by_x_0 = i32(1);
         }
@@ -1468,55 +1577,61 @@ struct OccludeIntersection
      weights_1 : vec3<f32>,
 };
 
-fn occlude_exact_test( shear_13 : OccludeShear,  a_3 : vec3<f32>,  b_5 : vec3<f32>,  c_4 : vec3<f32>,  break_ties_0 : bool,  intersection_0 : ptr<function, OccludeIntersection>) -> bool
+fn occlude_exact_test( shear_13 : OccludeShear,  a_4 : vec3<f32>,  b_5 : vec3<f32>,  c_4 : vec3<f32>,  break_ties_0 : bool,  intersection_0 : ptr<function, OccludeIntersection>) -> bool
 {
-    var _S95 : f32 = occlude_normalizer(occlude_largest_bits(a_3.xyy));
-    var _S96 : f32 = occlude_normalizer(occlude_largest_bits(b_5.xyy));
-    var _S97 : f32 = occlude_normalizer(occlude_largest_bits(c_4.xyy));
-    var scale_3 : vec3<f32> = vec3<f32>(_S95, _S96, _S97);
-    var _S98 : vec2<f32> = a_3.xy;
-    var _S99 : vec2<u32> = vec2<u32>(shear_13.zero_6);
-    var p_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S98 * vec2<f32>(_S95)))) ^ (_S99)))));
-    var _S100 : vec2<f32> = b_5.xy;
-    var q_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S100 * vec2<f32>(_S96)))) ^ (_S99)))));
-    var _S101 : vec2<f32> = c_4.xy;
-    var r_0 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S101 * vec2<f32>(_S97)))) ^ (_S99)))));
-    var _S102 : f32 = occlude_exact_edge(q_0, r_0, shear_13.zero_6);
-    var _S103 : f32 = occlude_exact_edge(r_0, p_0, shear_13.zero_6);
-    var _S104 : f32 = occlude_exact_edge(p_0, q_0, shear_13.zero_6);
-    var areas_2 : vec3<f32> = vec3<f32>(_S102, _S103, _S104);
-    var _S105 : vec3<u32> = vec3<u32>(shear_13.zero_6);
-    var unnormalized_1 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((abs(areas_2) * (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((scale_3 * vec3<f32>(occlude_normalizer(occlude_largest_bits(scale_3)))))) ^ (_S105)))))))) ^ (_S105)))));
-    var total_0 : f32 = (bitcast<f32>((((bitcast<u32>((unnormalized_1.x + unnormalized_1.y))) ^ ((shear_13.zero_6)))))) + unnormalized_1.z;
+    var size_0 : vec3<u32> = (bitcast<vec3<u32>>((max(abs(vec3<f32>(a_4.x, b_5.x, c_4.x)), abs(vec3<f32>(a_4.y, b_5.y, c_4.y))))));
+    var _S93 : f32 = occlude_normalizer(size_0.x);
+    var _S94 : f32 = occlude_normalizer(size_0.y);
+    var _S95 : f32 = occlude_normalizer(size_0.z);
+    var scale_3 : vec3<f32> = vec3<f32>(_S93, _S94, _S95);
+    var _S96 : vec2<f32> = a_4.xy;
+    var _S97 : vec2<u32> = vec2<u32>(shear_13.zero_8);
+    var p_1 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S96 * vec2<f32>(_S93)))) ^ (_S97)))));
+    var _S98 : vec2<f32> = b_5.xy;
+    var q_1 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S98 * vec2<f32>(_S94)))) ^ (_S97)))));
+    var _S99 : vec2<f32> = c_4.xy;
+    var r_1 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S99 * vec2<f32>(_S95)))) ^ (_S97)))));
+    var areas_2 : vec3<f32>;
+    if(occlude_mad_is_fused(shear_13.zero_8))
+    {
+        areas_2 = occlude_exact_areas(p_1, q_1, r_1, true, shear_13.zero_8);
+    }
+    else
+    {
+        areas_2 = occlude_exact_areas(p_1, q_1, r_1, false, shear_13.zero_8);
+    }
+    var _S100 : vec3<u32> = vec3<u32>(shear_13.zero_8);
+    var unnormalized_1 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((abs(areas_2) * (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((scale_3 * vec3<f32>(occlude_normalizer(occlude_largest_bits(scale_3)))))) ^ (_S100)))))))) ^ (_S100)))));
+    var total_0 : f32 = (bitcast<f32>((((bitcast<u32>((unnormalized_1.x + unnormalized_1.y))) ^ ((shear_13.zero_8)))))) + unnormalized_1.z;
     var inside_0 : bool = (!occlude_outside(areas_2)) & (total_0 >= (occlude_pow2(i32(-126))));
     var inside_1 : bool;
     if(break_ties_0)
     {
-        inside_1 = inside_0 & ((abs(occlude_perturbed_sign(_S102, _S100, _S101) + occlude_perturbed_sign(_S103, _S101, _S98) + occlude_perturbed_sign(_S104, _S98, _S100))) == i32(3));
+        inside_1 = inside_0 & ((abs(occlude_perturbed_sign(areas_2.x, _S98, _S99) + occlude_perturbed_sign(areas_2.y, _S99, _S96) + occlude_perturbed_sign(areas_2.z, _S96, _S98))) == i32(3));
     }
     else
     {
         inside_1 = inside_0;
     }
-    var _S106 : f32;
+    var _S101 : f32;
     if(inside_1)
     {
-        _S106 = total_0;
+        _S101 = total_0;
     }
     else
     {
-        _S106 = 1.0f;
+        _S101 = 1.0f;
     }
-    var weights_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((unnormalized_1 / vec3<f32>(_S106)))) ^ (_S105)))));
-    var _S107 : f32 = a_3.z;
-    var _S108 : f32 = b_5.z;
-    var _S109 : f32 = c_4.z;
-    var terms_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((weights_2 * vec3<f32>(_S107, _S108, _S109)))) ^ (_S105)))));
-    var depth_3 : f32 = (bitcast<f32>((((bitcast<u32>((terms_0.x + terms_0.y))) ^ ((shear_13.zero_6)))))) + terms_0.z;
+    var weights_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((unnormalized_1 / vec3<f32>(_S101)))) ^ (_S100)))));
+    var _S102 : f32 = a_4.z;
+    var _S103 : f32 = b_5.z;
+    var _S104 : f32 = c_4.z;
+    var terms_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((weights_2 * vec3<f32>(_S102, _S103, _S104)))) ^ (_S100)))));
+    var depth_3 : f32 = (bitcast<f32>((((bitcast<u32>((terms_0.x + terms_0.y))) ^ ((shear_13.zero_8)))))) + terms_0.z;
     (*intersection_0).weights_1 = weights_2;
-    var _S110 : f32 = clamp(depth_3, min(min(_S107, _S108), _S109), max(max(_S107, _S108), _S109));
-    (*intersection_0).depth_2 = _S110;
-    return (inside_1 & ((shear_13.near_0) < _S110)) & (_S110 < (shear_13.far_0));
+    var _S105 : f32 = clamp(depth_3, min(min(_S102, _S103), _S104), max(max(_S102, _S103), _S104));
+    (*intersection_0).depth_2 = _S105;
+    return (inside_1 & ((shear_13.near_0) < _S105)) & (_S105 < (shear_13.far_0));
 }
 
 fn occlude_owns( primitive_1 : OccludePrimitive,  position_1 : vec3<f32>) -> bool
@@ -1526,18 +1641,18 @@ fn occlude_owns( primitive_1 : OccludePrimitive,  position_1 : vec3<f32>) -> boo
 
 fn occlude_counts_here( traversal_18 : OccludeTraversal,  primitive_2 : OccludePrimitive,  quad_1 : OccludeQuad,  first_1 : bool,  weights_3 : vec3<f32>) -> bool
 {
-    var stored_0 : OccludeVertices = occlude_vertices(traversal_18.base_2, traversal_18.compact_0, quad_1.record_3, vec3<u32>(u32(0), u32(1), u32(2)), traversal_18.shear_2.zero_6);
-    var a_4 : vec3<f32>;
+    var stored_0 : OccludeVertices = occlude_vertices(traversal_18.base_2, traversal_18.compact_0, quad_1.record_3, vec3<u32>(u32(0), u32(1), u32(2)), traversal_18.shear_2.zero_8);
+    var a_5 : vec3<f32>;
     if(first_1)
     {
-        a_4 = occlude_vertex_of(stored_0, u32(0));
+        a_5 = occlude_vertex_of(stored_0, u32(0));
     }
     else
     {
-        a_4 = occlude_vertex_of(stored_0, u32(3));
+        a_5 = occlude_vertex_of(stored_0, u32(3));
     }
-    var _S111 : vec3<u32> = vec3<u32>(traversal_18.shear_2.zero_6);
-    return occlude_owns(primitive_2, a_4 + (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_vertex_of(stored_0, u32(1)) - a_4))) ^ (_S111))))) * vec3<f32>(weights_3.y)))) ^ (_S111))))) + (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_vertex_of(stored_0, u32(2)) - a_4))) ^ (_S111))))) * vec3<f32>(weights_3.z)))) ^ (_S111)))))))) ^ (_S111))))));
+    var _S106 : vec3<u32> = vec3<u32>(traversal_18.shear_2.zero_8);
+    return occlude_owns(primitive_2, a_5 + (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_vertex_of(stored_0, u32(1)) - a_5))) ^ (_S106))))) * vec3<f32>(weights_3.y)))) ^ (_S106))))) + (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_vertex_of(stored_0, u32(2)) - a_5))) ^ (_S106))))) * vec3<f32>(weights_3.z)))) ^ (_S106)))))))) ^ (_S106))))));
 }
 
 fn occlude_triangle_index( primitive_3 : OccludePrimitive) -> u32
@@ -1564,22 +1679,22 @@ fn occlude_barycentrics( primitive_4 : OccludePrimitive,  weights_4 : vec3<f32>)
             from_second_0 = weights_4.zxy;
         }
     }
-    var _S112 : vec2<f32>;
+    var _S107 : vec2<f32>;
     if((((primitive_4.entry_0) & (u32(1073741824)))) != u32(0))
     {
-        _S112 = from_second_0.xz;
+        _S107 = from_second_0.xz;
     }
     else
     {
-        _S112 = from_second_0.xy;
+        _S107 = from_second_0.xy;
     }
-    return _S112;
+    return _S107;
 }
 
 fn occlude_texel( coordinate_0 : f32,  side_0 : u32) -> u32
 {
     var wrap_0 : u32 = (side_0 >> (u32(30)));
-    var size_0 : u32 = (side_0 & (u32(1073741823)));
+    var size_1 : u32 = (side_0 & (u32(1073741823)));
     var mirrored_0 : f32 = 1.0f - abs(2.0f * fract(0.5f * coordinate_0) - 1.0f);
     var wrapped_0 : f32;
     if(wrap_0 == u32(0))
@@ -1597,25 +1712,25 @@ fn occlude_texel( coordinate_0 : f32,  side_0 : u32) -> u32
             wrapped_0 = coordinate_0;
         }
     }
-    return min(u32(saturate(wrapped_0) * f32(size_0)), size_0 - u32(1));
+    return min(u32(saturate(wrapped_0) * f32(size_1)), size_1 - u32(1));
 }
 
 fn occlude_alpha_test( scene_3 : u32,  mesh_2 : u32,  triangle_index_0 : u32,  barycentrics_0 : vec2<f32>) -> bool
 {
     var record_6 : u32 = scene_3 + occlude_cutouts(mesh_2) + u32(2) * triangle_index_0;
     var last_3 : vec4<u32> = occlude_load(record_6 + u32(1));
-    var _S113 : u32 = last_3.z;
+    var _S108 : u32 = last_3.z;
     var solid_0 : bool;
-    if(_S113 != u32(0))
+    if(_S108 != u32(0))
     {
-        var mask_2 : vec4<u32> = occlude_load(scene_3 + _S113);
+        var mask_2 : vec4<u32> = occlude_load(scene_3 + _S108);
         var uvs_0 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(record_6))));
-        var _S114 : vec2<f32> = uvs_0.xy;
-        var uv_0 : vec2<f32> = _S114 + vec2<f32>(barycentrics_0.x) * (uvs_0.zw - _S114) + vec2<f32>(barycentrics_0.y) * ((bitcast<vec2<f32>>((last_3.xy))) - _S114);
-        var _S115 : u32 = mask_2.x;
-        var texel_0 : u32 = occlude_texel(uv_0.y, mask_2.y) * ((_S115 & (u32(1073741823)))) + occlude_texel(uv_0.x, _S115);
-        var _S116 : vec3<i32> = vec3<i32>(((((last_3.www) >> (vec3<u32>(u32(0), u32(8), u32(16))))) & (vec3<u32>(u32(255)))));
-        solid_0 = (f32(((((occlude_word(scene_3 + mask_2.z, texel_0 / u32(4))) >> ((u32(8) * (texel_0 % u32(4)))))) & (u32(255)))) * (f32(_S116.x) + dot(barycentrics_0, vec2<f32>(_S116.yz - _S116.xx)))) >= (bitcast<f32>((mask_2.w)));
+        var _S109 : vec2<f32> = uvs_0.xy;
+        var uv_0 : vec2<f32> = _S109 + vec2<f32>(barycentrics_0.x) * (uvs_0.zw - _S109) + vec2<f32>(barycentrics_0.y) * ((bitcast<vec2<f32>>((last_3.xy))) - _S109);
+        var _S110 : u32 = mask_2.x;
+        var texel_0 : u32 = occlude_texel(uv_0.y, mask_2.y) * ((_S110 & (u32(1073741823)))) + occlude_texel(uv_0.x, _S110);
+        var _S111 : vec3<i32> = vec3<i32>(((((last_3.www) >> (vec3<u32>(u32(0), u32(8), u32(16))))) & (vec3<u32>(u32(255)))));
+        solid_0 = (f32(((((occlude_word(scene_3 + mask_2.z, texel_0 / u32(4))) >> ((u32(8) * (texel_0 % u32(4)))))) & (u32(255)))) * (f32(_S111.x) + dot(barycentrics_0, vec2<f32>(_S111.yz - _S111.xx)))) >= (bitcast<f32>((mask_2.w)));
     }
     else
     {
@@ -1647,28 +1762,28 @@ fn occlude_edge_near_zero( from_3 : vec3<f32>,  along_0 : vec3<f32>,  tolerance_
     return (dot(nearest_4, nearest_4)) <= (tolerance_1 * tolerance_1);
 }
 
-fn occlude_triangle_near_zero( a_5 : vec3<f32>,  b_6 : vec3<f32>,  c_5 : vec3<f32>,  tolerance_2 : f32,  zero_13 : u32) -> bool
+fn occlude_triangle_near_zero( a_6 : vec3<f32>,  b_6 : vec3<f32>,  c_5 : vec3<f32>,  tolerance_2 : f32,  zero_16 : u32) -> bool
 {
-    var _S117 : vec3<u32> = vec3<u32>(zero_13);
-    var ab_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((b_6 - a_5))) ^ (_S117)))));
-    var bc_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((c_5 - b_6))) ^ (_S117)))));
-    var ca_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((a_5 - c_5))) ^ (_S117)))));
-    var normal_4 : vec3<f32> = occlude_exact_cross(ab_0, bc_0, zero_13);
+    var _S112 : vec3<u32> = vec3<u32>(zero_16);
+    var ab_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((b_6 - a_6))) ^ (_S112)))));
+    var bc_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((c_5 - b_6))) ^ (_S112)))));
+    var ca_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((a_6 - c_5))) ^ (_S112)))));
+    var normal_4 : vec3<f32> = occlude_exact_cross(ab_0, bc_0, zero_16);
     var area_2 : u32 = occlude_largest_bits(normal_4);
-    var normal_5 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((normal_4 * vec3<f32>(occlude_normalizer(area_2))))) ^ (_S117)))));
-    return (((((area_2 >= u32(8388608)) & (all((vec3<f32>(dot(cross(a_5, ab_0), normal_5), dot(cross(b_6, bc_0), normal_5), dot(cross(c_5, ca_0), normal_5)) > vec3<f32>(0.0f))))) & ((abs(dot(normal_5, a_5))) <= (tolerance_2 * length(normal_5)))) | (occlude_edge_near_zero(a_5, ab_0, tolerance_2))) | (occlude_edge_near_zero(b_6, bc_0, tolerance_2))) | (occlude_edge_near_zero(c_5, ca_0, tolerance_2));
+    var normal_5 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((normal_4 * vec3<f32>(occlude_normalizer(area_2))))) ^ (_S112)))));
+    return (((((area_2 >= u32(8388608)) & (all((vec3<f32>(dot(cross(a_6, ab_0), normal_5), dot(cross(b_6, bc_0), normal_5), dot(cross(c_5, ca_0), normal_5)) > vec3<f32>(0.0f))))) & ((abs(dot(normal_5, a_6))) <= (tolerance_2 * length(normal_5)))) | (occlude_edge_near_zero(a_6, ab_0, tolerance_2))) | (occlude_edge_near_zero(b_6, bc_0, tolerance_2))) | (occlude_edge_near_zero(c_5, ca_0, tolerance_2));
 }
 
-fn occlude_touches_end( shear_14 : OccludeShear,  a_6 : vec3<f32>,  b_7 : vec3<f32>,  c_6 : vec3<f32>,  displacement_2 : f32) -> bool
+fn occlude_touches_end( shear_14 : OccludeShear,  a_7 : vec3<f32>,  b_7 : vec3<f32>,  c_6 : vec3<f32>,  displacement_2 : f32) -> bool
 {
-    var reach_2 : f32 = (bitcast<f32>((max(max(occlude_largest_bits(a_6), occlude_largest_bits(b_7)), occlude_largest_bits(c_6)))));
+    var reach_2 : f32 = (bitcast<f32>((max(max(occlude_largest_bits(a_7), occlude_largest_bits(b_7)), occlude_largest_bits(c_6)))));
     var tolerance_3 : f32 = 3.0f * (occlude_gamma(u32(16)) * reach_2 + occlude_gamma(u32(4)) * ((bitcast<f32>((occlude_largest_bits(shear_14.offset_0)))) + reach_2) + displacement_2 * abs(shear_14.scale_0));
-    var _S118 : f32 = occlude_normalizer((bitcast<u32>((reach_2 + tolerance_3))));
-    var _S119 : f32 = a_6.z;
-    var _S120 : f32 = b_7.z;
-    var _S121 : f32 = c_6.z;
+    var _S113 : f32 = occlude_normalizer((bitcast<u32>((reach_2 + tolerance_3))));
+    var _S114 : f32 = a_7.z;
+    var _S115 : f32 = b_7.z;
+    var _S116 : f32 = c_6.z;
     var ends_0 : u32;
-    if((min(min(_S119, _S120), _S121) - tolerance_3) <= (shear_14.near_0))
+    if((min(min(_S114, _S115), _S116) - tolerance_3) <= (shear_14.near_0))
     {
         ends_0 = u32(1);
     }
@@ -1676,18 +1791,18 @@ fn occlude_touches_end( shear_14 : OccludeShear,  a_6 : vec3<f32>,  b_7 : vec3<f
     {
         ends_0 = u32(0);
     }
-    var _S122 : u32;
-    if((max(max(_S119, _S120), _S121) + tolerance_3) >= (shear_14.far_0))
+    var _S117 : u32;
+    if((max(max(_S114, _S115), _S116) + tolerance_3) >= (shear_14.far_0))
     {
-        _S122 = u32(2);
+        _S117 = u32(2);
     }
     else
     {
-        _S122 = u32(0);
+        _S117 = u32(0);
     }
-    var _S123 : u32 = (ends_0 | (_S122));
+    var _S118 : u32 = (ends_0 | (_S117));
     var touches_0 : bool = false;
-    ends_0 = _S123;
+    ends_0 = _S118;
     for(;;)
     {
         if((ends_0 != u32(0)) & (!touches_0))
@@ -1697,20 +1812,20 @@ fn occlude_touches_end( shear_14 : OccludeShear,  a_6 : vec3<f32>,  b_7 : vec3<f
         {
             break;
         }
-        var _S124 : f32;
+        var _S119 : f32;
         if(((ends_0 & (u32(1)))) != u32(0))
         {
-            _S124 = shear_14.near_0;
+            _S119 = shear_14.near_0;
         }
         else
         {
-            _S124 = shear_14.far_0;
+            _S119 = shear_14.far_0;
         }
-        var end_0 : vec3<f32> = vec3<f32>(0.0f, 0.0f, _S124);
-        var _S125 : vec3<f32> = vec3<f32>(_S118);
-        var _S126 : vec3<u32> = vec3<u32>(shear_14.zero_6);
+        var end_0 : vec3<f32> = vec3<f32>(0.0f, 0.0f, _S119);
+        var _S120 : vec3<f32> = vec3<f32>(_S113);
+        var _S121 : vec3<u32> = vec3<u32>(shear_14.zero_8);
         var ends_1 : u32 = (ends_0 & ((ends_0 - u32(1))));
-        touches_0 = occlude_triangle_near_zero((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((a_6 - end_0) * _S125))) ^ (_S126))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((b_7 - end_0) * _S125))) ^ (_S126))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((c_6 - end_0) * _S125))) ^ (_S126))))), (bitcast<f32>((((bitcast<u32>((tolerance_3 * _S118))) ^ ((shear_14.zero_6)))))), shear_14.zero_6);
+        touches_0 = occlude_triangle_near_zero((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((a_7 - end_0) * _S120))) ^ (_S121))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((b_7 - end_0) * _S120))) ^ (_S121))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((c_6 - end_0) * _S120))) ^ (_S121))))), (bitcast<f32>((((bitcast<u32>((tolerance_3 * _S113))) ^ ((shear_14.zero_8)))))), shear_14.zero_8);
         ends_0 = ends_1;
     }
     return touches_0;
@@ -1726,26 +1841,26 @@ fn occlude_visit_triangle( traversal_20 : ptr<function, OccludeTraversal>,  quad
     var action_0 : u32 = (policy_6 & (u32(3)));
     var counts_0 : bool = action_0 == u32(2);
     var as_solid_0 : bool = ((policy_6 & (u32(8)))) != u32(0);
-    var a_7 : vec3<f32>;
+    var a_8 : vec3<f32>;
     if(first_2)
     {
-        a_7 = quad_2.first_0;
+        a_8 = quad_2.first_0;
     }
     else
     {
-        a_7 = quad_2.second_0;
+        a_8 = quad_2.second_0;
     }
-    var _S127 : u32 = occlude_id_entry(quad_2.record_3, (*traversal_20).compact_0);
-    var _S128 : u32;
+    var _S122 : u32 = occlude_id_entry(quad_2.record_3, (*traversal_20).compact_0);
+    var _S123 : u32;
     if(first_2)
     {
-        _S128 = u32(0);
+        _S123 = u32(0);
     }
     else
     {
-        _S128 = u32(1);
+        _S123 = u32(1);
     }
-    var id_entry_3 : u32 = _S127 + _S128;
+    var id_entry_3 : u32 = _S122 + _S123;
     var filters_0 : bool = (!as_solid_0) & (occlude_has_cutouts((*traversal_20)));
     var primitive_6 : OccludePrimitive;
     if(counts_0)
@@ -1757,63 +1872,63 @@ fn occlude_visit_triangle( traversal_20 : ptr<function, OccludeTraversal>,  quad
         primitive_6.entry_0 = u32(0);
         primitive_6.cell_0 = u32(0);
     }
-    var _S129 : bool = action_0 == u32(1);
-    var _S130 : bool = (primitive_6.cell_0) != u32(0);
-    var needs_weights_0 : bool = (_S129 | filters_0) | _S130;
-    var hit_3 : bool;
-    var certain_0 : bool = occlude_fast_test((*traversal_20).shear_2, a_7, quad_2.b_2, quad_2.c_1, areas_3, &(hit_3));
-    var _S131 : vec3<f32> = vec3<f32>(0.0f);
+    var _S124 : bool = action_0 == u32(1);
+    var _S125 : bool = (primitive_6.cell_0) != u32(0);
+    var needs_weights_0 : bool = (_S124 | filters_0) | _S125;
+    var hit_2 : bool;
+    var _S126 : bool = occlude_fast_test((*traversal_20).shear_2, a_8, quad_2.b_2, quad_2.c_1, areas_3, &(hit_2));
+    var certain_0 : bool = _S126 & (action_0 != u32(1));
+    var _S127 : vec3<f32> = vec3<f32>(0.0f);
     var intersection_1 : OccludeIntersection;
     intersection_1.depth_2 = 0.0f;
-    intersection_1.weights_1 = _S131;
-    if((!certain_0) | (hit_3 & needs_weights_0))
+    intersection_1.weights_1 = _S127;
+    if((!certain_0) | (hit_2 & needs_weights_0))
     {
-        var _S132 : bool = occlude_exact_test((*traversal_20).shear_2, a_7, quad_2.b_2, quad_2.c_1, counts_0, &(intersection_1));
-        hit_3 = _S132;
-        if(_S132 & _S130)
+        var _S128 : bool = occlude_exact_test((*traversal_20).shear_2, a_8, quad_2.b_2, quad_2.c_1, counts_0, &(intersection_1));
+        hit_2 = _S128;
+        if(_S128 & _S125)
         {
-            hit_3 = occlude_counts_here((*traversal_20), primitive_6, quad_2, first_2, intersection_1.weights_1);
+            hit_2 = occlude_counts_here((*traversal_20), primitive_6, quad_2, first_2, intersection_1.weights_1);
         }
-        if(hit_3 & filters_0)
+        if(hit_2 & filters_0)
         {
-            hit_3 = occlude_passes_filters((*traversal_20), id_entry_3, intersection_1.weights_1);
+            hit_2 = occlude_passes_filters((*traversal_20), id_entry_3, intersection_1.weights_1);
         }
     }
-    if(hit_3 & (((policy_6 & (u32(4)))) != u32(0)))
+    if(hit_2 & (((policy_6 & (u32(4)))) != u32(0)))
     {
-        hit_3 = !occlude_touches_end((*traversal_20).shear_2, a_7, quad_2.b_2, quad_2.c_1, occlude_displacement((*traversal_20).scene_2));
+        hit_2 = !occlude_touches_end((*traversal_20).shear_2, a_8, quad_2.b_2, quad_2.c_1, occlude_displacement((*traversal_20).scene_2));
     }
-    if(hit_3 & counts_0)
+    if(hit_2 & counts_0)
     {
         if(as_solid_0 & ((((primitive_6.entry_0) & (u32(2147483648)))) != u32(0)))
         {
-            _S128 = u32(0);
+            _S123 = u32(0);
         }
         else
         {
-            _S128 = u32(1);
+            _S123 = u32(1);
         }
-        (*traversal_20).crossings_0 = (*traversal_20).crossings_0 + _S128;
+        (*traversal_20).crossings_0 = (*traversal_20).crossings_0 + _S123;
     }
     else
     {
-        if(hit_3 & _S129)
+        if(hit_2 & _S124)
         {
-            (*traversal_20).hit_0 = true;
+            (*traversal_20).has_closest_0 = true;
             (*traversal_20).shear_2.far_0 = intersection_1.depth_2;
             (*traversal_20).latest_0 = occlude_time_after((*traversal_20).slabs_1, intersection_1.depth_2);
             (*traversal_20).hit_instance_0 = (*traversal_20).instance_2;
             (*traversal_20).hit_mesh_0 = (*traversal_20).base_2;
-            (*traversal_20).hit_record_0 = quad_2.record_3.address_0;
+            (*traversal_20).hit_record_0 = quad_2.record_3.offset_1;
             (*traversal_20).id_entry_0 = id_entry_3;
             (*traversal_20).weights_0 = intersection_1.weights_1;
         }
         else
         {
-            if(hit_3)
+            if(hit_2)
             {
-                (*traversal_20).hit_0 = true;
-                occlude_stop_1(&((*traversal_20)));
+                occlude_stop_1(&((*traversal_20)), true);
             }
         }
     }
@@ -1824,7 +1939,7 @@ fn occlude_instanced_bvh_visit_quad( traversal_21 : ptr<function, OccludeTravers
 {
     var leaves_8 : OccludeLeaves = occlude_instanced_bvh_next_leaves((*traversal_21));
     var bit_1 : u32 = occlude_firstbithigh(leaves_8.waiting_0);
-    var zero_14 : u32 = (*traversal_21).shear_2.zero_6;
+    var zero_17 : u32 = (*traversal_21).shear_2.zero_8;
     var record_7 : OccludeRecord = occlude_record(leaves_8, bit_1 % u32(16), (*traversal_21).compact_0);
     var axes_6 : vec3<u32>;
     if((*traversal_21).instanced_0)
@@ -1835,11 +1950,11 @@ fn occlude_instanced_bvh_visit_quad( traversal_21 : ptr<function, OccludeTravers
     {
         axes_6 = (*traversal_21).axes_1;
     }
-    var vertices_3 : OccludeVertices = occlude_vertices((*traversal_21).base_2, (*traversal_21).compact_0, record_7, axes_6, zero_14);
+    var vertices_3 : OccludeVertices = occlude_vertices((*traversal_21).base_2, (*traversal_21).compact_0, record_7, axes_6, zero_17);
     var vertices_4 : OccludeVertices;
     if((*traversal_21).instanced_0)
     {
-        vertices_4 = occlude_to_world(vertices_3, occlude_transform_address((*traversal_21).scene_2, (*traversal_21).instance_2), (*traversal_21).axes_1, zero_14);
+        vertices_4 = occlude_to_world(vertices_3, occlude_transform_address((*traversal_21).scene_2, (*traversal_21).instance_2), (*traversal_21).axes_1, zero_17);
     }
     else
     {
@@ -1851,28 +1966,28 @@ fn occlude_instanced_bvh_visit_quad( traversal_21 : ptr<function, OccludeTravers
     var second_areas_0 : vec3<f32> = occlude_areas((*traversal_21).shear_2, quad_3.second_0, quad_3.b_2, quad_3.c_1);
     var first_3 : bool = (bit_1 < u32(16)) & (!occlude_outside(first_areas_0));
     var second_2 : bool = !occlude_outside(second_areas_0);
-    var _S133 : u32;
+    var _S129 : u32;
     if(first_3 & second_2)
     {
-        _S133 = u32(65537);
+        _S129 = u32(65537);
     }
     else
     {
-        _S133 = u32(1);
+        _S129 = u32(1);
     }
-    occlude_instanced_bvh_toggle_leaves(&((*traversal_21)), (_S133 << (bit_1)));
+    occlude_instanced_bvh_toggle_leaves(&((*traversal_21)), (_S129 << (bit_1)));
     if(first_3 | second_2)
     {
-        var _S134 : vec3<f32>;
+        var _S130 : vec3<f32>;
         if(first_3)
         {
-            _S134 = first_areas_0;
+            _S130 = first_areas_0;
         }
         else
         {
-            _S134 = second_areas_0;
+            _S130 = second_areas_0;
         }
-        occlude_visit_triangle(&((*traversal_21)), quad_3, first_3, _S134, policy_7);
+        occlude_visit_triangle(&((*traversal_21)), quad_3, first_3, _S130, policy_7);
     }
     return;
 }
@@ -1893,7 +2008,7 @@ fn occlude_instanced_bvh_leave_instance( traversal_22 : ptr<function, OccludeTra
     return;
 }
 
-fn occlude_instanced_bvh_iterate( stack : ptr<function, array<u32, i32(48)>>,  traversal_23 : ptr<function, OccludeTraversal>,  policy_8 : u32)
+fn occlude_instanced_bvh_iterate( stack : ptr<function, array<u32, i32(48)>>,  traversal_23 : ptr<function, OccludeTraversal>,  policy_8 : u32,  incoherent_0 : bool)
 {
     if((occlude_in_top_level((*traversal_23))) & (occlude_any_leaf((*traversal_23))))
     {
@@ -1930,7 +2045,7 @@ fn occlude_instanced_bvh_finish( stack : ptr<function, array<u32, i32(48)>>,  tr
         {
             break;
         }
-        occlude_instanced_bvh_iterate(stack, &((*traversal_24)), policy_9);
+        occlude_instanced_bvh_iterate(stack, &((*traversal_24)), policy_9, false);
     }
     return;
 }
@@ -1939,25 +2054,25 @@ fn occlude_instanced_bvh_traverse( base_8 : u32,  ray_15 : OccludeRay,  mask_3 :
 {
     var entries : array<u32, i32(48)>;
     let stack = &entries;
-    var _S135 : OccludeTraversal = occlude_instanced_bvh_begin(stack, base_8, ray_15, mask_3, policy_10, u32(0));
-    var traversal_25 : OccludeTraversal = _S135;
+    var _S131 : OccludeTraversal = occlude_instanced_bvh_begin(stack, base_8, ray_15, mask_3, policy_10, u32(0));
+    var traversal_25 : OccludeTraversal = _S131;
     occlude_instanced_bvh_finish(stack, &(traversal_25), policy_10);
     return traversal_25;
 }
 
-fn occlude_compact_bvh_set_ray( traversal_26 : ptr<function, OccludeTraversal>,  ray_16 : OccludeRay,  far_origin_4 : bool,  has_tmin_2 : bool,  largest_3 : f32,  zero_15 : u32)
+fn occlude_compact_bvh_set_ray( traversal_26 : ptr<function, OccludeTraversal>,  ray_16 : OccludeRay,  far_origin_4 : bool,  has_tmin_2 : bool,  largest_3 : f32,  zero_18 : u32)
 {
-    var shear_15 : OccludeShear = occlude_shear(ray_16, far_origin_4, zero_15);
-    var _S136 : f32;
+    var shear_15 : OccludeShear = occlude_shear(ray_16, far_origin_4, zero_18);
+    var _S132 : f32;
     if(has_tmin_2)
     {
-        _S136 = shear_15.near_0;
+        _S132 = shear_15.near_0;
     }
     else
     {
-        _S136 = 0.0f;
+        _S132 = 0.0f;
     }
-    shear_15.near_0 = _S136;
+    shear_15.near_0 = _S132;
     (*traversal_26).shear_2 = shear_15;
     (*traversal_26).slabs_1 = occlude_slabs(ray_16, shear_15, far_origin_4, has_tmin_2, largest_3);
     return;
@@ -1988,10 +2103,46 @@ fn occlude_compact_bvh_first_slot( siblings_4 : u32) -> u32
     return occlude_firstbithigh((siblings_4 & (u32(15))));
 }
 
-fn occlude_compact_bvh_nearest_slot( children_3 : u32,  enter_5 : vec4<f32>) -> u32
+fn occlude_compact_bvh_nearest_slot( children_3 : u32,  leave_5 : vec4<f32>) -> u32
 {
-    var keys_1 : vec4<u32> = ((((((((~vec4<u32>(children_3)) << (vec4<u32>(u32(31), u32(30), u32(29), u32(28))))) & (vec4<u32>(u32(2147483648))))) | ((((bitcast<vec4<u32>>((enter_5))) & (vec4<u32>(u32(4294967292)))))))) | (vec4<u32>(u32(0), u32(1), u32(2), u32(3))));
-    return ((min(min(keys_1.x, keys_1.y), min(keys_1.z, keys_1.w))) & (u32(3)));
+    var keys_1 : vec4<u32> = (bitcast<vec4<u32>>((leave_5))) * vec4<u32>(u32(4)) + vec4<u32>(u32(0), u32(1), u32(2), u32(3));
+    var x_7 : u32;
+    if(((children_3 & (u32(1)))) != u32(0))
+    {
+        x_7 = keys_1.x;
+    }
+    else
+    {
+        x_7 = u32(4294967295);
+    }
+    var y_6 : u32;
+    if(((children_3 & (u32(2)))) != u32(0))
+    {
+        y_6 = keys_1.y;
+    }
+    else
+    {
+        y_6 = u32(4294967295);
+    }
+    var z_6 : u32;
+    if(((children_3 & (u32(4)))) != u32(0))
+    {
+        z_6 = keys_1.z;
+    }
+    else
+    {
+        z_6 = u32(4294967295);
+    }
+    var w_1 : u32;
+    if(((children_3 & (u32(8)))) != u32(0))
+    {
+        w_1 = keys_1.w;
+    }
+    else
+    {
+        w_1 = u32(4294967295);
+    }
+    return ((min(min(min(x_7, y_6), z_6), w_1)) & (u32(3)));
 }
 
 fn occlude_compact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  traversal_29 : ptr<function, OccludeTraversal>,  policy_11 : u32,  widened_4 : bool,  oriented_2 : bool) -> OccludeLeaves
@@ -2007,56 +2158,46 @@ fn occlude_compact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  
     {
         slot_3 = occlude_compact_bvh_first_slot((*traversal_29).siblings_1);
     }
-    var rest_2 : u32 = (((*traversal_29).siblings_1) ^ (((u32(1) << (slot_3)))));
-    var link_3 : u32 = (((*traversal_29).siblings_1) >> (u32(4)));
-    var _S137 : u32 = (*traversal_29).base_2;
-    var node_5 : u32;
-    if(compact_7)
-    {
-        node_5 = link_3 + u32(4) * slot_3;
-    }
-    else
-    {
-        node_5 = (link_3 / u32(4) + slot_3) * u32(4);
-    }
-    var node_6 : u32 = _S137 + node_5;
+    var rest_4 : u32 = (((*traversal_29).siblings_1) ^ (((u32(1) << (slot_3)))));
+    var top_2 : u32;
     if(oriented_2)
     {
-        node_5 = (*traversal_29).base_2 + link_3 + u32(7) * slot_3;
+        top_2 = u32(7);
     }
     else
     {
-        node_5 = node_6;
+        top_2 = u32(4);
     }
-    var last_4 : vec4<u32> = occlude_load(node_5 + u32(3));
-    var _S138 : OccludeSlabs = (*traversal_29).slabs_1;
+    var node_3 : u32 = (*traversal_29).base_2 + (((((((*traversal_29).siblings_1) & (u32(4294967280)))) + ((top_2 << (u32(4)))) * slot_3) >> (u32(4))));
+    var last_4 : vec4<u32> = occlude_load(node_3 + u32(3));
+    var _S133 : OccludeSlabs = (*traversal_29).slabs_1;
     var slabs_10 : OccludeSlabs;
     if(oriented_2)
     {
-        slabs_10 = occlude_oriented_slabs((*traversal_29).shear_2, (*traversal_29).axes_1, node_5, (bitcast<f32>((last_4.y))));
+        slabs_10 = occlude_oriented_slabs((*traversal_29).shear_2, (*traversal_29).axes_1, node_3, (bitcast<f32>((last_4.y))));
     }
     else
     {
-        slabs_10 = _S138;
+        slabs_10 = _S133;
     }
-    var enter_6 : vec4<f32>;
-    var _S139 : vec4<u32> = occlude_load(node_5);
-    var _S140 : vec4<u32> = occlude_load(node_5 + u32(1));
-    var _S141 : vec4<u32> = occlude_load(node_5 + u32(2));
-    var _S142 : vec3<f32>;
+    var leave_6 : vec4<f32>;
+    var _S134 : vec4<u32> = occlude_load(node_3);
+    var _S135 : vec4<u32> = occlude_load(node_3 + u32(1));
+    var _S136 : vec4<u32> = occlude_load(node_3 + u32(2));
+    var _S137 : vec3<f32>;
     if(oriented_2)
     {
-        _S142 = slabs_10.start_0;
+        _S137 = slabs_10.start_0;
     }
     else
     {
-        _S142 = fma((bitcast<vec3<f32>>((last_4.xyz))), slabs_10.rate_0, slabs_10.start_0);
+        _S137 = fma((bitcast<vec3<f32>>((last_4.xyz))), slabs_10.rate_0, slabs_10.start_0);
     }
-    var hits_2 : u32 = occlude_intersect_boxes(slabs_10, _S139, _S140, _S141, _S142, widened_4, shortens_2 & (!oriented_2), (*traversal_29).latest_0, &(enter_6));
+    var hits_2 : u32 = occlude_intersect_boxes(slabs_10, _S134, _S135, _S136, _S137, widened_4, shortens_2 & (!oriented_2), (*traversal_29).latest_0, &(leave_6));
     (*traversal_29).node_count_0 = (*traversal_29).node_count_0 + u32(1);
     var leaves_10 : OccludeLeaves;
-    var _S143 : u32 = last_4.w;
-    leaves_10.link_0 = _S143;
+    var _S138 : u32 = last_4.w;
+    leaves_10.link_0 = _S138;
     if(compact_7)
     {
         slot_3 = ((last_4.x) & (u32(4095)));
@@ -2075,24 +2216,48 @@ fn occlude_compact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  
         slot_3 = hits_2;
     }
     leaves_10.waiting_0 = (slot_3 & ((leaves_10.present_0)));
-    if(occlude_any_slot(rest_2))
+    var has_rest_2 : bool = occlude_any_slot(rest_4);
+    if(has_rest_2)
     {
-        var _S144 : u32 = (*traversal_29).stack_top_0;
-        (*traversal_29).stack_top_0 = (*traversal_29).stack_top_0 + u32(1);
-        (*stack)[_S144] = rest_2;
+        top_2 = (*traversal_29).stack_top_0;
     }
-    var children_4 : u32 = (_S143 & (((hits_2 | (u32(4294967280))))));
+    else
+    {
+        top_2 = (*traversal_29).stack_top_0 - u32(1);
+    }
+    var rest_5 : u32;
+    if(has_rest_2)
+    {
+        (*stack)[top_2] = rest_4;
+        rest_5 = rest_4;
+    }
+    else
+    {
+        rest_5 = (*stack)[top_2];
+    }
+    var children_4 : u32 = (_S138 & (((hits_2 | (u32(4294967280))))));
     var descend_2 : bool = occlude_any_slot(children_4);
-    (*traversal_29).siblings_1 = children_4;
-    if(!descend_2)
+    if(descend_2)
     {
-        var _S145 : u32 = (*traversal_29).stack_top_0 - u32(1);
-        (*traversal_29).stack_top_0 = _S145;
-        (*traversal_29).siblings_1 = (*stack)[_S145];
+        slot_3 = children_4;
     }
+    else
+    {
+        slot_3 = rest_5;
+    }
+    (*traversal_29).siblings_1 = slot_3;
+    if(descend_2)
+    {
+        slot_3 = top_2 + u32(1);
+    }
+    else
+    {
+        slot_3 = top_2;
+    }
+    (*traversal_29).stack_top_0 = slot_3;
     if(shortens_2)
     {
-        var nearest_5 : u32 = occlude_compact_bvh_nearest_slot(children_4, enter_6);
+        var nearest_5 : u32 = occlude_compact_bvh_nearest_slot(children_4, leave_6);
         if(descend_2)
         {
             slot_3 = nearest_5;
@@ -2119,56 +2284,46 @@ fn occlude_compact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,
     {
         slot_4 = occlude_compact_bvh_first_slot((*traversal_30).siblings_1);
     }
-    var rest_3 : u32 = (((*traversal_30).siblings_1) ^ (((u32(1) << (slot_4)))));
-    var link_4 : u32 = (((*traversal_30).siblings_1) >> (u32(4)));
-    var _S146 : u32 = (*traversal_30).base_2;
-    var node_7 : u32;
-    if(compact_8)
-    {
-        node_7 = link_4 + u32(4) * slot_4;
-    }
-    else
-    {
-        node_7 = (link_4 / u32(4) + slot_4) * u32(4);
-    }
-    var node_8 : u32 = _S146 + node_7;
+    var rest_6 : u32 = (((*traversal_30).siblings_1) ^ (((u32(1) << (slot_4)))));
+    var top_3 : u32;
     if(oriented_3)
     {
-        node_7 = (*traversal_30).base_2 + link_4 + u32(7) * slot_4;
+        top_3 = u32(7);
     }
     else
     {
-        node_7 = node_8;
+        top_3 = u32(4);
     }
-    var last_5 : vec4<u32> = occlude_load(node_7 + u32(3));
-    var _S147 : OccludeSlabs = (*traversal_30).slabs_1;
+    var node_4 : u32 = (*traversal_30).base_2 + (((((((*traversal_30).siblings_1) & (u32(4294967280)))) + ((top_3 << (u32(4)))) * slot_4) >> (u32(4))));
+    var last_5 : vec4<u32> = occlude_load(node_4 + u32(3));
+    var _S139 : OccludeSlabs = (*traversal_30).slabs_1;
     var slabs_11 : OccludeSlabs;
     if(oriented_3)
     {
-        slabs_11 = occlude_oriented_slabs((*traversal_30).shear_2, (*traversal_30).axes_1, node_7, (bitcast<f32>((last_5.y))));
+        slabs_11 = occlude_oriented_slabs((*traversal_30).shear_2, (*traversal_30).axes_1, node_4, (bitcast<f32>((last_5.y))));
     }
     else
     {
-        slabs_11 = _S147;
+        slabs_11 = _S139;
     }
-    var enter_7 : vec4<f32>;
-    var _S148 : vec4<u32> = occlude_load(node_7);
-    var _S149 : vec4<u32> = occlude_load(node_7 + u32(1));
-    var _S150 : vec4<u32> = occlude_load(node_7 + u32(2));
-    var _S151 : vec3<f32>;
+    var leave_7 : vec4<f32>;
+    var _S140 : vec4<u32> = occlude_load(node_4);
+    var _S141 : vec4<u32> = occlude_load(node_4 + u32(1));
+    var _S142 : vec4<u32> = occlude_load(node_4 + u32(2));
+    var _S143 : vec3<f32>;
     if(oriented_3)
     {
-        _S151 = slabs_11.start_0;
+        _S143 = slabs_11.start_0;
     }
     else
     {
-        _S151 = fma((bitcast<vec3<f32>>((last_5.xyz))), slabs_11.rate_0, slabs_11.start_0);
+        _S143 = fma((bitcast<vec3<f32>>((last_5.xyz))), slabs_11.rate_0, slabs_11.start_0);
     }
-    var hits_3 : u32 = occlude_intersect_boxes(slabs_11, _S148, _S149, _S150, _S151, widened_5, shortens_3 & (!oriented_3), (*traversal_30).latest_0, &(enter_7));
+    var hits_3 : u32 = occlude_intersect_boxes(slabs_11, _S140, _S141, _S142, _S143, widened_5, shortens_3 & (!oriented_3), (*traversal_30).latest_0, &(leave_7));
     (*traversal_30).node_count_0 = (*traversal_30).node_count_0 + u32(1);
     var leaves_11 : OccludeLeaves;
-    var _S152 : u32 = last_5.w;
-    leaves_11.link_0 = _S152;
+    var _S144 : u32 = last_5.w;
+    leaves_11.link_0 = _S144;
     if(compact_8)
     {
         slot_4 = ((last_5.x) & (u32(4095)));
@@ -2187,24 +2342,48 @@ fn occlude_compact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,
         slot_4 = hits_3;
     }
     leaves_11.waiting_0 = (slot_4 & ((leaves_11.present_0)));
-    if(occlude_any_slot(rest_3))
+    var has_rest_3 : bool = occlude_any_slot(rest_6);
+    if(has_rest_3)
     {
-        var _S153 : u32 = (*traversal_30).stack_top_0;
-        (*traversal_30).stack_top_0 = (*traversal_30).stack_top_0 + u32(1);
-        (*stack)[_S153] = rest_3;
+        top_3 = (*traversal_30).stack_top_0;
     }
-    var children_5 : u32 = (_S152 & (((hits_3 | (u32(4294967280))))));
+    else
+    {
+        top_3 = (*traversal_30).stack_top_0 - u32(1);
+    }
+    var rest_7 : u32;
+    if(has_rest_3)
+    {
+        (*stack)[top_3] = rest_6;
+        rest_7 = rest_6;
+    }
+    else
+    {
+        rest_7 = (*stack)[top_3];
+    }
+    var children_5 : u32 = (_S144 & (((hits_3 | (u32(4294967280))))));
     var descend_3 : bool = occlude_any_slot(children_5);
-    (*traversal_30).siblings_1 = children_5;
-    if(!descend_3)
+    if(descend_3)
     {
-        var _S154 : u32 = (*traversal_30).stack_top_0 - u32(1);
-        (*traversal_30).stack_top_0 = _S154;
-        (*traversal_30).siblings_1 = (*stack)[_S154];
+        slot_4 = children_5;
     }
+    else
+    {
+        slot_4 = rest_7;
+    }
+    (*traversal_30).siblings_1 = slot_4;
+    if(descend_3)
+    {
+        slot_4 = top_3 + u32(1);
+    }
+    else
+    {
+        slot_4 = top_3;
+    }
+    (*traversal_30).stack_top_0 = slot_4;
     if(shortens_3)
     {
-        var nearest_6 : u32 = occlude_compact_bvh_nearest_slot(children_5, enter_7);
+        var nearest_6 : u32 = occlude_compact_bvh_nearest_slot(children_5, leave_7);
         if(descend_3)
         {
             slot_4 = nearest_6;
@@ -2240,37 +2419,38 @@ fn occlude_compact_bvh_descend_top_level( stack : ptr<function, array<u32, i32(2
 fn occlude_compact_bvh_begin( stack : ptr<function, array<u32, i32(24)>>,  base_11 : u32,  ray_17 : OccludeRay,  mask_4 : u32,  policy_14 : u32,  stack_base_5 : u32) -> OccludeTraversal
 {
     var header_2 : vec4<u32> = occlude_load(base_11);
-    var _S155 : vec3<f32> = vec3<f32>(0.0f);
-    var _S156 : OccludeShear = OccludeShear( u32(0), 0.0f, _S155, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
-    var _S157 : vec3<u32> = vec3<u32>(u32(0));
-    var _S158 : OccludeSlabs = OccludeSlabs( _S155, _S155, _S155, 0.0f, 0.0f, 0.0f );
-    var _S159 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
-    var _S160 : OccludeSuspended = OccludeSuspended( _S155, _S155, u32(0), u32(0), u32(0), u32(0) );
+    var _S145 : vec3<f32> = vec3<f32>(0.0f);
+    var _S146 : OccludeShear = OccludeShear( u32(0), 0.0f, _S145, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
+    var _S147 : vec3<u32> = vec3<u32>(u32(0));
+    var _S148 : OccludeSlabs = OccludeSlabs( _S145, _S145, _S145, 0.0f, 0.0f, 0.0f );
+    var _S149 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
+    var _S150 : OccludeSuspended = OccludeSuspended( _S145, _S145, u32(0), u32(0), u32(0), u32(0) );
     var traversal_32 : OccludeTraversal;
     traversal_32.scene_2 = u32(0);
     traversal_32.base_2 = u32(0);
     traversal_32.compact_0 = false;
     traversal_32.instanced_0 = false;
     traversal_32.iterations_left_0 = u32(0);
-    traversal_32.shear_2 = _S156;
-    traversal_32.axes_1 = _S157;
-    traversal_32.slabs_1 = _S158;
+    traversal_32.shear_2 = _S146;
+    traversal_32.axes_1 = _S147;
+    traversal_32.slabs_1 = _S148;
     traversal_32.mask_0 = u32(0);
     traversal_32.siblings_1 = u32(0);
     traversal_32.stack_top_0 = u32(0);
-    traversal_32.earlier_1 = _S159;
-    traversal_32.later_1 = _S159;
+    traversal_32.earlier_1 = _S149;
+    traversal_32.later_1 = _S149;
     traversal_32.instance_2 = u32(0);
-    traversal_32.top_level_0 = _S160;
-    traversal_32.hit_0 = false;
+    traversal_32.top_level_0 = _S150;
     traversal_32.crossings_0 = u32(0);
+    traversal_32.has_closest_0 = false;
+    traversal_32.speed_4 = u32(0);
     traversal_32.nearest_1 = u32(0);
     traversal_32.latest_0 = 0.0f;
     traversal_32.hit_instance_0 = u32(0);
     traversal_32.hit_mesh_0 = u32(0);
     traversal_32.hit_record_0 = u32(0);
     traversal_32.id_entry_0 = u32(0);
-    traversal_32.weights_0 = _S155;
+    traversal_32.weights_0 = _S145;
     traversal_32.node_count_0 = u32(0);
     traversal_32.quad_count_0 = u32(0);
     traversal_32.scene_2 = base_11;
@@ -2278,58 +2458,59 @@ fn occlude_compact_bvh_begin( stack : ptr<function, array<u32, i32(24)>>,  base_
     traversal_32.instanced_0 = false;
     traversal_32.instance_2 = u32(0);
     traversal_32.mask_0 = mask_4;
-    var _S161 : u32 = header_2.x;
-    var _S162 : u32;
+    var _S151 : u32 = header_2.x;
+    var _S152 : u32;
     if(false)
     {
-        _S162 = u32(213975050);
+        _S152 = u32(213975050);
     }
     else
     {
         if(traversal_32.compact_0)
         {
-            _S162 = u32(213975049);
+            _S152 = u32(213975049);
         }
         else
         {
-            _S162 = u32(213975048);
+            _S152 = u32(213975048);
         }
     }
-    if((_S161 == _S162) & ((!occlude_needs_ids(policy_14)) | ((header_2.w) != u32(0))))
+    if((_S151 == _S152) & ((!occlude_needs_ids(policy_14)) | ((header_2.w) != u32(0))))
     {
-        _S162 = header_2.y;
+        _S152 = header_2.y;
     }
     else
     {
-        _S162 = u32(0);
+        _S152 = u32(0);
     }
-    traversal_32.iterations_left_0 = _S162;
+    traversal_32.iterations_left_0 = _S152;
     if((((policy_14 & (u32(8)))) != u32(0)) & ((occlude_load(base_11 + u32(1) + u32(1)).w) != u32(0)))
     {
         traversal_32.iterations_left_0 = u32(0);
     }
-    var _S163 : u32 = header_2.z;
-    var zero_16 : u32 = (_S163 >> (u32(31)));
-    var _S164 : OccludeRay = occlude_pinned(ray_17, zero_16);
-    var _S165 : bool = occlude_far_origin(_S164);
-    if((_S165 | (occlude_needs_rescaling(_S164))) | ((bitcast<i32>((_S164.tmin))) > i32(0)))
+    var _S153 : u32 = header_2.z;
+    var zero_19 : u32 = (_S153 >> (u32(31)));
+    var _S154 : OccludeRay = occlude_pinned(ray_17, zero_19);
+    var _S155 : bool = occlude_far_origin(_S154);
+    if((_S155 | (occlude_needs_rescaling(_S154))) | ((bitcast<i32>((_S154.tmin))) > i32(0)))
     {
-        occlude_compact_bvh_set_ray(&(traversal_32), occlude_rescaled(_S164), _S165, true, (bitcast<f32>((_S163))), zero_16);
+        occlude_compact_bvh_set_ray(&(traversal_32), occlude_rescaled(_S154), _S155, true, (bitcast<f32>((_S153))), zero_19);
     }
     else
     {
-        occlude_compact_bvh_set_ray(&(traversal_32), _S164, false, false, (bitcast<f32>((_S163))), zero_16);
+        occlude_compact_bvh_set_ray(&(traversal_32), _S154, false, false, (bitcast<f32>((_S153))), zero_19);
     }
     traversal_32.axes_1 = occlude_permutation(traversal_32.shear_2.axis_1);
     traversal_32.top_level_0.rate_1 = traversal_32.slabs_1.rate_0;
     traversal_32.top_level_0.start_1 = traversal_32.slabs_1.start_0;
     traversal_32.latest_0 = 1.0f;
+    traversal_32.speed_4 = occlude_largest_bits(_S154.direction);
     occlude_compact_bvh_push_root(stack, &(traversal_32), base_11, stack_base_5);
     var leaves_13 : OccludeLeaves = occlude_compact_bvh_visit_node(stack, &(traversal_32), policy_14, false, false);
     traversal_32.later_1 = leaves_13;
-    if((!occlude_traceable(_S164)) | (mask_4 == u32(0)))
+    if((!occlude_traceable(_S154)) | (mask_4 == u32(0)))
     {
-        occlude_stop(&(traversal_32));
+        occlude_stop(&(traversal_32), false);
     }
     if((traversal_32.instanced_0) & ((traversal_32.iterations_left_0) != u32(0)))
     {
@@ -2379,10 +2560,10 @@ fn occlude_compact_bvh_enter_instance( stack : ptr<function, array<u32, i32(24)>
     (*traversal_35).earlier_1.waiting_0 = u32(0);
     (*traversal_35).later_1.waiting_0 = u32(0);
     (*traversal_35).instance_2 = last_6.z;
-    var _S166 : u32 = last_6.w;
-    var _S167 : OccludeSlabs = (*traversal_35).slabs_1;
-    occlude_to_object_space(&(_S167), (*traversal_35).shear_2, (*traversal_35).axes_1, leaf_2, _S166);
-    (*traversal_35).slabs_1 = _S167;
+    var _S156 : u32 = last_6.w;
+    var _S157 : OccludeSlabs = (*traversal_35).slabs_1;
+    occlude_to_object_space(&(_S157), (*traversal_35).shear_2, (*traversal_35).axes_1, leaf_2, _S156);
+    (*traversal_35).slabs_1 = _S157;
     occlude_compact_bvh_push_root_1(stack, &((*traversal_35)), (*traversal_35).scene_2 + last_6.x, (*traversal_35).stack_top_0);
     if((((last_6.y) & (((*traversal_35).mask_0)))) == u32(0))
     {
@@ -2422,7 +2603,7 @@ fn occlude_compact_bvh_visit_quad( traversal_37 : ptr<function, OccludeTraversal
 {
     var leaves_17 : OccludeLeaves = occlude_compact_bvh_next_leaves((*traversal_37));
     var bit_2 : u32 = occlude_firstbithigh(leaves_17.waiting_0);
-    var zero_17 : u32 = (*traversal_37).shear_2.zero_6;
+    var zero_20 : u32 = (*traversal_37).shear_2.zero_8;
     var record_8 : OccludeRecord = occlude_record(leaves_17, bit_2 % u32(16), (*traversal_37).compact_0);
     var axes_7 : vec3<u32>;
     if((*traversal_37).instanced_0)
@@ -2433,11 +2614,11 @@ fn occlude_compact_bvh_visit_quad( traversal_37 : ptr<function, OccludeTraversal
     {
         axes_7 = (*traversal_37).axes_1;
     }
-    var vertices_5 : OccludeVertices = occlude_vertices((*traversal_37).base_2, (*traversal_37).compact_0, record_8, axes_7, zero_17);
+    var vertices_5 : OccludeVertices = occlude_vertices((*traversal_37).base_2, (*traversal_37).compact_0, record_8, axes_7, zero_20);
     var vertices_6 : OccludeVertices;
     if((*traversal_37).instanced_0)
     {
-        vertices_6 = occlude_to_world(vertices_5, occlude_transform_address((*traversal_37).scene_2, (*traversal_37).instance_2), (*traversal_37).axes_1, zero_17);
+        vertices_6 = occlude_to_world(vertices_5, occlude_transform_address((*traversal_37).scene_2, (*traversal_37).instance_2), (*traversal_37).axes_1, zero_20);
     }
     else
     {
@@ -2449,28 +2630,28 @@ fn occlude_compact_bvh_visit_quad( traversal_37 : ptr<function, OccludeTraversal
     var second_areas_1 : vec3<f32> = occlude_areas((*traversal_37).shear_2, quad_4.second_0, quad_4.b_2, quad_4.c_1);
     var first_4 : bool = (bit_2 < u32(16)) & (!occlude_outside(first_areas_1));
     var second_3 : bool = !occlude_outside(second_areas_1);
-    var _S168 : u32;
+    var _S158 : u32;
     if(first_4 & second_3)
     {
-        _S168 = u32(65537);
+        _S158 = u32(65537);
     }
     else
     {
-        _S168 = u32(1);
+        _S158 = u32(1);
     }
-    occlude_compact_bvh_toggle_leaves(&((*traversal_37)), (_S168 << (bit_2)));
+    occlude_compact_bvh_toggle_leaves(&((*traversal_37)), (_S158 << (bit_2)));
     if(first_4 | second_3)
     {
-        var _S169 : vec3<f32>;
+        var _S159 : vec3<f32>;
         if(first_4)
         {
-            _S169 = first_areas_1;
+            _S159 = first_areas_1;
         }
         else
         {
-            _S169 = second_areas_1;
+            _S159 = second_areas_1;
         }
-        occlude_visit_triangle(&((*traversal_37)), quad_4, first_4, _S169, policy_16);
+        occlude_visit_triangle(&((*traversal_37)), quad_4, first_4, _S159, policy_16);
     }
     return;
 }
@@ -2491,7 +2672,7 @@ fn occlude_compact_bvh_leave_instance( traversal_38 : ptr<function, OccludeTrave
     return;
 }
 
-fn occlude_compact_bvh_iterate( stack : ptr<function, array<u32, i32(24)>>,  traversal_39 : ptr<function, OccludeTraversal>,  policy_17 : u32)
+fn occlude_compact_bvh_iterate( stack : ptr<function, array<u32, i32(24)>>,  traversal_39 : ptr<function, OccludeTraversal>,  policy_17 : u32,  incoherent_1 : bool)
 {
     if((occlude_in_top_level((*traversal_39))) & (occlude_any_leaf((*traversal_39))))
     {
@@ -2499,6 +2680,10 @@ fn occlude_compact_bvh_iterate( stack : ptr<function, array<u32, i32(24)>>,  tra
     }
     occlude_compact_bvh_try_node(stack, &((*traversal_39)), policy_17, true);
     occlude_compact_bvh_try_node(stack, &((*traversal_39)), policy_17, false);
+    if(incoherent_1)
+    {
+        occlude_compact_bvh_try_node(stack, &((*traversal_39)), policy_17, true);
+    }
     if(((occlude_oriented_bit((*traversal_39))) != u32(0)) & (((*traversal_39).earlier_1.waiting_0) == u32(0)))
     {
         var leaves_18 : OccludeLeaves = occlude_compact_bvh_visit_node_1(stack, &((*traversal_39)), policy_17, true, true);
@@ -2527,7 +2712,7 @@ fn occlude_compact_bvh_finish( stack : ptr<function, array<u32, i32(24)>>,  trav
         {
             break;
         }
-        occlude_compact_bvh_iterate(stack, &((*traversal_40)), policy_18);
+        occlude_compact_bvh_iterate(stack, &((*traversal_40)), policy_18, false);
     }
     return;
 }
@@ -2536,25 +2721,25 @@ fn occlude_compact_bvh_traverse( base_12 : u32,  ray_18 : OccludeRay,  mask_5 : 
 {
     var entries : array<u32, i32(24)>;
     let stack = &entries;
-    var _S170 : OccludeTraversal = occlude_compact_bvh_begin(stack, base_12, ray_18, mask_5, policy_19, u32(0));
-    var traversal_41 : OccludeTraversal = _S170;
+    var _S160 : OccludeTraversal = occlude_compact_bvh_begin(stack, base_12, ray_18, mask_5, policy_19, u32(0));
+    var traversal_41 : OccludeTraversal = _S160;
     occlude_compact_bvh_finish(stack, &(traversal_41), policy_19);
     return traversal_41;
 }
 
-fn occlude_exact_bvh_set_ray( traversal_42 : ptr<function, OccludeTraversal>,  ray_19 : OccludeRay,  far_origin_5 : bool,  has_tmin_3 : bool,  largest_4 : f32,  zero_18 : u32)
+fn occlude_exact_bvh_set_ray( traversal_42 : ptr<function, OccludeTraversal>,  ray_19 : OccludeRay,  far_origin_5 : bool,  has_tmin_3 : bool,  largest_4 : f32,  zero_21 : u32)
 {
-    var shear_16 : OccludeShear = occlude_shear(ray_19, far_origin_5, zero_18);
-    var _S171 : f32;
+    var shear_16 : OccludeShear = occlude_shear(ray_19, far_origin_5, zero_21);
+    var _S161 : f32;
     if(has_tmin_3)
     {
-        _S171 = shear_16.near_0;
+        _S161 = shear_16.near_0;
     }
     else
     {
-        _S171 = 0.0f;
+        _S161 = 0.0f;
     }
-    shear_16.near_0 = _S171;
+    shear_16.near_0 = _S161;
     (*traversal_42).shear_2 = shear_16;
     (*traversal_42).slabs_1 = occlude_slabs(ray_19, shear_16, far_origin_5, has_tmin_3, largest_4);
     return;
@@ -2585,10 +2770,46 @@ fn occlude_exact_bvh_first_slot( siblings_5 : u32) -> u32
     return occlude_firstbithigh((siblings_5 & (u32(15))));
 }
 
-fn occlude_exact_bvh_nearest_slot( children_6 : u32,  enter_8 : vec4<f32>) -> u32
+fn occlude_exact_bvh_nearest_slot( children_6 : u32,  leave_8 : vec4<f32>) -> u32
 {
-    var keys_2 : vec4<u32> = ((((((((~vec4<u32>(children_6)) << (vec4<u32>(u32(31), u32(30), u32(29), u32(28))))) & (vec4<u32>(u32(2147483648))))) | ((((bitcast<vec4<u32>>((enter_8))) & (vec4<u32>(u32(4294967292)))))))) | (vec4<u32>(u32(0), u32(1), u32(2), u32(3))));
-    return ((min(min(keys_2.x, keys_2.y), min(keys_2.z, keys_2.w))) & (u32(3)));
+    var keys_2 : vec4<u32> = (bitcast<vec4<u32>>((leave_8))) * vec4<u32>(u32(4)) + vec4<u32>(u32(0), u32(1), u32(2), u32(3));
+    var x_8 : u32;
+    if(((children_6 & (u32(1)))) != u32(0))
+    {
+        x_8 = keys_2.x;
+    }
+    else
+    {
+        x_8 = u32(4294967295);
+    }
+    var y_7 : u32;
+    if(((children_6 & (u32(2)))) != u32(0))
+    {
+        y_7 = keys_2.y;
+    }
+    else
+    {
+        y_7 = u32(4294967295);
+    }
+    var z_7 : u32;
+    if(((children_6 & (u32(4)))) != u32(0))
+    {
+        z_7 = keys_2.z;
+    }
+    else
+    {
+        z_7 = u32(4294967295);
+    }
+    var w_2 : u32;
+    if(((children_6 & (u32(8)))) != u32(0))
+    {
+        w_2 = keys_2.w;
+    }
+    else
+    {
+        w_2 = u32(4294967295);
+    }
+    return ((min(min(min(x_8, y_7), z_7), w_2)) & (u32(3)));
 }
 
 fn occlude_exact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  traversal_45 : ptr<function, OccludeTraversal>,  policy_20 : u32,  widened_6 : bool,  oriented_4 : bool) -> OccludeLeaves
@@ -2604,56 +2825,46 @@ fn occlude_exact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  tr
     {
         slot_6 = occlude_exact_bvh_first_slot((*traversal_45).siblings_1);
     }
-    var rest_4 : u32 = (((*traversal_45).siblings_1) ^ (((u32(1) << (slot_6)))));
-    var link_5 : u32 = (((*traversal_45).siblings_1) >> (u32(4)));
-    var _S172 : u32 = (*traversal_45).base_2;
-    var node_9 : u32;
-    if(compact_9)
-    {
-        node_9 = link_5 + u32(4) * slot_6;
-    }
-    else
-    {
-        node_9 = (link_5 / u32(4) + slot_6) * u32(4);
-    }
-    var node_10 : u32 = _S172 + node_9;
+    var rest_8 : u32 = (((*traversal_45).siblings_1) ^ (((u32(1) << (slot_6)))));
+    var top_4 : u32;
     if(oriented_4)
     {
-        node_9 = (*traversal_45).base_2 + link_5 + u32(7) * slot_6;
+        top_4 = u32(7);
     }
     else
     {
-        node_9 = node_10;
+        top_4 = u32(4);
     }
-    var last_7 : vec4<u32> = occlude_load(node_9 + u32(3));
-    var _S173 : OccludeSlabs = (*traversal_45).slabs_1;
+    var node_5 : u32 = (*traversal_45).base_2 + (((((((*traversal_45).siblings_1) & (u32(4294967280)))) + ((top_4 << (u32(4)))) * slot_6) >> (u32(4))));
+    var last_7 : vec4<u32> = occlude_load(node_5 + u32(3));
+    var _S162 : OccludeSlabs = (*traversal_45).slabs_1;
     var slabs_12 : OccludeSlabs;
     if(oriented_4)
     {
-        slabs_12 = occlude_oriented_slabs((*traversal_45).shear_2, (*traversal_45).axes_1, node_9, (bitcast<f32>((last_7.y))));
+        slabs_12 = occlude_oriented_slabs((*traversal_45).shear_2, (*traversal_45).axes_1, node_5, (bitcast<f32>((last_7.y))));
     }
     else
     {
-        slabs_12 = _S173;
+        slabs_12 = _S162;
     }
-    var enter_9 : vec4<f32>;
-    var _S174 : vec4<u32> = occlude_load(node_9);
-    var _S175 : vec4<u32> = occlude_load(node_9 + u32(1));
-    var _S176 : vec4<u32> = occlude_load(node_9 + u32(2));
-    var _S177 : vec3<f32>;
+    var leave_9 : vec4<f32>;
+    var _S163 : vec4<u32> = occlude_load(node_5);
+    var _S164 : vec4<u32> = occlude_load(node_5 + u32(1));
+    var _S165 : vec4<u32> = occlude_load(node_5 + u32(2));
+    var _S166 : vec3<f32>;
     if(oriented_4)
     {
-        _S177 = slabs_12.start_0;
+        _S166 = slabs_12.start_0;
     }
     else
     {
-        _S177 = fma((bitcast<vec3<f32>>((last_7.xyz))), slabs_12.rate_0, slabs_12.start_0);
+        _S166 = fma((bitcast<vec3<f32>>((last_7.xyz))), slabs_12.rate_0, slabs_12.start_0);
     }
-    var hits_4 : u32 = occlude_intersect_boxes(slabs_12, _S174, _S175, _S176, _S177, widened_6, shortens_4 & (!oriented_4), (*traversal_45).latest_0, &(enter_9));
+    var hits_4 : u32 = occlude_intersect_boxes(slabs_12, _S163, _S164, _S165, _S166, widened_6, shortens_4 & (!oriented_4), (*traversal_45).latest_0, &(leave_9));
     (*traversal_45).node_count_0 = (*traversal_45).node_count_0 + u32(1);
     var leaves_19 : OccludeLeaves;
-    var _S178 : u32 = last_7.w;
-    leaves_19.link_0 = _S178;
+    var _S167 : u32 = last_7.w;
+    leaves_19.link_0 = _S167;
     if(compact_9)
     {
         slot_6 = ((last_7.x) & (u32(4095)));
@@ -2672,24 +2883,48 @@ fn occlude_exact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  tr
         slot_6 = hits_4;
     }
     leaves_19.waiting_0 = (slot_6 & ((leaves_19.present_0)));
-    if(occlude_any_slot(rest_4))
+    var has_rest_4 : bool = occlude_any_slot(rest_8);
+    if(has_rest_4)
     {
-        var _S179 : u32 = (*traversal_45).stack_top_0;
-        (*traversal_45).stack_top_0 = (*traversal_45).stack_top_0 + u32(1);
-        (*stack)[_S179] = rest_4;
+        top_4 = (*traversal_45).stack_top_0;
     }
-    var children_7 : u32 = (_S178 & (((hits_4 | (u32(4294967280))))));
+    else
+    {
+        top_4 = (*traversal_45).stack_top_0 - u32(1);
+    }
+    var rest_9 : u32;
+    if(has_rest_4)
+    {
+        (*stack)[top_4] = rest_8;
+        rest_9 = rest_8;
+    }
+    else
+    {
+        rest_9 = (*stack)[top_4];
+    }
+    var children_7 : u32 = (_S167 & (((hits_4 | (u32(4294967280))))));
     var descend_4 : bool = occlude_any_slot(children_7);
-    (*traversal_45).siblings_1 = children_7;
-    if(!descend_4)
+    if(descend_4)
     {
-        var _S180 : u32 = (*traversal_45).stack_top_0 - u32(1);
-        (*traversal_45).stack_top_0 = _S180;
-        (*traversal_45).siblings_1 = (*stack)[_S180];
+        slot_6 = children_7;
     }
+    else
+    {
+        slot_6 = rest_9;
+    }
+    (*traversal_45).siblings_1 = slot_6;
+    if(descend_4)
+    {
+        slot_6 = top_4 + u32(1);
+    }
+    else
+    {
+        slot_6 = top_4;
+    }
+    (*traversal_45).stack_top_0 = slot_6;
     if(shortens_4)
     {
-        var nearest_7 : u32 = occlude_exact_bvh_nearest_slot(children_7, enter_9);
+        var nearest_7 : u32 = occlude_exact_bvh_nearest_slot(children_7, leave_9);
         if(descend_4)
         {
             slot_6 = nearest_7;
@@ -2716,56 +2951,46 @@ fn occlude_exact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,  
     {
         slot_7 = occlude_exact_bvh_first_slot((*traversal_46).siblings_1);
     }
-    var rest_5 : u32 = (((*traversal_46).siblings_1) ^ (((u32(1) << (slot_7)))));
-    var link_6 : u32 = (((*traversal_46).siblings_1) >> (u32(4)));
-    var _S181 : u32 = (*traversal_46).base_2;
-    var node_11 : u32;
-    if(compact_10)
-    {
-        node_11 = link_6 + u32(4) * slot_7;
-    }
-    else
-    {
-        node_11 = (link_6 / u32(4) + slot_7) * u32(4);
-    }
-    var node_12 : u32 = _S181 + node_11;
+    var rest_10 : u32 = (((*traversal_46).siblings_1) ^ (((u32(1) << (slot_7)))));
+    var top_5 : u32;
     if(oriented_5)
     {
-        node_11 = (*traversal_46).base_2 + link_6 + u32(7) * slot_7;
+        top_5 = u32(7);
     }
     else
     {
-        node_11 = node_12;
+        top_5 = u32(4);
     }
-    var last_8 : vec4<u32> = occlude_load(node_11 + u32(3));
-    var _S182 : OccludeSlabs = (*traversal_46).slabs_1;
+    var node_6 : u32 = (*traversal_46).base_2 + (((((((*traversal_46).siblings_1) & (u32(4294967280)))) + ((top_5 << (u32(4)))) * slot_7) >> (u32(4))));
+    var last_8 : vec4<u32> = occlude_load(node_6 + u32(3));
+    var _S168 : OccludeSlabs = (*traversal_46).slabs_1;
     var slabs_13 : OccludeSlabs;
     if(oriented_5)
     {
-        slabs_13 = occlude_oriented_slabs((*traversal_46).shear_2, (*traversal_46).axes_1, node_11, (bitcast<f32>((last_8.y))));
+        slabs_13 = occlude_oriented_slabs((*traversal_46).shear_2, (*traversal_46).axes_1, node_6, (bitcast<f32>((last_8.y))));
     }
     else
     {
-        slabs_13 = _S182;
+        slabs_13 = _S168;
     }
-    var enter_10 : vec4<f32>;
-    var _S183 : vec4<u32> = occlude_load(node_11);
-    var _S184 : vec4<u32> = occlude_load(node_11 + u32(1));
-    var _S185 : vec4<u32> = occlude_load(node_11 + u32(2));
-    var _S186 : vec3<f32>;
+    var leave_10 : vec4<f32>;
+    var _S169 : vec4<u32> = occlude_load(node_6);
+    var _S170 : vec4<u32> = occlude_load(node_6 + u32(1));
+    var _S171 : vec4<u32> = occlude_load(node_6 + u32(2));
+    var _S172 : vec3<f32>;
     if(oriented_5)
     {
-        _S186 = slabs_13.start_0;
+        _S172 = slabs_13.start_0;
     }
     else
     {
-        _S186 = fma((bitcast<vec3<f32>>((last_8.xyz))), slabs_13.rate_0, slabs_13.start_0);
+        _S172 = fma((bitcast<vec3<f32>>((last_8.xyz))), slabs_13.rate_0, slabs_13.start_0);
     }
-    var hits_5 : u32 = occlude_intersect_boxes(slabs_13, _S183, _S184, _S185, _S186, widened_7, shortens_5 & (!oriented_5), (*traversal_46).latest_0, &(enter_10));
+    var hits_5 : u32 = occlude_intersect_boxes(slabs_13, _S169, _S170, _S171, _S172, widened_7, shortens_5 & (!oriented_5), (*traversal_46).latest_0, &(leave_10));
     (*traversal_46).node_count_0 = (*traversal_46).node_count_0 + u32(1);
     var leaves_20 : OccludeLeaves;
-    var _S187 : u32 = last_8.w;
-    leaves_20.link_0 = _S187;
+    var _S173 : u32 = last_8.w;
+    leaves_20.link_0 = _S173;
     if(compact_10)
     {
         slot_7 = ((last_8.x) & (u32(4095)));
@@ -2784,24 +3009,48 @@ fn occlude_exact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,  
         slot_7 = hits_5;
     }
     leaves_20.waiting_0 = (slot_7 & ((leaves_20.present_0)));
-    if(occlude_any_slot(rest_5))
+    var has_rest_5 : bool = occlude_any_slot(rest_10);
+    if(has_rest_5)
     {
-        var _S188 : u32 = (*traversal_46).stack_top_0;
-        (*traversal_46).stack_top_0 = (*traversal_46).stack_top_0 + u32(1);
-        (*stack)[_S188] = rest_5;
+        top_5 = (*traversal_46).stack_top_0;
     }
-    var children_8 : u32 = (_S187 & (((hits_5 | (u32(4294967280))))));
+    else
+    {
+        top_5 = (*traversal_46).stack_top_0 - u32(1);
+    }
+    var rest_11 : u32;
+    if(has_rest_5)
+    {
+        (*stack)[top_5] = rest_10;
+        rest_11 = rest_10;
+    }
+    else
+    {
+        rest_11 = (*stack)[top_5];
+    }
+    var children_8 : u32 = (_S173 & (((hits_5 | (u32(4294967280))))));
     var descend_5 : bool = occlude_any_slot(children_8);
-    (*traversal_46).siblings_1 = children_8;
-    if(!descend_5)
+    if(descend_5)
     {
-        var _S189 : u32 = (*traversal_46).stack_top_0 - u32(1);
-        (*traversal_46).stack_top_0 = _S189;
-        (*traversal_46).siblings_1 = (*stack)[_S189];
+        slot_7 = children_8;
     }
+    else
+    {
+        slot_7 = rest_11;
+    }
+    (*traversal_46).siblings_1 = slot_7;
+    if(descend_5)
+    {
+        slot_7 = top_5 + u32(1);
+    }
+    else
+    {
+        slot_7 = top_5;
+    }
+    (*traversal_46).stack_top_0 = slot_7;
     if(shortens_5)
     {
-        var nearest_8 : u32 = occlude_exact_bvh_nearest_slot(children_8, enter_10);
+        var nearest_8 : u32 = occlude_exact_bvh_nearest_slot(children_8, leave_10);
         if(descend_5)
         {
             slot_7 = nearest_8;
@@ -2837,37 +3086,38 @@ fn occlude_exact_bvh_descend_top_level( stack : ptr<function, array<u32, i32(24)
 fn occlude_exact_bvh_begin( stack : ptr<function, array<u32, i32(24)>>,  base_15 : u32,  ray_20 : OccludeRay,  mask_6 : u32,  policy_23 : u32,  stack_base_8 : u32) -> OccludeTraversal
 {
     var header_3 : vec4<u32> = occlude_load(base_15);
-    var _S190 : vec3<f32> = vec3<f32>(0.0f);
-    var _S191 : OccludeShear = OccludeShear( u32(0), 0.0f, _S190, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
-    var _S192 : vec3<u32> = vec3<u32>(u32(0));
-    var _S193 : OccludeSlabs = OccludeSlabs( _S190, _S190, _S190, 0.0f, 0.0f, 0.0f );
-    var _S194 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
-    var _S195 : OccludeSuspended = OccludeSuspended( _S190, _S190, u32(0), u32(0), u32(0), u32(0) );
+    var _S174 : vec3<f32> = vec3<f32>(0.0f);
+    var _S175 : OccludeShear = OccludeShear( u32(0), 0.0f, _S174, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
+    var _S176 : vec3<u32> = vec3<u32>(u32(0));
+    var _S177 : OccludeSlabs = OccludeSlabs( _S174, _S174, _S174, 0.0f, 0.0f, 0.0f );
+    var _S178 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
+    var _S179 : OccludeSuspended = OccludeSuspended( _S174, _S174, u32(0), u32(0), u32(0), u32(0) );
     var traversal_48 : OccludeTraversal;
     traversal_48.scene_2 = u32(0);
     traversal_48.base_2 = u32(0);
     traversal_48.compact_0 = false;
     traversal_48.instanced_0 = false;
     traversal_48.iterations_left_0 = u32(0);
-    traversal_48.shear_2 = _S191;
-    traversal_48.axes_1 = _S192;
-    traversal_48.slabs_1 = _S193;
+    traversal_48.shear_2 = _S175;
+    traversal_48.axes_1 = _S176;
+    traversal_48.slabs_1 = _S177;
     traversal_48.mask_0 = u32(0);
     traversal_48.siblings_1 = u32(0);
     traversal_48.stack_top_0 = u32(0);
-    traversal_48.earlier_1 = _S194;
-    traversal_48.later_1 = _S194;
+    traversal_48.earlier_1 = _S178;
+    traversal_48.later_1 = _S178;
     traversal_48.instance_2 = u32(0);
-    traversal_48.top_level_0 = _S195;
-    traversal_48.hit_0 = false;
+    traversal_48.top_level_0 = _S179;
     traversal_48.crossings_0 = u32(0);
+    traversal_48.has_closest_0 = false;
+    traversal_48.speed_4 = u32(0);
     traversal_48.nearest_1 = u32(0);
     traversal_48.latest_0 = 0.0f;
     traversal_48.hit_instance_0 = u32(0);
     traversal_48.hit_mesh_0 = u32(0);
     traversal_48.hit_record_0 = u32(0);
     traversal_48.id_entry_0 = u32(0);
-    traversal_48.weights_0 = _S190;
+    traversal_48.weights_0 = _S174;
     traversal_48.node_count_0 = u32(0);
     traversal_48.quad_count_0 = u32(0);
     traversal_48.scene_2 = base_15;
@@ -2875,58 +3125,59 @@ fn occlude_exact_bvh_begin( stack : ptr<function, array<u32, i32(24)>>,  base_15
     traversal_48.instanced_0 = false;
     traversal_48.instance_2 = u32(0);
     traversal_48.mask_0 = mask_6;
-    var _S196 : u32 = header_3.x;
-    var _S197 : u32;
+    var _S180 : u32 = header_3.x;
+    var _S181 : u32;
     if(false)
     {
-        _S197 = u32(213975050);
+        _S181 = u32(213975050);
     }
     else
     {
         if(traversal_48.compact_0)
         {
-            _S197 = u32(213975049);
+            _S181 = u32(213975049);
         }
         else
         {
-            _S197 = u32(213975048);
+            _S181 = u32(213975048);
         }
     }
-    if((_S196 == _S197) & ((!occlude_needs_ids(policy_23)) | ((header_3.w) != u32(0))))
+    if((_S180 == _S181) & ((!occlude_needs_ids(policy_23)) | ((header_3.w) != u32(0))))
     {
-        _S197 = header_3.y;
+        _S181 = header_3.y;
     }
     else
     {
-        _S197 = u32(0);
+        _S181 = u32(0);
     }
-    traversal_48.iterations_left_0 = _S197;
+    traversal_48.iterations_left_0 = _S181;
     if((((policy_23 & (u32(8)))) != u32(0)) & ((occlude_load(base_15 + u32(1) + u32(1)).w) != u32(0)))
     {
         traversal_48.iterations_left_0 = u32(0);
     }
-    var _S198 : u32 = header_3.z;
-    var zero_19 : u32 = (_S198 >> (u32(31)));
-    var _S199 : OccludeRay = occlude_pinned(ray_20, zero_19);
-    var _S200 : bool = occlude_far_origin(_S199);
-    if((_S200 | (occlude_needs_rescaling(_S199))) | ((bitcast<i32>((_S199.tmin))) > i32(0)))
+    var _S182 : u32 = header_3.z;
+    var zero_22 : u32 = (_S182 >> (u32(31)));
+    var _S183 : OccludeRay = occlude_pinned(ray_20, zero_22);
+    var _S184 : bool = occlude_far_origin(_S183);
+    if((_S184 | (occlude_needs_rescaling(_S183))) | ((bitcast<i32>((_S183.tmin))) > i32(0)))
     {
-        occlude_exact_bvh_set_ray(&(traversal_48), occlude_rescaled(_S199), _S200, true, (bitcast<f32>((_S198))), zero_19);
+        occlude_exact_bvh_set_ray(&(traversal_48), occlude_rescaled(_S183), _S184, true, (bitcast<f32>((_S182))), zero_22);
     }
     else
     {
-        occlude_exact_bvh_set_ray(&(traversal_48), _S199, false, false, (bitcast<f32>((_S198))), zero_19);
+        occlude_exact_bvh_set_ray(&(traversal_48), _S183, false, false, (bitcast<f32>((_S182))), zero_22);
     }
     traversal_48.axes_1 = occlude_permutation(traversal_48.shear_2.axis_1);
     traversal_48.top_level_0.rate_1 = traversal_48.slabs_1.rate_0;
     traversal_48.top_level_0.start_1 = traversal_48.slabs_1.start_0;
     traversal_48.latest_0 = 1.0f;
+    traversal_48.speed_4 = occlude_largest_bits(_S183.direction);
     occlude_exact_bvh_push_root(stack, &(traversal_48), base_15, stack_base_8);
     var leaves_22 : OccludeLeaves = occlude_exact_bvh_visit_node(stack, &(traversal_48), policy_23, false, false);
     traversal_48.later_1 = leaves_22;
-    if((!occlude_traceable(_S199)) | (mask_6 == u32(0)))
+    if((!occlude_traceable(_S183)) | (mask_6 == u32(0)))
     {
-        occlude_stop(&(traversal_48));
+        occlude_stop(&(traversal_48), false);
     }
     if((traversal_48.instanced_0) & ((traversal_48.iterations_left_0) != u32(0)))
     {
@@ -2976,10 +3227,10 @@ fn occlude_exact_bvh_enter_instance( stack : ptr<function, array<u32, i32(24)>>,
     (*traversal_51).earlier_1.waiting_0 = u32(0);
     (*traversal_51).later_1.waiting_0 = u32(0);
     (*traversal_51).instance_2 = last_9.z;
-    var _S201 : u32 = last_9.w;
-    var _S202 : OccludeSlabs = (*traversal_51).slabs_1;
-    occlude_to_object_space(&(_S202), (*traversal_51).shear_2, (*traversal_51).axes_1, leaf_3, _S201);
-    (*traversal_51).slabs_1 = _S202;
+    var _S185 : u32 = last_9.w;
+    var _S186 : OccludeSlabs = (*traversal_51).slabs_1;
+    occlude_to_object_space(&(_S186), (*traversal_51).shear_2, (*traversal_51).axes_1, leaf_3, _S185);
+    (*traversal_51).slabs_1 = _S186;
     occlude_exact_bvh_push_root_1(stack, &((*traversal_51)), (*traversal_51).scene_2 + last_9.x, (*traversal_51).stack_top_0);
     if((((last_9.y) & (((*traversal_51).mask_0)))) == u32(0))
     {
@@ -3019,7 +3270,7 @@ fn occlude_exact_bvh_visit_quad( traversal_53 : ptr<function, OccludeTraversal>,
 {
     var leaves_26 : OccludeLeaves = occlude_exact_bvh_next_leaves((*traversal_53));
     var bit_3 : u32 = occlude_firstbithigh(leaves_26.waiting_0);
-    var zero_20 : u32 = (*traversal_53).shear_2.zero_6;
+    var zero_23 : u32 = (*traversal_53).shear_2.zero_8;
     var record_9 : OccludeRecord = occlude_record(leaves_26, bit_3 % u32(16), (*traversal_53).compact_0);
     var axes_8 : vec3<u32>;
     if((*traversal_53).instanced_0)
@@ -3030,11 +3281,11 @@ fn occlude_exact_bvh_visit_quad( traversal_53 : ptr<function, OccludeTraversal>,
     {
         axes_8 = (*traversal_53).axes_1;
     }
-    var vertices_7 : OccludeVertices = occlude_vertices((*traversal_53).base_2, (*traversal_53).compact_0, record_9, axes_8, zero_20);
+    var vertices_7 : OccludeVertices = occlude_vertices((*traversal_53).base_2, (*traversal_53).compact_0, record_9, axes_8, zero_23);
     var vertices_8 : OccludeVertices;
     if((*traversal_53).instanced_0)
     {
-        vertices_8 = occlude_to_world(vertices_7, occlude_transform_address((*traversal_53).scene_2, (*traversal_53).instance_2), (*traversal_53).axes_1, zero_20);
+        vertices_8 = occlude_to_world(vertices_7, occlude_transform_address((*traversal_53).scene_2, (*traversal_53).instance_2), (*traversal_53).axes_1, zero_23);
     }
     else
     {
@@ -3046,28 +3297,28 @@ fn occlude_exact_bvh_visit_quad( traversal_53 : ptr<function, OccludeTraversal>,
     var second_areas_2 : vec3<f32> = occlude_areas((*traversal_53).shear_2, quad_5.second_0, quad_5.b_2, quad_5.c_1);
     var first_5 : bool = (bit_3 < u32(16)) & (!occlude_outside(first_areas_2));
     var second_4 : bool = !occlude_outside(second_areas_2);
-    var _S203 : u32;
+    var _S187 : u32;
     if(first_5 & second_4)
     {
-        _S203 = u32(65537);
+        _S187 = u32(65537);
     }
     else
     {
-        _S203 = u32(1);
+        _S187 = u32(1);
     }
-    occlude_exact_bvh_toggle_leaves(&((*traversal_53)), (_S203 << (bit_3)));
+    occlude_exact_bvh_toggle_leaves(&((*traversal_53)), (_S187 << (bit_3)));
     if(first_5 | second_4)
     {
-        var _S204 : vec3<f32>;
+        var _S188 : vec3<f32>;
         if(first_5)
         {
-            _S204 = first_areas_2;
+            _S188 = first_areas_2;
         }
         else
         {
-            _S204 = second_areas_2;
+            _S188 = second_areas_2;
         }
-        occlude_visit_triangle(&((*traversal_53)), quad_5, first_5, _S204, policy_25);
+        occlude_visit_triangle(&((*traversal_53)), quad_5, first_5, _S188, policy_25);
     }
     return;
 }
@@ -3088,7 +3339,7 @@ fn occlude_exact_bvh_leave_instance( traversal_54 : ptr<function, OccludeTravers
     return;
 }
 
-fn occlude_exact_bvh_iterate( stack : ptr<function, array<u32, i32(24)>>,  traversal_55 : ptr<function, OccludeTraversal>,  policy_26 : u32)
+fn occlude_exact_bvh_iterate( stack : ptr<function, array<u32, i32(24)>>,  traversal_55 : ptr<function, OccludeTraversal>,  policy_26 : u32,  incoherent_2 : bool)
 {
     if((occlude_in_top_level((*traversal_55))) & (occlude_any_leaf((*traversal_55))))
     {
@@ -3096,6 +3347,10 @@ fn occlude_exact_bvh_iterate( stack : ptr<function, array<u32, i32(24)>>,  trave
     }
     occlude_exact_bvh_try_node(stack, &((*traversal_55)), policy_26, true);
     occlude_exact_bvh_try_node(stack, &((*traversal_55)), policy_26, false);
+    if(incoherent_2)
+    {
+        occlude_exact_bvh_try_node(stack, &((*traversal_55)), policy_26, true);
+    }
     if(((occlude_oriented_bit((*traversal_55))) != u32(0)) & (((*traversal_55).earlier_1.waiting_0) == u32(0)))
     {
         var leaves_27 : OccludeLeaves = occlude_exact_bvh_visit_node_1(stack, &((*traversal_55)), policy_26, true, true);
@@ -3124,7 +3379,7 @@ fn occlude_exact_bvh_finish( stack : ptr<function, array<u32, i32(24)>>,  traver
         {
             break;
         }
-        occlude_exact_bvh_iterate(stack, &((*traversal_56)), policy_27);
+        occlude_exact_bvh_iterate(stack, &((*traversal_56)), policy_27, false);
     }
     return;
 }
@@ -3133,8 +3388,8 @@ fn occlude_exact_bvh_traverse( base_16 : u32,  ray_21 : OccludeRay,  mask_7 : u3
 {
     var entries : array<u32, i32(24)>;
     let stack = &entries;
-    var _S205 : OccludeTraversal = occlude_exact_bvh_begin(stack, base_16, ray_21, mask_7, policy_28, u32(0));
-    var traversal_57 : OccludeTraversal = _S205;
+    var _S189 : OccludeTraversal = occlude_exact_bvh_begin(stack, base_16, ray_21, mask_7, policy_28, u32(0));
+    var traversal_57 : OccludeTraversal = _S189;
     occlude_exact_bvh_finish(stack, &(traversal_57), policy_28);
     return traversal_57;
 }
@@ -3152,118 +3407,132 @@ fn occlude_traverse( base_17 : u32,  ray_22 : OccludeRay,  mask_8 : u32,  policy
     }
     if(tag_0 == u32(213975050))
     {
-        var _S206 : OccludeTraversal = occlude_instanced_bvh_traverse(base_17, ray_22, mask_8, policy_29);
-        return _S206;
+        var _S190 : OccludeTraversal = occlude_instanced_bvh_traverse(base_17, ray_22, mask_8, policy_29);
+        return _S190;
     }
     if(tag_0 == u32(213975049))
     {
-        var _S207 : OccludeTraversal = occlude_compact_bvh_traverse(base_17, ray_22, mask_8, policy_29);
-        return _S207;
+        var _S191 : OccludeTraversal = occlude_compact_bvh_traverse(base_17, ray_22, mask_8, policy_29);
+        return _S191;
     }
-    var _S208 : OccludeTraversal = occlude_exact_bvh_traverse(base_17, ray_22, mask_8, policy_29);
-    return _S208;
+    var _S192 : OccludeTraversal = occlude_exact_bvh_traverse(base_17, ray_22, mask_8, policy_29);
+    return _S192;
 }
 
-fn occlude_exact_bvh_answer( traversal_58 : OccludeTraversal) -> u32
+fn occlude_has_hit( traversal_58 : OccludeTraversal) -> bool
 {
-    var _S209 : u32;
-    if(((traversal_58.iterations_left_0) != u32(0)) & (!occlude_has_work(traversal_58)))
+    return (traversal_58.has_closest_0) | ((traversal_58.siblings_1) == u32(32));
+}
+
+fn occlude_exact_bvh_answer( traversal_59 : OccludeTraversal) -> u32
+{
+    var _S193 : u32;
+    if(((traversal_59.iterations_left_0) != u32(0)) & (!occlude_has_work(traversal_59)))
     {
-        if(traversal_58.hit_0)
+        if(occlude_has_hit(traversal_59))
         {
-            _S209 = u32(1);
+            _S193 = u32(1);
         }
         else
         {
-            _S209 = u32(0);
+            _S193 = u32(0);
         }
     }
     else
     {
-        _S209 = u32(4294967294);
+        _S193 = u32(4294967294);
     }
-    return _S209;
+    return _S193;
 }
 
-fn occlude_answer( traversal_59 : OccludeTraversal) -> u32
+fn occlude_answer( traversal_60 : OccludeTraversal) -> u32
 {
-    return occlude_exact_bvh_answer(traversal_59);
+    return occlude_exact_bvh_answer(traversal_60);
 }
 
 fn occlude_query_masked( base_18 : u32,  ray_23 : OccludeRay,  mask_9 : u32) -> u32
 {
-    var _S210 : OccludeTraversal = occlude_traverse(base_18, ray_23, mask_9, u32(0));
-    return occlude_answer(_S210);
+    var _S194 : OccludeTraversal = occlude_traverse(base_18, ray_23, mask_9, u32(0));
+    return occlude_answer(_S194);
 }
 
 fn occlude_occluded_masked( base_19 : u32,  ray_24 : OccludeRay,  mask_10 : u32) -> bool
 {
-    var _S211 : u32 = occlude_query_masked(base_19, ray_24, mask_10);
-    return _S211 != u32(0);
+    var _S195 : u32 = occlude_query_masked(base_19, ray_24, mask_10);
+    return _S195 != u32(0);
 }
 
 fn occlude_query_between_masked( base_20 : u32,  ray_25 : OccludeRay,  mask_11 : u32) -> u32
 {
-    var _S212 : OccludeTraversal = occlude_traverse(base_20, ray_25, mask_11, u32(4));
-    return occlude_answer(_S212);
+    var _S196 : OccludeTraversal = occlude_traverse(base_20, ray_25, mask_11, u32(4));
+    return occlude_answer(_S196);
 }
 
-fn occlude_visible_masked( base_21 : u32,  a_8 : vec3<f32>,  b_8 : vec3<f32>,  mask_12 : u32) -> bool
+fn occlude_visible_masked( base_21 : u32,  a_9 : vec3<f32>,  b_8 : vec3<f32>,  mask_12 : u32) -> bool
 {
-    var _S213 : u32 = occlude_query_between_masked(base_21, OccludeRay_new(a_8, 0.0f, b_8 - a_8, 1.0f), mask_12);
-    return _S213 == u32(0);
+    var _S197 : u32 = occlude_query_between_masked(base_21, OccludeRay_new(a_9, 0.0f, b_8 - a_9, 1.0f), mask_12);
+    return _S197 == u32(0);
 }
 
-fn occlude_crossings( traversal_60 : OccludeTraversal) -> u32
+fn occlude_crossings( traversal_61 : OccludeTraversal) -> u32
 {
-    var _S214 : u32;
-    if((occlude_answer(traversal_60)) == u32(4294967294))
+    var _S198 : u32;
+    if((occlude_answer(traversal_61)) == u32(4294967294))
     {
-        _S214 = u32(4294967294);
+        _S198 = u32(4294967294);
     }
     else
     {
-        _S214 = traversal_60.crossings_0;
+        _S198 = traversal_61.crossings_0;
     }
-    return _S214;
+    return _S198;
 }
 
 fn occlude_count_masked( base_22 : u32,  ray_26 : OccludeRay,  mask_13 : u32) -> u32
 {
-    var _S215 : OccludeTraversal = occlude_traverse(base_22, ray_26, mask_13, u32(2));
-    return occlude_crossings(_S215);
+    var _S199 : OccludeTraversal = occlude_traverse(base_22, ray_26, mask_13, u32(2));
+    return occlude_crossings(_S199);
 }
 
-fn occlude_contains_masked( base_23 : u32,  position_2 : vec3<f32>,  mask_14 : u32) -> u32
+fn occlude_ray_above( position_2 : vec3<f32>) -> OccludeRay
 {
-    var _S216 : OccludeTraversal = occlude_traverse(base_23, OccludeRay_new(position_2, 0.0f, vec3<f32>(0.0f, 0.0f, 1.0f), occlude_pow2(i32(127))), mask_14, u32(10));
-    var crossings_1 : u32 = occlude_crossings(_S216);
-    var _S217 : u32;
+    return OccludeRay_new(position_2, 0.0f, vec3<f32>(0.0f, 0.0f, 1.0f), occlude_pow2(i32(127)));
+}
+
+fn occlude_parity( traversal_62 : OccludeTraversal) -> u32
+{
+    var crossings_1 : u32 = occlude_crossings(traversal_62);
+    var _S200 : u32;
     if(crossings_1 == u32(4294967294))
     {
-        _S217 = crossings_1;
+        _S200 = crossings_1;
     }
     else
     {
-        _S217 = (crossings_1 & (u32(1)));
+        _S200 = (crossings_1 & (u32(1)));
     }
-    return _S217;
+    return _S200;
 }
 
-fn occlude_hit_t( traversal_61 : OccludeTraversal,  ray_27 : OccludeRay) -> f32
+fn occlude_contains_masked( base_23 : u32,  position_3 : vec3<f32>,  mask_14 : u32) -> u32
 {
-    var speed_4 : u32 = occlude_largest_bits(ray_27.direction);
-    var normalizer_0 : f32 = occlude_normalizer(speed_4);
-    var scale_4 : f32 = abs(traversal_61.shear_2.scale_0);
-    var steps_0 : f32 = (bitcast<f32>((((bitcast<u32>((traversal_61.shear_2.far_0 / (bitcast<f32>((((bitcast<u32>(((bitcast<f32>((speed_4))) * normalizer_0))) ^ ((traversal_61.shear_2.zero_6))))))))) ^ ((traversal_61.shear_2.zero_6))))));
+    var _S201 : OccludeTraversal = occlude_traverse(base_23, occlude_ray_above(position_3), mask_14, u32(10));
+    return occlude_parity(_S201);
+}
+
+fn occlude_hit_t( traversal_63 : OccludeTraversal) -> f32
+{
+    var normalizer_0 : f32 = occlude_normalizer(traversal_63.speed_4);
+    var scale_4 : f32 = abs(traversal_63.shear_2.scale_0);
+    var steps_0 : f32 = (bitcast<f32>((((bitcast<u32>((traversal_63.shear_2.far_0 / (bitcast<f32>((((bitcast<u32>(((bitcast<f32>((traversal_63.speed_4))) * normalizer_0))) ^ ((traversal_63.shear_2.zero_8))))))))) ^ ((traversal_63.shear_2.zero_8))))));
     var t_0 : f32;
     if(normalizer_0 < 1.0f)
     {
-        t_0 = steps_0 * (bitcast<f32>((((bitcast<u32>((normalizer_0 / scale_4))) ^ ((traversal_61.shear_2.zero_6))))));
+        t_0 = steps_0 * (bitcast<f32>((((bitcast<u32>((normalizer_0 / scale_4))) ^ ((traversal_63.shear_2.zero_8))))));
     }
     else
     {
-        t_0 = (bitcast<f32>((((bitcast<u32>((steps_0 * normalizer_0))) ^ ((traversal_61.shear_2.zero_6)))))) / scale_4;
+        t_0 = (bitcast<f32>((((bitcast<u32>((steps_0 * normalizer_0))) ^ ((traversal_63.shear_2.zero_8)))))) / scale_4;
     }
     return t_0;
 }
@@ -3276,43 +3545,48 @@ struct OccludeHit
      instance : u32,
 };
 
-fn occlude_closest_masked( base_24 : u32,  ray_28 : OccludeRay,  mask_15 : u32) -> OccludeHit
+fn occlude_closest_hit( traversal_64 : OccludeTraversal) -> OccludeHit
 {
-    var traversal_62 : OccludeTraversal = occlude_traverse(base_24, ray_28, mask_15, u32(1));
-    var answer_0 : u32 = occlude_answer(traversal_62);
-    var _S218 : vec2<f32> = vec2<f32>(0.0f);
-    var hit_4 : OccludeHit;
-    hit_4.t = 0.0f;
-    hit_4.index = u32(0);
-    hit_4.barycentrics = _S218;
-    hit_4.instance = u32(0);
-    var _S219 : u32;
+    var answer_0 : u32 = occlude_answer(traversal_64);
+    var _S202 : vec2<f32> = vec2<f32>(0.0f);
+    var hit_3 : OccludeHit;
+    hit_3.t = 0.0f;
+    hit_3.index = u32(0);
+    hit_3.barycentrics = _S202;
+    hit_3.instance = u32(0);
+    var _S203 : u32;
     if(answer_0 == u32(0))
     {
-        _S219 = u32(4294967295);
+        _S203 = u32(4294967295);
     }
     else
     {
-        _S219 = u32(4294967294);
+        _S203 = u32(4294967294);
     }
-    hit_4.index = _S219;
+    hit_3.index = _S203;
     if(answer_0 == u32(1))
     {
-        if(traversal_62.instanced_0)
+        if(traversal_64.instanced_0)
         {
-            _S219 = traversal_62.hit_mesh_0;
+            _S203 = traversal_64.hit_mesh_0;
         }
         else
         {
-            _S219 = base_24;
+            _S203 = traversal_64.scene_2;
         }
-        var primitive_7 : OccludePrimitive = occlude_primitive(_S219, traversal_62.id_entry_0);
-        hit_4.t = occlude_hit_t(traversal_62, ray_28);
-        hit_4.index = occlude_triangle_index(primitive_7);
-        hit_4.barycentrics = occlude_barycentrics(primitive_7, traversal_62.weights_0);
-        hit_4.instance = traversal_62.hit_instance_0;
+        var primitive_7 : OccludePrimitive = occlude_primitive(_S203, traversal_64.id_entry_0);
+        hit_3.t = occlude_hit_t(traversal_64);
+        hit_3.index = occlude_triangle_index(primitive_7);
+        hit_3.barycentrics = occlude_barycentrics(primitive_7, traversal_64.weights_0);
+        hit_3.instance = traversal_64.hit_instance_0;
     }
-    return hit_4;
+    return hit_3;
+}
+
+fn occlude_closest_masked( base_24 : u32,  ray_27 : OccludeRay,  mask_15 : u32) -> OccludeHit
+{
+    var _S204 : OccludeTraversal = occlude_traverse(base_24, ray_27, mask_15, u32(1));
+    return occlude_closest_hit(_S204);
 }
 
 fn occlude_query( base_18 : u32,  ray_23 : OccludeRay) -> u32
@@ -3330,9 +3604,9 @@ fn occlude_query_between( base_20 : u32,  ray_25 : OccludeRay) -> u32
     return occlude_query_between_masked(base_20, ray_25, OCCLUDE_ALL_INSTANCES);
 }
 
-fn occlude_visible( base_21 : u32,  a_8 : vec3<f32>,  b_8 : vec3<f32>) -> bool
+fn occlude_visible( base_21 : u32,  a_9 : vec3<f32>,  b_8 : vec3<f32>) -> bool
 {
-    return occlude_visible_masked(base_21, a_8, b_8, OCCLUDE_ALL_INSTANCES);
+    return occlude_visible_masked(base_21, a_9, b_8, OCCLUDE_ALL_INSTANCES);
 }
 
 fn occlude_count( base_22 : u32,  ray_26 : OccludeRay) -> u32
@@ -3340,12 +3614,12 @@ fn occlude_count( base_22 : u32,  ray_26 : OccludeRay) -> u32
     return occlude_count_masked(base_22, ray_26, OCCLUDE_ALL_INSTANCES);
 }
 
-fn occlude_contains( base_23 : u32,  position_2 : vec3<f32>) -> u32
+fn occlude_contains( base_23 : u32,  position_3 : vec3<f32>) -> u32
 {
-    return occlude_contains_masked(base_23, position_2, OCCLUDE_ALL_INSTANCES);
+    return occlude_contains_masked(base_23, position_3, OCCLUDE_ALL_INSTANCES);
 }
 
-fn occlude_closest( base_24 : u32,  ray_28 : OccludeRay) -> OccludeHit
+fn occlude_closest( base_24 : u32,  ray_27 : OccludeRay) -> OccludeHit
 {
-    return occlude_closest_masked(base_24, ray_28, OCCLUDE_ALL_INSTANCES);
+    return occlude_closest_masked(base_24, ray_27, OCCLUDE_ALL_INSTANCES);
 }

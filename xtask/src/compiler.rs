@@ -76,7 +76,10 @@ impl Compiler {
             return Ok(spirv);
         }
         let mut spirv = self.run(program).with_context(|| format!("{self} on {}", program.name))?;
-        if program.defines.iter().any(|define| define == Program::WORK_STEALING) {
+        if program.has(Program::TRUST_MAD) {
+            spirv = spirv::with_precise_mads(&spirv);
+        }
+        if program.has(Program::WORK_STEALING) {
             spirv = spirv::with_maximal_reconvergence(&spirv);
         }
         let spirv = spirv::with_note(&spirv, &stamp);

@@ -89,8 +89,11 @@ fn compile(slang: &Slang, nvrtc: &Nvrtc, program: &Program) -> Result<String> {
 
 /// The least compute capability that runs a program, without its point.
 fn capability(program: &Program) -> u32 {
-    let steals = program.defines.iter().any(|define| define == Program::WORK_STEALING);
-    10 * if steals { WORK_STEALING_CAPABILITY } else { LEAST_CAPABILITY }
+    10 * if program.has(Program::WORK_STEALING) {
+        WORK_STEALING_CAPABILITY
+    } else {
+        LEAST_CAPABILITY
+    }
 }
 
 /// Assembles each committed file as the driver of an H100 would.

@@ -1,12 +1,18 @@
 //! Adding instructions to a compiled SPIR-V module.
 
+use std::collections::HashSet;
+use std::iter::successors;
+
 /// The opcodes that open a module, in the order in which they must come: capabilities,
 /// extensions, imports, the memory model, entry points and both kinds of execution mode.
 const PREAMBLE: [u32; 7] = [17, OP_EXTENSION, 11, 14, OP_ENTRY_POINT, OP_EXECUTION_MODE, 331];
 const OP_SOURCE_EXTENSION: u32 = 4;
 const OP_EXTENSION: u32 = 10;
+const OP_EXT_INST: u32 = 12;
 const OP_ENTRY_POINT: u32 = 15;
 const OP_EXECUTION_MODE: u32 = 16;
+const OP_DECORATE: u32 = 71;
+const NO_CONTRACTION: u32 = 42;
 
 /// Adds a note that drivers ignore.
 pub fn with_note(spirv: &[u8], note: &str) -> Vec<u8> {
@@ -23,14 +29,43 @@ pub fn with_maximal_reconvergence(spirv: &[u8]) -> Vec<u8> {
     insert(&spirv, end_of(&spirv, &PREAMBLE[..2]), OP_EXTENSION, &extension)
 }
 
+/// Makes each `mad` precise, so that it rounds alike wherever it stands. shaderc drops `precise` from one.
+pub fn with_precise_mads(spirv: &[u8]) -> Vec<u8> {
+    let annotations = instructions(spirv).find(|&(_, opcode)| opcode == OP_DECORATE);
+    let at = annotations.map_or(spirv.len(), |(at, _)| at);
+    imprecise_mads(spirv).into_iter().fold(spirv.to_vec(), |spirv, id| {
+        insert(&spirv, at, OP_DECORATE, [id, NO_CONTRACTION].map(u32::to_le_bytes).as_flattened())
+    })
+}
+
+/// The results of `mad`s that lack the decoration.
+fn imprecise_mads(spirv: &[u8]) -> Vec<u32> {
+    /// In GLSL.std.450, the only set of extended instructions that our programs import.
+    const FMA: u32 = 50;
+    let (mut precise, mut mads) = (HashSet::new(), Vec::new());
+    for (at, opcode) in instructions(spirv) {
+        let operand = |index: usize| word(spirv, at + 4 * (1 + index));
+        if opcode == OP_DECORATE && operand(1) == NO_CONTRACTION {
+            precise.insert(operand(0));
+        } else if opcode == OP_EXT_INST && operand(3) == FMA && !precise.contains(&operand(1)) {
+            mads.push(operand(1));
+        }
+    }
+    mads
+}
+
 /// The byte offset of the first instruction whose opcode is not among `opcodes`.
 fn end_of(spirv: &[u8], opcodes: &[u32]) -> usize {
+    let other = instructions(spirv).find(|(_, opcode)| !opcodes.contains(opcode));
+    other.map_or(spirv.len(), |(at, _)| at)
+}
+
+/// Each instruction's byte offset and opcode.
+fn instructions(spirv: &[u8]) -> impl Iterator<Item = (usize, u32)> {
     const HEADER_BYTES: usize = 20;
-    let mut at = HEADER_BYTES;
-    while opcodes.contains(&(word(spirv, at) & 0xffff)) {
-        at += 4 * (word(spirv, at) >> 16) as usize;
-    }
-    at
+    let next = |&at: &usize| Some(at + 4 * (word(spirv, at) >> 16) as usize);
+    successors(Some(HEADER_BYTES), move |at| next(at).filter(|&at| at < spirv.len()))
+        .map(|at| (at, word(spirv, at) & 0xffff))
 }
 
 fn word(spirv: &[u8], at: usize) -> u32 {
@@ -66,5 +101,16 @@ mod tests {
             stealing += usize::from(uses);
         }
         assert!(stealing > 0);
+    }
+
+    #[test]
+    fn the_programs_that_trust_mad_have_only_precise_ones() {
+        let imprecise = |program: &Program| {
+            imprecise_mads(&std::fs::read(crate::shaders::committed(program)).unwrap()).len()
+        };
+        let (trusting, others): (Vec<_>, Vec<_>) =
+            Program::all().into_iter().partition(|it| it.has(Program::TRUST_MAD));
+        assert_eq!(trusting.iter().map(imprecise).max(), Some(0));
+        assert!(others.iter().any(|program| imprecise(program) > 0));
     }
 }

@@ -161,7 +161,7 @@ impl<'a> Frame<'a> {
                 ([BakeInside, BakeInsideInstanced], directions, f64::INFINITY, Some(outward))
             }
         };
-        let program = programs[usize::from(tracer.is_instanced())];
+        let program = tracer.choose(programs);
         let device = tracer.device();
         let (records, sums) = (device.upload(&directions.records)?, device.buffer(8 * count)?);
         let buffers = [tracer.buffer(), probes, &records, &sums];

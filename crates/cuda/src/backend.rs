@@ -80,6 +80,10 @@ unsafe impl Backend for Cuda {
         self.info.kind
     }
 
+    fn has_work_stealing(&self) -> bool {
+        self.info.work_stealing
+    }
+
     fn limits(&self) -> &Limits {
         &self.limits
     }

@@ -43,9 +43,9 @@ impl Kernels {
         if let Some((kernel, _)) = lock(&self.loaded).get(&id) {
             return Ok(*kernel);
         }
-        let runnable = if self.work_stealing { Some(id) } else { id.without_work_stealing() };
         let unsupported = || Error::Unsupported(format!("the program {}", id.name()));
-        let (text, threads) = runnable.and_then(unpack).ok_or_else(unsupported)?;
+        let (text, threads) =
+            unpack(&id.name_on_device(self.work_stealing)).ok_or_else(unsupported)?;
         let loaded = load(&self.context, &text, threads)?;
         Ok(lock(&self.loaded).entry(id).or_insert(loaded).0)
     }
@@ -63,8 +63,8 @@ fn load(context: &Arc<Context>, text: &CStr, threads: u32) -> Result<(Kernel, Mo
 }
 
 /// The PTX, and the threads in a workgroup.
-fn unpack(program: ProgramId) -> Option<(CString, u32)> {
-    let text = read_to_string(GzDecoder::new(ptx::compressed(program.name())?)).ok()?;
+fn unpack(name: &str) -> Option<(CString, u32)> {
+    let text = read_to_string(GzDecoder::new(ptx::compressed(name)?)).ok()?;
     let threads = text.split_once(".maxntid ")?.1.split_once(',')?.0.parse().ok()?;
     Some((CString::new(text).ok()?, threads))
 }
@@ -84,7 +84,7 @@ mod tests {
 
     #[test]
     fn a_kernel_is_launched_in_workgroups_of_the_size_that_its_hlsl_declares() {
-        let threads = |program| unpack(program).map(|(_, threads)| threads);
+        let threads = |program: ProgramId| unpack(program.name()).map(|(_, threads)| threads);
         assert_eq!(threads(ProgramId::Tree), Some(TRACE_GROUP));
         assert_eq!(threads(ProgramId::BuildPloc), Some(occlude_shaders::build::GROUP));
         assert_eq!(threads(ProgramId::ExampleFlat), None);

@@ -56,14 +56,6 @@ impl Gpu {
         }
     }
 
-    /// Whether occlusion queries use work stealing.
-    pub fn work_stealing(&self) -> bool {
-        match self {
-            Self::Vulkan(device) => device.info().work_stealing,
-            Self::Cuda(device) => device.info().work_stealing,
-        }
-    }
-
     /// The Vulkan device, if it is one.
     pub fn vulkan(&self) -> Option<&occlude_vk::Device> {
         if let Self::Vulkan(device) = self { Some(device) } else { None }

@@ -30,6 +30,9 @@ pub unsafe trait Backend: Debug + Send + Sync {
     /// The kind of the device.
     fn kind(&self) -> DeviceKind;
 
+    /// Whether it runs the programs with work stealing, and not their plain twins.
+    fn has_work_stealing(&self) -> bool;
+
     /// The limits in force.
     fn limits(&self) -> &Limits;
 

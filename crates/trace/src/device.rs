@@ -81,6 +81,11 @@ impl Device {
         self.0.backend.kind()
     }
 
+    /// Whether the lanes of a wave share their rays, which traces incoherent ones faster.
+    pub fn work_stealing(&self) -> bool {
+        self.0.backend.has_work_stealing()
+    }
+
     /// The limits in force.
     pub fn limits(&self) -> &Limits {
         self.0.backend.limits()

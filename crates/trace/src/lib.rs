@@ -25,6 +25,7 @@ mod error;
 mod limits;
 mod origins;
 pub mod query;
+mod rows;
 mod staging;
 mod stream;
 mod tracer;

@@ -15,6 +15,7 @@ use crate::query::sealed::Programs;
 use crate::query::{
     Closest, ClosestInstance, ClosestSurface, Contains, Count, Occluded, Query, Visible,
 };
+use crate::rows;
 use crate::stream::{self, Drain, Fill, Record, read_ahead};
 use occlude_pack::{Hit, Ray, Scene, SceneOptions, Storage};
 use occlude_shaders::{
@@ -33,6 +34,7 @@ pub struct Tracer {
     buffer: Buffer,
     options: SceneOptions,
     instanced: bool,
+    has_oriented_nodes: bool,
     mask: u32,
     /// Tells the device whether its learned batch size is this scene's.
     number: u64,
@@ -68,7 +70,9 @@ impl Tracer {
     ) -> Result<Self, Error> {
         let size = scene.bytes().len() as u64;
         within("bytes in the packed scene", size, device.limits().buffer_bytes())?;
-        Ok(Self::over(device, upload(scene.bytes())?, scene.options(), scene.is_instanced()))
+        let tracer =
+            Self::over(device, upload(scene.bytes())?, scene.options(), scene.is_instanced());
+        Ok(Self { has_oriented_nodes: scene.has_oriented_nodes(), ..tracer })
     }
 
     /// The tracer of a scene that the builder writes to `buffer`.
@@ -85,6 +89,7 @@ impl Tracer {
             buffer: buffer.read_only(),
             options,
             instanced,
+            has_oriented_nodes: false,
             mask: ALL_INSTANCES,
             number: SCENES.fetch_add(1, Relaxed),
             status: None,
@@ -281,11 +286,17 @@ impl Tracer {
                 .into()
         })?;
         let [exact, compact, instanced] = Q::PROGRAMS;
-        Ok(match self.options.storage {
-            _ if self.instanced => instanced,
-            Storage::Exact => exact,
-            Storage::Compact => compact,
-        })
+        let is_compact = self.options.storage == Storage::Compact && !self.instanced;
+        Ok(if is_compact { compact } else { self.choose([exact, instanced]) })
+    }
+
+    /// Of the programs for a mesh in exact storage and for instances, the one that reads this scene.
+    pub fn choose(&self, [mesh, instanced]: [ProgramId; 2]) -> ProgramId {
+        match (self.instanced, self.has_oriented_nodes) {
+            (true, _) => instanced,
+            (false, true) => mesh.for_oriented_nodes(),
+            (false, false) => mesh,
+        }
     }
 
     /// Whether the scene has instances or cut-outs, which a shader needs `OCCLUDE_INSTANCES` for.
@@ -296,7 +307,7 @@ impl Tracer {
     /// [`Tracer::record`] for any program that takes the scene, rays, answers, the number of rays and a mask.
     ///
     /// # Safety
-    /// `program` is compiled from `entry/query.hlsl`, and writes an `A::Raw` for each ray.
+    /// `program` is compiled from `entry/query.hlsl` for this kind of scene or for any, and writes an `A::Raw` for each ray.
     pub unsafe fn record_program<A: Answer>(
         &self,
         list: &mut CommandList,
@@ -311,10 +322,10 @@ impl Tracer {
             let count = (range.end - range.start) as u32;
             let rays = rays.slice_of::<Ray>(range.clone())?;
             let buffers = [&self.buffer, &rays, &answers.slice_of::<A::Raw>(range)?];
-            let launch = [count, self.mask];
+            let (launch, groups) = ([count, self.mask], rows::groups(&self.device, program, count));
             // SAFETY: the scene was packed by this release, the slices hold this many rays and
             // answers, and the kernel takes any bits as a ray.
-            unsafe { list.dispatch(program, &buffers, &launch, count.div_ceil(TRACE_GROUP)) };
+            unsafe { list.dispatch(program, &buffers, &launch, groups) };
         }
         Ok(())
     }

@@ -80,8 +80,7 @@ impl Vulkan {
         let most = self.context.physical.limits.max_per_stage_descriptor_storage_buffers;
         within("storage buffers in a shader", buffers as u64, most)?;
         let Settings { info, pipeline_robustness, programs } = &self.settings;
-        let runnable = if info.work_stealing { Some(id) } else { id.without_work_stealing() };
-        let spirv = runnable.and_then(|id| programs.get(id.name()));
+        let spirv = programs.get(&id.name_on_device(info.work_stealing));
         let spirv =
             spirv.ok_or_else(|| Error::Unsupported(format!("the program {}", id.name())))?;
         let bindings = &vec![Binding::Storage; buffers];
@@ -106,6 +105,10 @@ impl Vulkan {
 unsafe impl Backend for Vulkan {
     fn kind(&self) -> DeviceKind {
         self.settings.info.kind
+    }
+
+    fn has_work_stealing(&self) -> bool {
+        self.settings.info.work_stealing
     }
 
     fn limits(&self) -> &Limits {

@@ -51,7 +51,7 @@ float to_limit(uint2 bits, uint format) {
 }
 
 // With `is_segment`, the directions are the points where the rays end, and there are no limits.
-OccludeRay read_ray(uint index, const bool is_segment) {
+OccludeRay fetch_ray(uint index, const bool is_segment) {
     uint3 place = unravel(index, launch.middle_size, launch.inner_size);
     uint3 origin_low, origin_high = uint3(launch.high_x.x, launch.high_y.x, launch.high_z.x);
     uint3 low, high = uint3(launch.high_x.y, launch.high_y.y, launch.high_z.y);

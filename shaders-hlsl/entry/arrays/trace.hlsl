@@ -1,5 +1,5 @@
 // Answers one query for rays that lie in separate strided arrays, and writes packed arrays of
-// results. The macros are those of query.hlsl.
+// results. The macros of rows.hlsli choose the query.
 
 [[vk::binding(0)]] StructuredBuffer<uint4> scene;
 [[vk::binding(1)]] StructuredBuffer<uint> origins;
@@ -35,7 +35,7 @@ struct Launch {
     uint middle_size;
     uint inner_size;
     uint first_ray;
-    uint last_ray;
+    uint ray_count;
     uint mask;
     uint formats;
     uint has_origin;
@@ -47,79 +47,93 @@ struct Launch {
 #include "occlude/scene.hlsli"
 #include "rays.hlsli"
 
+OccludeRay read_ray(uint index) {
+#ifdef VISIBLE
+    return fetch_ray(launch.first_ray + index, true);
+#else
+    return fetch_ray(launch.first_ray + index, false);
+#endif
+}
+
 #if defined(CLOSEST)
 #include "normal.hlsli"
 
-void answer(uint index, uint number) {
-    OccludeRay ray = read_ray(index, false);
-    OccludeTraversal traversal = occlude_traverse(0, ray, launch.mask, OCCLUDE_ON_HIT_SHORTEN);
-    uint outcome = occlude_answer(traversal);
+void write_answer(uint index, OccludeTraversal traversal) {
+    uint outcome = occlude_answer(traversal), at = launch.first_ray + index;
     // t, triangle and barycentrics, and then the normal and the instance.
     uint4 hit = uint4(OCCLUDE_INFINITY_BITS, OCCLUDE_NO_TRIANGLE, 0u, 0u), surface = uint4(0u, 0u, 0u, OCCLUDE_NO_TRIANGLE);
     [branch] if (outcome == OCCLUDE_BLOCKED) {
         uint mesh = traversal.instanced ? traversal.hit_mesh : 0u;
         OccludePrimitive primitive = occlude_primitive(mesh, traversal.id_entry);
-        hit = uint4(asuint(occlude_hit_t(traversal, ray)), occlude_triangle_index(primitive),
+        hit = uint4(asuint(occlude_hit_t(traversal)), occlude_triangle_index(primitive),
                     asuint(occlude_barycentrics(primitive, traversal.weights)));
         surface = uint4(asuint(hit_normal(traversal, mesh, primitive)), traversal.instanced ? traversal.hit_instance : 0u);
     } else if (outcome == OCCLUDE_UNFINISHED) {
         hit.xy = uint2(OCCLUDE_MAGNITUDE_BITS, OCCLUDE_UNFINISHED);
     }
-    if (number == index && launch.is_interleaved != 0u) {
-        records[2u * index] = hit;
-        records[2u * index + 1u] = surface;
-    } else if (number == index) {
-        distances[index] = hit.x;
-        triangles[index] = hit.y;
-        instances[index] = surface.w;
-        barycentrics[2u * index] = hit.z;
-        barycentrics[2u * index + 1u] = hit.w;
-        normals[3u * index] = surface.x;
-        normals[3u * index + 1u] = surface.y;
-        normals[3u * index + 2u] = surface.z;
+    if (launch.is_interleaved != 0u) {
+        records[2u * at] = hit;
+        records[2u * at + 1u] = surface;
+    } else {
+        distances[at] = hit.x;
+        triangles[at] = hit.y;
+        instances[at] = surface.w;
+        barycentrics[2u * at] = hit.z;
+        barycentrics[2u * at + 1u] = hit.w;
+        normals[3u * at] = surface.x;
+        normals[3u * at + 1u] = surface.y;
+        normals[3u * at + 2u] = surface.z;
     }
 }
 #elif defined(COUNT)
-void answer(uint index, uint number) {
-    uint crossings = occlude_count(0, read_ray(index, false), launch.mask);
-    if (number == index) {
-        answers[index] = crossings;
-    }
+void write_answer(uint index, OccludeTraversal traversal) {
+    answers[launch.first_ray + index] = occlude_crossings(traversal);
 }
 #else
-#ifdef WORK_STEALING
-#include "../work_stealing.hlsli"
-#endif
+// A boolean is a byte, and a device need not have stores that small. So a group gathers its words here.
+#define GATHERS_FLAGS
+#define ROW_WORDS (OCCLUDE_TRACE_GROUP / 4u)
+#define FLAG_WORDS (OCCLUDE_MOST_ROWS * ROW_WORDS)
+groupshared uint flags[FLAG_WORDS];
+
+uint flag_word(uint index) {
+    return index / OCCLUDE_RAY_STRIDE % OCCLUDE_MOST_ROWS * ROW_WORDS + index / 4u % ROW_WORDS;
+}
 
 // An unfinished ray counts as blocked, and an unfinished point as outside.
-bool query(uint index) {
+void write_answer(uint index, OccludeTraversal traversal) {
 #if defined(CONTAINS)
-    return occlude_contains(0, read_ray(index, false).origin, launch.mask) == 1u;
+    bool flag = occlude_parity(traversal) == 1u;
 #elif defined(VISIBLE)
-    return occlude_query_between(0, read_ray(index, true), launch.mask) == OCCLUDE_OPEN;
-#elif defined(WORK_STEALING)
-    return query_with_stealing(0, read_ray(index, false), launch.mask) != OCCLUDE_OPEN;
+    bool flag = occlude_answer(traversal) == OCCLUDE_OPEN;
 #else
-    return occlude_occluded(0, read_ray(index, false), launch.mask);
+    bool flag = occlude_answer(traversal) != OCCLUDE_OPEN;
 #endif
-}
-
-// A boolean is a byte, and a device need not have stores that small.
-groupshared uint flags[OCCLUDE_TRACE_GROUP];
-
-void answer(uint index, uint number) {
-    uint own = number % OCCLUDE_TRACE_GROUP;
-    flags[own] = query(index) ? 1u : 0u;
-    GroupMemoryBarrierWithGroupSync();
-    if (number == index && own % 4u == 0u) {
-        answers[index / 4u] = flags[own] | flags[own + 1u] << 8 | flags[own + 2u] << 16 | flags[own + 3u] << 24;
+    if (flag) {
+        InterlockedOr(flags[flag_word(index)], 1u << 8u * (index % 4u));
     }
 }
 #endif
 
+#include "../rows.hlsli"
+
 [numthreads(OCCLUDE_TRACE_GROUP, 1, 1)]
-void main(uint3 thread : SV_DispatchThreadID) {
-    // Threads past the end repeat the last ray, so that waves stay whole.
-    uint number = launch.first_ray + thread.x;
-    answer(min(number, launch.last_ray), number);
+void main(uint3 group : SV_GroupID, uint thread : SV_GroupIndex) {
+    Column column = own_column(group.x, thread, launch.ray_count);
+#ifdef GATHERS_FLAGS
+    [unroll] for (uint before = 0u; before < FLAG_WORDS; before += OCCLUDE_TRACE_GROUP) {
+        flags[before + thread] = 0u;
+    }
+    GroupMemoryBarrierWithGroupSync();
+#endif
+    trace_column(column, launch.ray_count, launch.mask);
+#ifdef GATHERS_FLAGS
+    GroupMemoryBarrierWithGroupSync();
+    [loop] for (uint word = thread; word < column.rows * ROW_WORDS; word += OCCLUDE_TRACE_GROUP) {
+        uint index = column.first - thread + word / ROW_WORDS * OCCLUDE_RAY_STRIDE + word % ROW_WORDS * 4u;
+        if (index < launch.ray_count) {
+            answers[(launch.first_ray + index) / 4u] = flags[flag_word(index)];
+        }
+    }
+#endif
 }

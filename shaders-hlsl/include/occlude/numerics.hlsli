@@ -52,10 +52,18 @@
 //
 // `precise` asks for the same at no cost, but wgpu and fast-math builds drop it. Define
 // OCCLUDE_TRUST_PRECISE only where the compiler and the driver both honour it.
-#ifdef OCCLUDE_TRUST_PRECISE
+//
+// OCCLUDE_TRUST_MAD adds that `mad` is precise too, and so rounds alike wherever it stands. shaderc
+// drops `precise` from a `mad`, and `cargo xtask shaders` puts it back for our own kernels.
+#if defined(OCCLUDE_TRUST_PRECISE) || defined(OCCLUDE_TRUST_MAD)
 #define OCCLUDE_PIN(x, zero) (x)
 #else
 #define OCCLUDE_PIN(x, zero) asfloat(asuint(x) ^ (zero))
+#endif
+
+// True on a target that promises it, as CUDA does.
+#ifndef OCCLUDE_MAD_IS_FUSED
+#define OCCLUDE_MAD_IS_FUSED false
 #endif
 
 // 2^exponent, for an exponent from -126 to 127.
@@ -76,8 +84,20 @@ uint occlude_largest_bits(float3 v) {
 
 // The power of two that takes a finite magnitude into [2, 4), or as near as it can.
 float occlude_normalizer(uint magnitude_bits) {
-    uint exponent = max(magnitude_bits & OCCLUDE_INFINITY_BITS, OCCLUDE_LEAST_NORMAL_BITS);
-    return asfloat(OCCLUDE_INFINITY_BITS - exponent);
+    return asfloat(~max(magnitude_bits, OCCLUDE_LEAST_NORMAL_BITS) & OCCLUDE_INFINITY_BITS);
+}
+
+// Whether `mad` is known to round only once. Vulkan does not promise that, but it gives every precise
+// `mad` the same precision, so one that needs the whole product tells. `zero` is as for OCCLUDE_PIN.
+bool occlude_mad_is_fused(uint zero) {
+#ifdef OCCLUDE_TRUST_MAD
+    float x = asfloat(asuint(1.0) + 1u + zero);
+    precise float square = x * x;
+    precise float error = mad(x, x, -square);
+    return OCCLUDE_MAD_IS_FUSED || error == occlude_pow2(-46);
+#else
+    return OCCLUDE_MAD_IS_FUSED;
+#endif
 }
 
 #endif

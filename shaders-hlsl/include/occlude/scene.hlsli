@@ -43,12 +43,20 @@ uint occlude_count(uint base, OccludeRay ray, uint mask = OCCLUDE_ALL_INSTANCES)
     return occlude_crossings(occlude_traverse(base, ray, mask, OCCLUDE_ON_HIT_COUNT));
 }
 
+// The ray whose crossings tell whether a point is inside. Along an axis the shear is exact.
+OccludeRay occlude_ray_above(float3 position) {
+    OccludeRay ray = {position, 0.0, float3(0.0, 0.0, 1.0), occlude_pow2(127)};
+    return ray;
+}
+
+uint occlude_parity(OccludeTraversal traversal) {
+    uint crossings = occlude_crossings(traversal);
+    return crossings == OCCLUDE_UNFINISHED ? crossings : crossings & 1u;
+}
+
 // 1 for a point inside a closed mesh, 0 for one outside, or OCCLUDE_UNFINISHED. It needs the primitive ID table.
 uint occlude_contains(uint base, float3 position, uint mask = OCCLUDE_ALL_INSTANCES) {
-    // Along an axis the shear is exact.
-    OccludeRay ray = {position, 0.0, float3(0.0, 0.0, 1.0), occlude_pow2(127)};
-    uint crossings = occlude_crossings(occlude_traverse(base, ray, mask, OCCLUDE_ON_HIT_COUNT | OCCLUDE_AS_SOLID));
-    return crossings == OCCLUDE_UNFINISHED ? crossings : crossings & 1u;
+    return occlude_parity(occlude_traverse(base, occlude_ray_above(position), mask, OCCLUDE_ON_HIT_COUNT | OCCLUDE_AS_SOLID));
 }
 
 struct OccludeHit {
@@ -60,9 +68,9 @@ struct OccludeHit {
 #endif
 };
 
-// The t of the closest hit that a traversal of `ray` has found.
-float occlude_hit_t(OccludeTraversal traversal, OccludeRay ray) {
-    uint zero = traversal.shear.zero, speed = occlude_largest_bits(ray.direction);
+// The t of the closest hit that a traversal has found.
+float occlude_hit_t(OccludeTraversal traversal) {
+    uint zero = traversal.shear.zero, speed = traversal.speed;
     float normalizer = occlude_normalizer(speed), scale = abs(traversal.shear.scale);
     precise float steps = OCCLUDE_PIN(traversal.shear.far / OCCLUDE_PIN(asfloat(speed) * normalizer, zero), zero);
     // In this order nothing leaves the range of f32 unless t does.
@@ -71,15 +79,13 @@ float occlude_hit_t(OccludeTraversal traversal, OccludeRay ray) {
     return t;
 }
 
-// The closest hit. The scene must have been packed with `triangle_map`, its primitive ID table.
-OccludeHit occlude_closest(uint base, OccludeRay ray, uint mask = OCCLUDE_ALL_INSTANCES) {
-    OccludeTraversal traversal = occlude_traverse(base, ray, mask, OCCLUDE_ON_HIT_SHORTEN);
+OccludeHit occlude_closest_hit(OccludeTraversal traversal) {
     uint answer = occlude_answer(traversal);
     OccludeHit hit = (OccludeHit)0;
     hit.index = answer == OCCLUDE_OPEN ? OCCLUDE_NO_TRIANGLE : OCCLUDE_UNFINISHED;
     if (answer == OCCLUDE_BLOCKED) {
-        OccludePrimitive primitive = occlude_primitive(traversal.instanced ? traversal.hit_mesh : base, traversal.id_entry);
-        hit.t = occlude_hit_t(traversal, ray);
+        OccludePrimitive primitive = occlude_primitive(traversal.instanced ? traversal.hit_mesh : traversal.scene, traversal.id_entry);
+        hit.t = occlude_hit_t(traversal);
         hit.index = occlude_triangle_index(primitive);
         hit.barycentrics = occlude_barycentrics(primitive, traversal.weights);
 #ifdef OCCLUDE_INSTANCES
@@ -87,6 +93,11 @@ OccludeHit occlude_closest(uint base, OccludeRay ray, uint mask = OCCLUDE_ALL_IN
 #endif
     }
     return hit;
+}
+
+// The closest hit. The scene must have been packed with `triangle_map`, its primitive ID table.
+OccludeHit occlude_closest(uint base, OccludeRay ray, uint mask = OCCLUDE_ALL_INSTANCES) {
+    return occlude_closest_hit(occlude_traverse(base, ray, mask, OCCLUDE_ON_HIT_SHORTEN));
 }
 
 // A vertex of an instance's mesh in world space, bit for bit as queries see it. Pass three to `occlude_lift`.

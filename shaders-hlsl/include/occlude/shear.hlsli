@@ -74,8 +74,12 @@ OccludeShear occlude_shear(OccludeRay ray, bool far_origin, uint zero) {
 float3 occlude_project_permuted(OccludeShear shear, float3 vertex) {
     // shaderc drops `precise` from a `mad`. This one's product is exact, so fusing it is harmless.
     float3 relative = OCCLUDE_PIN(mad(vertex, shear.scale.xxx, shear.offset), shear.zero);
+#ifdef OCCLUDE_TRUST_MAD
+    precise float2 across = mad(-shear.slope, relative.zz, relative.xy);
+#else
     precise float2 drift = OCCLUDE_PIN(shear.slope * relative.z, shear.zero);
     precise float2 across = OCCLUDE_PIN(relative.xy - drift, shear.zero);
+#endif
     return float3(across, relative.z);
 }
 

@@ -19,28 +19,54 @@ float2 occlude_leading_half(float2 v) {
     return asfloat((asuint(v) + 0x800u) & 0xfffff000u);
 }
 
-// The edge function with Dekker's exact products (1971). It keeps its relative
-// accuracy however much cancels. The arguments must be pinned.
-float occlude_exact_edge(float2 from, float2 to, uint zero) {
-    float2 a = from, b = to.yx;
+// What rounding took from `product`, which is a * b, by Dekker's splitting (1971).
+float2 occlude_product_error(float2 a, float2 b, float2 product, uint zero) {
     float2 a_high = occlude_leading_half(a), b_high = occlude_leading_half(b);
     precise float2 a_low = OCCLUDE_PIN(a - a_high, zero);
     precise float2 b_low = OCCLUDE_PIN(b - b_high, zero);
-    precise float2 product = OCCLUDE_PIN(a * b, zero);
     precise float2 high_error = OCCLUDE_PIN(a_high * b_high - product, zero);
     precise float2 mixed_error = OCCLUDE_PIN(OCCLUDE_PIN(high_error + a_high * b_low, zero) + a_low * b_high, zero);
     precise float2 error = OCCLUDE_PIN(mixed_error + a_low * b_low, zero);
-#ifdef OCCLUDE_MAD_IS_FUSED
-    // The same error in one instruction, which leaves the steps above unused. Vulkan promises no such `mad`.
-    error = mad(a, b, -product);
-#endif
+    return error;
+}
+
+// The edge function with exact products. It keeps its relative accuracy however much cancels. The
+// arguments must be pinned. A `mad` that is `fused` gives the same errors in one instruction.
+float occlude_exact_edge(float2 from, float2 to, const bool fused, uint zero) {
+    precise float2 product = OCCLUDE_PIN(from * to.yx, zero);
+    precise float2 by_mad = mad(from, to.yx, -product);
+    float2 error = fused ? by_mad : occlude_product_error(from, to.yx, product, zero);
     precise float area = OCCLUDE_PIN(product.x - product.y, zero) + OCCLUDE_PIN(error.x - error.y, zero);
     return OCCLUDE_PIN(area, zero);
 }
 
+// `v`, but not before `earlier` is known. Where Dekker's products are only a fallback, this keeps a compiler from
+// overlapping three of them, for which it would take registers from the whole kernel.
+float2 occlude_after(float earlier, float2 v, uint zero) {
+#ifdef OCCLUDE_TRUST_MAD
+    v = asfloat(asuint(v) ^ (asuint(earlier) & zero));
+#endif
+    return v;
+}
+
+// The exact edge function opposite each vertex.
+float3 occlude_exact_areas(float2 p, float2 q, float2 r, uint zero) {
+    float3 areas;
+    [branch] if (occlude_mad_is_fused(zero)) {
+        areas = float3(occlude_exact_edge(q, r, true, zero), occlude_exact_edge(r, p, true, zero), occlude_exact_edge(p, q, true, zero));
+    } else {
+        areas.x = occlude_exact_edge(q, r, false, zero);
+        p = occlude_after(areas.x, p, zero);
+        areas.y = occlude_exact_edge(occlude_after(areas.x, r, zero), p, false, zero);
+        areas.z = occlude_exact_edge(occlude_after(areas.y, p, zero), occlude_after(areas.y, q, zero), false, zero);
+    }
+    return areas;
+}
+
 // A cross product that keeps its accuracy for slivers. The arguments must be pinned.
 float3 occlude_exact_cross(float3 u, float3 v, uint zero) {
-    return float3(occlude_exact_edge(u.yz, v.yz, zero), occlude_exact_edge(u.zx, v.zx, zero), occlude_exact_edge(u.xy, v.xy, zero));
+    const bool fused = OCCLUDE_MAD_IS_FUSED;
+    return float3(occlude_exact_edge(u.yz, v.yz, fused, zero), occlude_exact_edge(u.zx, v.zx, fused, zero), occlude_exact_edge(u.xy, v.xy, fused, zero));
 }
 
 // The edge function opposite each vertex: its barycentric weight, up to a common factor.
@@ -74,12 +100,12 @@ bool occlude_exact_test(OccludeShear shear, float3 a, float3 b, float3 c, const 
                         out OccludeIntersection intersection) {
     uint zero = shear.zero;
     // Normalizing each vertex keeps the signs of its edges, and its products from underflowing.
-    uint3 size = uint3(occlude_largest_bits(a.xyy), occlude_largest_bits(b.xyy), occlude_largest_bits(c.xyy));
+    uint3 size = asuint(max(abs(float3(a.x, b.x, c.x)), abs(float3(a.y, b.y, c.y))));
     float3 scale = float3(occlude_normalizer(size.x), occlude_normalizer(size.y), occlude_normalizer(size.z));
     precise float2 p = OCCLUDE_PIN(a.xy * scale.x, zero);
     precise float2 q = OCCLUDE_PIN(b.xy * scale.y, zero);
     precise float2 r = OCCLUDE_PIN(c.xy * scale.z, zero);
-    float3 areas = float3(occlude_exact_edge(q, r, zero), occlude_exact_edge(r, p, zero), occlude_exact_edge(p, q, zero));
+    float3 areas = occlude_exact_areas(p, q, r, zero);
 
     // Each area has the scales of two vertices. Multiplying by the third makes the factor common.
     precise float3 third = OCCLUDE_PIN(scale * occlude_normalizer(occlude_largest_bits(scale)), zero);

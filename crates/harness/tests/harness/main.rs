@@ -21,6 +21,7 @@ mod oracle;
 mod oriented;
 mod rays;
 mod report;
+mod rows;
 mod suite;
 mod support;
 mod top_level;

@@ -201,9 +201,7 @@ fn bytes_that_cannot_answer_a_query_leave_it_unfinished() {
             next_version[..4].copy_from_slice(&tag.to_ne_bytes());
 
             for (bytes, answer) in [(&unmapped, BLOCKED), (&next_version, UNFINISHED)] {
-                let plain = [occlusion.without_work_stealing().unwrap(), ProgramId::TreeInclude];
-                let stealing = device.work_stealing().then_some(occlusion);
-                for program in plain.into_iter().chain(stealing) {
+                for program in [occlusion, ProgramId::TreeInclude] {
                     // SAFETY: these are a whole scene's bytes.
                     let answers: Vec<u32> = unsafe { dispatch(device, program, bytes, &rays) };
                     assert_eq!(answers, vec![answer; rays.len()], "{program:?}");

@@ -40,9 +40,9 @@ impl Format {
         let primitives: usize = children.iter().map(primitives).sum();
         let end = start + primitives.div_ceil(self.primitives_per_record()) * self.record_units();
         match nodes(children).next() {
-            // The traversal relies on aligned nodes in exact storage, and none straddles a cache line.
+            // An aligned node lies in two of the cache's sectors, not three.
             Some((_, node)) if self != Self::Compact => {
-                (end - node.phase()).next_multiple_of(NODE_UNITS as usize) + node.phase()
+                (end - node.phase()).next_multiple_of(NODE_ALIGNMENT as usize) + node.phase()
             }
             _ => end,
         }

@@ -67,6 +67,7 @@ impl Scene {
         let bounds = instanced.place(&mut units, |at| instances[at].transform, origins.main)?;
         Ok(Self {
             occlusion_units: units.len(),
+            has_oriented_nodes: false,
             units,
             triangles: instances.iter().map(|it| meshes[it.mesh as usize].triangles.len()).sum(),
             origins,

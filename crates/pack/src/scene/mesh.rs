@@ -16,6 +16,7 @@ pub(crate) struct PackedMesh {
     pub units: Vec<Unit>,
     /// How many of the units occlusion reads.
     pub occlusion_units: usize,
+    pub has_oriented_nodes: bool,
     pub bounds: Option<[[f32; 3]; 2]>,
     pub grid: Option<(Grid, Quantization)>,
 }
@@ -58,10 +59,12 @@ impl PackedMesh {
             let (mut references, cells) = presplit::references(&quads, min_gain, &is_bundled);
             let leaves = references.len() + bundled;
             references.extend(Subtree::references(&subtrees));
-            (quads, cells, leaves, bvh::build(&references, &subtrees, format, &arena))
+            let root = bvh::build(&references, &subtrees, format, &arena);
+            (quads, cells, leaves, root, !subtrees.is_empty())
         };
         let twins = || if options.triangle_map { twins::find(stored, &edges) } else { Vec::new() };
-        let ((quads, cells, references, root), twins) = rayon::join(build, twins);
+        let ((quads, cells, references, root, has_oriented_nodes), twins) =
+            rayon::join(build, twins);
         drop(edges);
         let grid = grid.map(|grid| (grid, grid.measure(triangles)));
         let source = encode::Source {
@@ -75,6 +78,9 @@ impl PackedMesh {
         let (units, occlusion_units) =
             encode::mesh(root, source, options.triangle_map).ok_or(too_large)?;
         let found = inspect(root, &|primitive| source.quad(primitive).0.vertices);
-        Ok((Self { units, occlusion_units, bounds: stored.bounds(), grid }, found))
+        Ok((
+            Self { units, occlusion_units, has_oriented_nodes, bounds: stored.bounds(), grid },
+            found,
+        ))
     }
 }

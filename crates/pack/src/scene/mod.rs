@@ -50,6 +50,7 @@ impl Default for SceneOptions {
 pub struct Scene {
     units: Vec<Unit>,
     occlusion_units: usize,
+    has_oriented_nodes: bool,
     triangles: usize,
     origins: Origins,
     bounds: Option<[[f32; 3]; 2]>,
@@ -61,11 +62,12 @@ pub struct Scene {
 impl Scene {
     /// Builds the BVH on all cores. The same triangles give the same bytes.
     pub fn pack(triangles: &Triangles, options: SceneOptions) -> Result<Self, Error> {
-        let (PackedMesh { units, occlusion_units, bounds, grid }, ()) =
+        let (PackedMesh { units, occlusion_units, has_oriented_nodes, bounds, grid }, ()) =
             PackedMesh::new(triangles, options, Nodes::MayBeOriented, |_, _| ())?;
         Ok(Self {
             units,
             occlusion_units,
+            has_oriented_nodes,
             triangles: triangles.len(),
             origins: triangles.origins.clone(),
             bounds,
@@ -84,6 +86,11 @@ impl Scene {
     /// To upload only those, pack without the table, or the header would still point at it.
     pub fn occlusion_size(&self) -> usize {
         self.occlusion_units * size_of::<Unit>()
+    }
+
+    /// Whether long thin triangles got nodes with a frame of their own. The includes read those unasked.
+    pub fn has_oriented_nodes(&self) -> bool {
+        self.has_oriented_nodes
     }
 
     /// The options that it was packed with.

@@ -199,7 +199,7 @@ impl Decoder<'_> {
     ) -> Result<Vec<Child>, ValidationError> {
         let [x, y, z, last @ [flags, reach, _, link]] = self.units.read("node", address)?;
         let compact = self.bvh.grid.is_some();
-        if !compact && !is_oriented && address % i64::from(NODE_UNITS) != 0 {
+        if !compact && !is_oriented && address % i64::from(NODE_ALIGNMENT) != 0 {
             return Err(MisalignedNode(address));
         }
         if !self.visited.insert(address) {

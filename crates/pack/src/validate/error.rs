@@ -28,7 +28,7 @@ pub enum ValidationError {
         needed: u64,
     },
     /// In exact storage, the node at this address does not lie at a multiple of its size.
-    #[error("the node at address {0} is not aligned to 64 bytes")]
+    #[error("the node at address {0} is not aligned to 32 bytes")]
     MisalignedNode(i64),
     /// The node at this address has two parents, or is its own ancestor.
     #[error("the node at address {0} is reached twice")]

@@ -4,6 +4,7 @@ use super::array::{Array, Element, Shape, checked_count};
 use crate::error::require;
 use crate::limits::RAY_BYTES;
 use crate::query::{ClosestSurface, Contains, Count, Occluded, Query, Visible};
+use crate::rows;
 use crate::tracer::ray_count;
 use crate::{Answer, Buffer, CommandList, Error, Tracer};
 use bytemuck::{Pod, Zeroable};
@@ -89,7 +90,7 @@ struct Launch {
     component_strides: [u32; 2],
     inner_sizes: [u32; 2],
     first_ray: u32,
-    last_ray: u32,
+    ray_count: u32,
     mask: u32,
     formats: u32,
     has_origin: u32,
@@ -190,8 +191,9 @@ impl Tracer {
         launch.mask = self.mask();
         launch.is_interleaved = matches!(results, Results::SurfaceHits(_)).into();
         for range in self.device().limits().dispatches(count, TRACE_GROUP) {
-            (launch.first_ray, launch.last_ray) = (range.start as u32, range.end as u32 - 1);
-            let groups = ((range.end - range.start) as u32).div_ceil(TRACE_GROUP);
+            (launch.first_ray, launch.ray_count) =
+                (range.start as u32, (range.end - range.start) as u32);
+            let groups = rows::groups(self.device(), program, launch.ray_count);
             // SAFETY: the program suits the scene, every array was checked against the shape, and
             // the kernel takes any bits as a ray.
             unsafe { list.dispatch(program, &buffers, &launch, groups) };
@@ -202,7 +204,7 @@ impl Tracer {
     fn array_program(&self, results: Results<'_>) -> Result<ProgramId, Error> {
         /// `programs` are for a mesh and for instances. They need of a scene what `Q` does.
         fn choose<Q: Query>(tracer: &Tracer, programs: [ProgramId; 2]) -> Result<ProgramId, Error> {
-            tracer.program::<Q>().map(|_| programs[usize::from(tracer.is_instanced())])
+            tracer.program::<Q>().map(|_| tracer.choose(programs))
         }
         require(self.options().storage == Storage::Exact, || {
             "queries on arrays need a scene in exact storage".into()

@@ -52,12 +52,13 @@ fn crowd(mesh: Model, count: usize, spread: f32) -> Model {
     Model { instances: (0..count).map(instance).collect(), ..mesh }
 }
 
-fn each_kind() -> [(Model, Storage); 3] {
+fn each_kind() -> [(Model, Storage); 4] {
     let instanced = crowd(Model::blob(4, 1), 100, 4.0);
     [
         (Model::torus(), Storage::Exact),
         (Model::torus(), Storage::Compact),
         (instanced, Storage::Exact),
+        (Model::pipes(30), Storage::Exact),
     ]
 }
 
@@ -129,7 +130,8 @@ pub fn every_query_agrees_with_the_oracle(runtime: &dyn Runtime) {
         let contains = Program::new("u32", "occlude_contains(base, ray.origin)");
         let inside: Vec<bool> = finished(contains.run(runtime, &scene, &rays));
         assert!(points.iter().map(|&it| whole.contains(it)).eq(inside.iter().copied()));
-        assert!(share(&inside) > 0.01);
+        // The pipes are thin and few.
+        assert!(share(&inside) > 0.01 || model.name == "pipes");
     }
 }
 

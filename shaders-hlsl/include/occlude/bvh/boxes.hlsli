@@ -65,21 +65,20 @@ void occlude_cross_slabs(uint4 intervals, float rate, float start, const bool wi
     leave = widened ? middle + half_time : mad(half_size, abs(rate).xxxx, middle);
 }
 
-// A bit for each AABB that the ray hits, and when it enters them. `start` is when it crosses the planes of the
+// A bit for each AABB that the ray hits, and when it leaves them. `start` is when it crosses the planes of the
 // node's origin. Only if `widened` does the margin apply, and only if `limited` does the ray end at the time `latest`.
 uint occlude_intersect_boxes(OccludeSlabs slabs, uint4 x, uint4 y, uint4 z, float3 start,
-                             const bool widened, const bool limited, float latest, out float4 enter) {
+                             const bool widened, const bool limited, float latest, out float4 leave) {
     float4 enter_x, enter_y, enter_z, leave_x, leave_y, leave_z;
     occlude_cross_slabs(x, slabs.rate.x, start.x, widened, slabs.margin.x, enter_x, leave_x);
     occlude_cross_slabs(y, slabs.rate.y, start.y, widened, slabs.margin.y, enter_y, leave_y);
     occlude_cross_slabs(z, slabs.rate.z, start.z, widened, slabs.margin.z, enter_z, leave_z);
     // Compared as integers, for which more GPUs have a three-way min and max. Negative
     // floats then sort backwards, but still below all others, which is enough.
-    enter = asfloat(max(max(max(asint(enter_x), asint(enter_y)), asint(enter_z)), 0));
-    float4 leave = asfloat(min(min(asint(saturate(leave_x)), asint(leave_y)), asint(leave_z)));
-    leave = limited ? min(leave, latest) : leave;
+    float4 enter = asfloat(max(max(max(asint(enter_x), asint(enter_y)), asint(enter_z)), 0));
+    leave = asfloat(min(min(asint(saturate(leave_x)), asint(leave_y)), asint(leave_z)));
     // The sign bit is set where enter < leave * tolerance.
-    uint4 hit = asuint(mad(leave, -slabs.tolerance.xxxx, enter));
+    uint4 hit = asuint(mad(limited ? min(leave, latest) : leave, -slabs.tolerance.xxxx, enter));
     return (((hit.w >> 31) << 1 | hit.z >> 31) << 1 | hit.y >> 31) << 1 | hit.x >> 31;
 }
 

@@ -62,11 +62,8 @@ void occlude_visit_triangle(inout OccludeTraversal traversal, OccludeQuad quad, 
     // Only the exact test gives a depth and weights to keep.
     bool needs_weights = action == OCCLUDE_ON_HIT_SHORTEN || filters || primitive.cell != 0u;
     bool hit;
-    bool certain = occlude_fast_test(traversal.shear, a, quad.b, quad.c, areas, hit);
-#ifdef OCCLUDE_MAD_IS_FUSED
-    // Some lane of the wave nearly always needs the exact test, which is short enough to run alone.
-    certain = certain && action != OCCLUDE_ON_HIT_SHORTEN;
-#endif
+    // For closest hits some lane of the wave nearly always needs the exact test, so the fast one gains nothing.
+    bool certain = occlude_fast_test(traversal.shear, a, quad.b, quad.c, areas, hit) && action != OCCLUDE_ON_HIT_SHORTEN;
     OccludeIntersection intersection = (OccludeIntersection)0;
     [branch] if (!certain || (hit && needs_weights)) {
         hit = occlude_exact_test(traversal.shear, a, quad.b, quad.c, counts, intersection);
@@ -84,17 +81,16 @@ void occlude_visit_triangle(inout OccludeTraversal traversal, OccludeQuad quad, 
     if (hit && counts) {
         traversal.crossings += as_solid && (primitive.entry & OCCLUDE_ENTRY_TWIN) != 0u ? 0u : 1u;
     } else if (hit && action == OCCLUDE_ON_HIT_SHORTEN) {
-        traversal.hit = true;
+        traversal.has_closest = true;
         traversal.shear.far = intersection.depth;
         traversal.latest = occlude_time_after(traversal.slabs, intersection.depth);
         traversal.hit_instance = traversal.instance;
         traversal.hit_mesh = traversal.base;
-        traversal.hit_record = quad.record.address;
+        traversal.hit_record = quad.record.offset;
         traversal.id_entry = id_entry;
         traversal.weights = intersection.weights;
     } else if (hit) {
-        traversal.hit = true;
-        occlude_stop(traversal);
+        occlude_stop(traversal, true);
     }
 }
 

@@ -15,7 +15,7 @@
 // node's origin. Shifted left by BOX_SHIFT it is the half-size, but for its sign.
 // So 0x3fc03f00 has centre 1.50192 and half-size 0x3f000000, which is 0.5.
 //
-// In exact storage, nodes lie at multiples of their size.
+// In exact storage, nodes lie at multiples of NODE_ALIGNMENT.
 // The node in slot s lies at link + NODE_UNITS s. Quads lie before the link, that of the
 // highest bit nearest. A record is three units: x, y and z of the vertices 0 to 3 of a quad,
 // which is the triangles (0, 1, 2) and (3, 1, 2). In compact storage, the low and the high
@@ -75,6 +75,8 @@
 #define OCCLUDE_ROOT 4u
 /// The size of a node.
 #define OCCLUDE_NODE_UNITS 4u
+/// Nodes start at multiples of this. With 4, one load of a wave would reach only a quarter of the cache's banks.
+#define OCCLUDE_NODE_ALIGNMENT 2u
 /// The size of an oriented node.
 #define OCCLUDE_ORIENTED_UNITS 7u
 /// The size of a record of vertices.
@@ -122,7 +124,7 @@
 /// The wrap mode that tiles a mask and its mirror image.
 #define OCCLUDE_WRAP_MIRROR 2u
 
-/// The mask that shares a bit with every instance's but 0.
+/// The mask that meets every instance whose own mask is not 0.
 #define OCCLUDE_ALL_INSTANCES 0xffffffffu
 /// The answer for a ray that hits nothing.
 #define OCCLUDE_OPEN 0u
@@ -134,7 +136,15 @@
 /// The triangle of a closest-hit query that misses.
 #define OCCLUDE_NO_TRIANGLE 0xffffffffu
 
-/// The threads in a group of the BVH's entry points, one for each ray.
+/// The threads in a group of the BVH's entry points. A row is one ray for each of them.
 #define OCCLUDE_TRACE_GROUP 64u
+/// The most rows that a group takes, where its lanes share work. It is a power of two.
+#define OCCLUDE_MOST_ROWS 8u
+/// A group's rows lie this many apart, so that a costly stretch of rays is spread over as many groups.
+#define OCCLUDE_ROW_STRIDE 512u
+/// From a thread's ray in one row to its ray in the next.
+#define OCCLUDE_RAY_STRIDE (OCCLUDE_ROW_STRIDE * OCCLUDE_TRACE_GROUP)
+/// About the groups that a large GPU runs at once. So many are left for each lower number of rows, to even out the end.
+#define OCCLUDE_TAIL_GROUPS 2048u
 
 #endif

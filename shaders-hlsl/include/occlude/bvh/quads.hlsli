@@ -16,7 +16,7 @@ struct OccludeLeaves {
 
 // Where a quad is stored.
 struct OccludeRecord {
-    uint address;
+    uint offset;     // Its address, shifted as a link is. That makes it bytes, which saves a shift for each load.
     uint half_index; // In compact storage, which half of each word.
 };
 
@@ -31,7 +31,7 @@ struct OccludeQuad {
     OccludeRecord record;
 };
 
-// How far packing moved a vertex, for `occlude_lift`. It is zero but in compact storage.
+// How far packing moved a vertex, for `occlude_lift`. Only compact storage moves any.
 float occlude_displacement(uint base) {
     return asfloat(occlude_load(base + OCCLUDE_GRID).z);
 }
@@ -40,18 +40,18 @@ float occlude_displacement(uint base) {
 OccludeRecord occlude_record(OccludeLeaves leaves, uint bit, bool compact) {
     uint rank = compact ? countbits(leaves.present >> bit) - 1u : 3u - bit;
     OccludeRecord record;
-    record.address = (leaves.link >> OCCLUDE_LINK_SHIFT) - OCCLUDE_RECORD_UNITS * ((compact ? rank >> 1 : rank) + 1u);
+    record.offset = (leaves.link & ~OCCLUDE_SLOT_BITS) - (OCCLUDE_RECORD_UNITS << OCCLUDE_LINK_SHIFT) * ((compact ? rank >> 1 : rank) + 1u);
     record.half_index = compact ? rank & 1u : 0u;
     return record;
 }
 
 // The index of a quad's first triangle in the primitive ID table.
 uint occlude_id_entry(OccludeRecord record, bool compact) {
-    return 2u * (record.address / OCCLUDE_RECORD_UNITS * (compact ? 2u : 1u) + record.half_index);
+    return 2u * (record.offset / (OCCLUDE_RECORD_UNITS << OCCLUDE_LINK_SHIFT) * (compact ? 2u : 1u) + record.half_index);
 }
 
 float4 occlude_coordinates(uint base, bool compact, OccludeRecord record, uint axis, uint zero) {
-    uint4 words = occlude_load(base + record.address + axis);
+    uint4 words = occlude_load(base + ((record.offset + (axis << OCCLUDE_LINK_SHIFT)) >> OCCLUDE_LINK_SHIFT));
     if (!compact) {
         return asfloat(words);
     }

@@ -17,6 +17,9 @@
 // The value of `OccludeTraversal::instance` between instances.
 #define OCCLUDE_TOP_LEVEL 0xffffffffu
 
+// The value of `OccludeTraversal::siblings` after any hit has stopped it: no slots, and no register of its own.
+#define OCCLUDE_STOPPED_BY_HIT (2u * OCCLUDE_ORIENTED_BIT)
+
 // What the top level had left to do when the traversal entered an instance.
 struct OccludeSuspended {
     float3 rate;
@@ -49,10 +52,11 @@ struct OccludeTraversal {
     uint instance;
     OccludeSuspended top_level;
 
-    bool hit;
     uint crossings;
 
     // For the closest hit so far, whose depth is `shear.far`.
+    bool has_closest;
+    uint speed;   // The bits of the direction's largest component, which turn a depth into t.
     uint nearest; // The slot of the sibling to visit next.
     float latest; // The hit's time in the slab test.
     uint hit_instance;
@@ -70,7 +74,12 @@ bool occlude_any_slot(uint siblings) {
 
 // Not 0 if the next siblings are oriented nodes, of which there is then at least one.
 uint occlude_oriented_bit(OccludeTraversal traversal) {
+#ifdef OCCLUDE_AXIS_ALIGNED
+    // Our own kernels are compiled apart for meshes that have none, which gains them 3%.
+    return 0u;
+#else
     return traversal.compact || traversal.instanced ? 0u : traversal.siblings & OCCLUDE_ORIENTED_BIT;
+#endif
 }
 
 bool occlude_any_leaf(OccludeTraversal traversal) {
@@ -85,8 +94,12 @@ bool occlude_in_top_level(OccludeTraversal traversal) {
     return traversal.instanced && traversal.instance == OCCLUDE_TOP_LEVEL;
 }
 
-void occlude_stop(inout OccludeTraversal traversal) {
-    traversal.siblings = 0u;
+bool occlude_has_hit(OccludeTraversal traversal) {
+    return traversal.has_closest || traversal.siblings == OCCLUDE_STOPPED_BY_HIT;
+}
+
+void occlude_stop(inout OccludeTraversal traversal, bool by_hit) {
+    traversal.siblings = by_hit ? OCCLUDE_STOPPED_BY_HIT : 0u;
     traversal.earlier.waiting = 0u;
     traversal.later.waiting = 0u;
     if (traversal.instanced) {

@@ -1,7 +1,7 @@
 // The one BVH traversal, behind every query.
 //
 // Its speed follows its count of instructions, and a wave pays for each branch that any lane
-// takes. So an iteration is always two nodes and then a quad, and quads wait for their step.
+// takes. So an iteration is always two or three nodes and then a quad, and quads wait for their step.
 // Oriented nodes have a step of their own before the quad's, which most meshes never take.
 // With instances it is: enter one, three nodes, a quad, leave. Lanes in both levels visit nodes together.
 #ifndef OCCLUDE_BVH_TRAVERSAL_HLSLI
@@ -27,11 +27,13 @@ uint occlude_first_slot(uint siblings) {
     return firstbithigh(siblings & OCCLUDE_SLOT_BITS);
 }
 
-// The nearest of `children` by one integer min. Key: bit 31 missed, bits 30..2 entry time, bits 1..0 slot.
-uint occlude_nearest_slot(uint children, float4 enter) {
-    uint4 missed = ~children.xxxx << uint4(31, 30, 29, 28) & 0x80000000u;
-    uint4 keys = missed | (asuint(enter) & ~3u) | uint4(0, 1, 2, 3);
-    return min(min(keys.x, keys.y), min(keys.z, keys.w)) & 3u;
+// The one of `children` that the ray leaves first, by one integer min. That finds hits sooner than the
+// one it enters first. A time is at most 1, so its bits have room for the slot under them.
+uint occlude_nearest_slot(uint children, float4 leave) {
+    uint4 keys = asuint(leave) * 4u + uint4(0, 1, 2, 3);
+    uint x = (children & 1u) != 0u ? keys.x : ~0u, y = (children & 2u) != 0u ? keys.y : ~0u;
+    uint z = (children & 4u) != 0u ? keys.z : ~0u, w = (children & 8u) != 0u ? keys.w : ~0u;
+    return min(min(min(x, y), z), w) & 3u;
 }
 
 // Tests the next sibling's AABBs, descends or pops, and returns the leaves whose AABBs were hit.
@@ -40,20 +42,18 @@ OccludeLeaves occlude_visit_node(inout OccludeTraversal traversal, const uint po
     bool compact = traversal.compact;
     uint slot = shortens ? traversal.nearest : occlude_first_slot(traversal.siblings);
     uint rest = traversal.siblings ^ 1u << slot;
-    uint link = traversal.siblings >> OCCLUDE_LINK_SHIFT;
-    // Both arms give the same address. The second relies on aligned nodes to save an instruction.
-    uint node = traversal.base + (compact ? link + OCCLUDE_NODE_UNITS * slot
-                                          : (link / OCCLUDE_NODE_UNITS + slot) * OCCLUDE_NODE_UNITS);
-    node = oriented ? traversal.base + link + OCCLUDE_ORIENTED_UNITS * slot : node;
+    // Summed in bytes, as a record's offset is.
+    uint node_bytes = (oriented ? OCCLUDE_ORIENTED_UNITS : OCCLUDE_NODE_UNITS) << OCCLUDE_LINK_SHIFT;
+    uint node = traversal.base + (((traversal.siblings & ~OCCLUDE_SLOT_BITS) + node_bytes * slot) >> OCCLUDE_LINK_SHIFT);
     uint4 last = occlude_load(node + 3u);
     OccludeSlabs slabs = traversal.slabs;
     if (oriented) {
         slabs = occlude_oriented_slabs(traversal.shear, traversal.axes, node, asfloat(last.y));
     }
-    float4 enter;
+    float4 leave;
     uint hits = occlude_intersect_boxes(slabs, occlude_load(node), occlude_load(node + 1u), occlude_load(node + 2u),
                                         oriented ? slabs.start : mad(asfloat(last.xyz), slabs.rate, slabs.start),
-                                        widened, shortens && !oriented, traversal.latest, enter);
+                                        widened, shortens && !oriented, traversal.latest, leave);
     ++traversal.node_count;
 
     OccludeLeaves leaves;
@@ -63,17 +63,17 @@ OccludeLeaves occlude_visit_node(inout OccludeTraversal traversal, const uint po
     leaves.waiting = (compact ? hits * (OCCLUDE_COMPACT_QUAD_BITS / OCCLUDE_SLOT_BITS) : hits) & leaves.present;
 
     // Pushing what may be popped at once takes fewer instructions than avoiding it.
+    uint children = last.w & (hits | ~OCCLUDE_SLOT_BITS);
+    bool descend = occlude_any_slot(children);
     [flatten] if (occlude_any_slot(rest)) {
         occlude_stack[traversal.stack_top++] = rest;
     }
-    uint children = last.w & (hits | ~OCCLUDE_SLOT_BITS);
-    bool descend = occlude_any_slot(children);
     traversal.siblings = children;
     [flatten] if (!descend) {
         traversal.siblings = occlude_stack[--traversal.stack_top];
     }
     if (shortens) {
-        uint nearest = occlude_nearest_slot(children, enter);
+        uint nearest = occlude_nearest_slot(children, leave);
         traversal.nearest = descend ? nearest : occlude_first_slot(traversal.siblings);
     }
     return leaves;
@@ -181,13 +181,14 @@ void occlude_try_node(inout OccludeTraversal traversal, const uint policy, const
     }
 }
 
-void occlude_iterate(inout OccludeTraversal traversal, const uint policy) {
+// The more the rays of a wave differ, the fewer have a quad waiting, and so the later its step should come.
+void occlude_iterate(inout OccludeTraversal traversal, const uint policy, const bool incoherent = false) {
     [branch] if (occlude_in_top_level(traversal) && occlude_any_leaf(traversal)) {
         occlude_enter_instance(traversal);
     }
     occlude_try_node(traversal, policy, true);
     occlude_try_node(traversal, policy, false);
-    if (OCCLUDE_LEVELS == 2u) {
+    if (incoherent || OCCLUDE_LEVELS == 2u) {
         occlude_try_node(traversal, policy, true);
     }
     [branch] if (occlude_oriented_bit(traversal) != 0u && traversal.earlier.waiting == 0u) {
@@ -256,13 +257,14 @@ OccludeTraversal occlude_begin(uint base, OccludeRay ray, uint mask, const uint 
     traversal.top_level.rate = traversal.slabs.rate;
     traversal.top_level.start = traversal.slabs.start;
     traversal.latest = 1.0;
+    traversal.speed = occlude_largest_bits(ray.direction);
 
     occlude_push_root(traversal, base, stack_base);
     OccludeLeaves leaves = occlude_visit_node(traversal, policy, false);
     traversal.later = leaves;
     // This drops all that was computed from a ray's NaNs and infinities.
     if (!occlude_traceable(ray) || mask == 0u) {
-        occlude_stop(traversal);
+        occlude_stop(traversal, false);
     }
     if (traversal.instanced && traversal.iterations_left != 0u) {
         occlude_descend_top_level(traversal, policy);
@@ -279,7 +281,7 @@ void occlude_finish(inout OccludeTraversal traversal, const uint policy) {
 // Derived from the state, not from how the loop ended: a software driver may cut a long loop short.
 uint occlude_answer(OccludeTraversal traversal) {
     bool finished = traversal.iterations_left != 0u && !occlude_has_work(traversal);
-    return finished ? (traversal.hit ? OCCLUDE_BLOCKED : OCCLUDE_OPEN) : OCCLUDE_UNFINISHED;
+    return finished ? (occlude_has_hit(traversal) ? OCCLUDE_BLOCKED : OCCLUDE_OPEN) : OCCLUDE_UNFINISHED;
 }
 
 OccludeTraversal occlude_traverse(uint base, OccludeRay ray, uint mask, const uint policy) {
