@@ -1,5 +1,5 @@
 // Generated from the HLSL by `cargo xtask shaders`. Do not edit it.
-// occlude-6aa2178e39772d95-slangtorch==1.3.22 -target wgsl -disable-short-circuit 1.
+// occlude-35a75428065a2f86-slangtorch==1.3.22 -target wgsl -disable-short-circuit 1.
 
 const OCCLUDE_OPEN = 0x0u;
 const OCCLUDE_BLOCKED = 0x1u;
@@ -149,14 +149,9 @@ fn occlude_exact_edge( from_0 : vec2<f32>,  to_0 : vec2<f32>,  fused_0 : bool,  
     return (bitcast<f32>((((bitcast<u32>(((bitcast<f32>((((bitcast<u32>((product_1.x - product_1.y))) ^ (zero_4))))) + (bitcast<f32>((((bitcast<u32>((error_0.x - error_0.y))) ^ (zero_4)))))))) ^ (zero_4)))));
 }
 
-fn occlude_exact_areas( p_0 : vec2<f32>,  q_0 : vec2<f32>,  r_0 : vec2<f32>,  fused_1 : bool,  zero_5 : u32) -> vec3<f32>
+fn occlude_exact_cross( u_0 : vec3<f32>,  v_3 : vec3<f32>,  zero_5 : u32) -> vec3<f32>
 {
-    return vec3<f32>(occlude_exact_edge(q_0, r_0, fused_1, zero_5), occlude_exact_edge(r_0, p_0, fused_1, zero_5), occlude_exact_edge(p_0, q_0, fused_1, zero_5));
-}
-
-fn occlude_exact_cross( u_0 : vec3<f32>,  v_3 : vec3<f32>,  zero_6 : u32) -> vec3<f32>
-{
-    return occlude_exact_areas(vec2<f32>(u_0.x, v_3.x), vec2<f32>(u_0.y, v_3.y), vec2<f32>(u_0.z, v_3.z), false, zero_6);
+    return vec3<f32>(occlude_exact_edge(u_0.yz, v_3.yz, false, zero_5), occlude_exact_edge(u_0.zx, v_3.zx, false, zero_5), occlude_exact_edge(u_0.xy, v_3.xy, false, zero_5));
 }
 
 fn occlude_pow2( exponent_0 : i32) -> f32
@@ -178,11 +173,11 @@ fn occlude_lift( ray_1 : OccludeRay,  a_1 : vec3<f32>,  b_1 : vec3<f32>,  c_0 : 
 {
     var _S10 : OccludeRay = ray_1;
     var _S11 : u32 = max(max(occlude_largest_bits(a_1 - _S10.origin), occlude_largest_bits(b_1 - _S10.origin)), occlude_largest_bits(c_0 - _S10.origin));
-    var zero_7 : u32 = ((_S11 + u32(16777216)) >> (u32(31)));
-    _S10 = occlude_pinned(ray_1, zero_7);
-    var _S12 : vec3<u32> = vec3<u32>(zero_7);
+    var zero_6 : u32 = ((_S11 + u32(16777216)) >> (u32(31)));
+    _S10 = occlude_pinned(ray_1, zero_6);
+    var _S12 : vec3<u32> = vec3<u32>(zero_6);
     var _S13 : vec3<f32> = vec3<f32>(occlude_normalizer(_S11));
-    var normal_1 : vec3<f32> = occlude_exact_cross((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((b_1 - a_1))) ^ (_S12))))) * _S13))) ^ (_S12))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((c_0 - a_1))) ^ (_S12))))) * _S13))) ^ (_S12))))), zero_7);
+    var normal_1 : vec3<f32> = occlude_exact_cross((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((b_1 - a_1))) ^ (_S12))))) * _S13))) ^ (_S12))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((c_0 - a_1))) ^ (_S12))))) * _S13))) ^ (_S12))))), zero_6);
     var heading_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S10.direction * vec3<f32>(occlude_normalizer(occlude_largest_bits(_S10.direction)))))) ^ (_S12)))));
     var area_0 : u32 = occlude_largest_bits(normal_1);
     var _S14 : bool = area_0 < u32(8388608);
@@ -214,7 +209,7 @@ fn occlude_lift( ray_1 : OccludeRay,  a_1 : vec3<f32>,  b_1 : vec3<f32>,  c_0 : 
     {
         to_plane_0 = dot(normal_3, (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((a_1 - _S10.origin))) ^ (_S12))))));
     }
-    _S10.origin = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S10.origin + vec3<f32>((bitcast<f32>((((bitcast<u32>((to_plane_0 + occlude_clearance(_S10.origin, normal_3, (bitcast<f32>((_S11))), displacement_1)))) ^ (zero_7)))))) * normal_3))) ^ (_S12)))));
+    _S10.origin = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((_S10.origin + vec3<f32>((bitcast<f32>((((bitcast<u32>((to_plane_0 + occlude_clearance(_S10.origin, normal_3, (bitcast<f32>((_S11))), displacement_1)))) ^ (zero_6)))))) * normal_3))) ^ (_S12)))));
     return _S10;
 }
 
@@ -375,15 +370,15 @@ struct OccludeShear
      slope_0 : vec2<f32>,
      near_0 : f32,
      far_0 : f32,
-     zero_8 : u32,
+     zero_7 : u32,
 };
 
-fn occlude_shear( ray_5 : OccludeRay,  far_origin_1 : bool,  zero_9 : u32) -> OccludeShear
+fn occlude_shear( ray_5 : OccludeRay,  far_origin_1 : bool,  zero_8 : u32) -> OccludeShear
 {
     var largest_0 : u32 = occlude_largest_bits(ray_5.direction);
     var magnitude_1 : vec3<u32> = ((bitcast<vec3<u32>>((ray_5.direction))) & (vec3<u32>(u32(2147483647))));
     var shear_0 : OccludeShear;
-    shear_0.zero_8 = zero_9;
+    shear_0.zero_7 = zero_8;
     var _S28 : u32;
     if((magnitude_1.z) == largest_0)
     {
@@ -401,9 +396,9 @@ fn occlude_shear( ray_5 : OccludeRay,  far_origin_1 : bool,  zero_9 : u32) -> Oc
         }
     }
     shear_0.axis_1 = _S28;
-    var direction_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_permute(ray_5.direction, _S28) * vec3<f32>(occlude_normalizer(largest_0))))) ^ (vec3<u32>(zero_9))))));
+    var direction_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_permute(ray_5.direction, _S28) * vec3<f32>(occlude_normalizer(largest_0))))) ^ (vec3<u32>(zero_8))))));
     var _S29 : f32 = direction_2.z;
-    shear_0.slope_0 = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((direction_2.xy / vec2<f32>(_S29)))) ^ (vec2<u32>(zero_9))))));
+    shear_0.slope_0 = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((direction_2.xy / vec2<f32>(_S29)))) ^ (vec2<u32>(zero_8))))));
     var scale_1 : f32 = occlude_space_scale(far_origin_1);
     var speed_1 : f32;
     if(_S29 < 0.0f)
@@ -422,7 +417,7 @@ fn occlude_shear( ray_5 : OccludeRay,  far_origin_1 : bool,  zero_9 : u32) -> Oc
     {
         if(speed_2 > 1.0f)
         {
-            speed_1 = (bitcast<f32>((((bitcast<u32>((speed_2 * scale_1))) ^ (zero_9)))));
+            speed_1 = (bitcast<f32>((((bitcast<u32>((speed_2 * scale_1))) ^ (zero_8)))));
         }
         else
         {
@@ -464,7 +459,7 @@ fn occlude_slabs( ray_6 : OccludeRay,  shear_1 : OccludeShear,  far_origin_2 : b
     var origin_2 : vec3<f32>;
     if(far_origin_2)
     {
-        origin_2 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((ray_6.origin * vec3<f32>(scale_2)))) ^ (vec3<u32>(shear_1.zero_8))))));
+        origin_2 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((ray_6.origin * vec3<f32>(scale_2)))) ^ (vec3<u32>(shear_1.zero_7))))));
     }
     else
     {
@@ -473,7 +468,7 @@ fn occlude_slabs( ray_6 : OccludeRay,  shear_1 : OccludeShear,  far_origin_2 : b
     var extent_0 : f32;
     if(far_origin_2)
     {
-        extent_0 = (bitcast<f32>((((bitcast<u32>((largest_1 * scale_2))) ^ ((shear_1.zero_8))))));
+        extent_0 = (bitcast<f32>((((bitcast<u32>((largest_1 * scale_2))) ^ ((shear_1.zero_7))))));
     }
     else
     {
@@ -484,10 +479,10 @@ fn occlude_slabs( ray_6 : OccludeRay,  shear_1 : OccludeShear,  far_origin_2 : b
     slabs_0.span_0 = _S30;
     var speed_3 : u32 = occlude_largest_bits(ray_6.direction);
     var _S31 : f32 = occlude_normalizer(speed_3);
-    var _S32 : vec3<u32> = vec3<u32>(shear_1.zero_8);
+    var _S32 : vec3<u32> = vec3<u32>(shear_1.zero_7);
     var heading_1 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((ray_6.direction * vec3<f32>(_S31)))) ^ (_S32)))));
     var tiny_0 : f32 = occlude_pow2(i32(-101));
-    var inverse_direction_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((vec3<f32>(1.0f) / fma(abs(heading_1), vec3<f32>((bitcast<f32>((((bitcast<u32>((_S30 / (bitcast<f32>((((bitcast<u32>(((bitcast<f32>((speed_3))) * _S31))) ^ ((shear_1.zero_8))))))))) ^ ((shear_1.zero_8))))))), fma(abs(origin_2), vec3<f32>(tiny_0), vec3<f32>(max(extent_0 * tiny_0, occlude_pow2(i32(-120))))))))) | ((((bitcast<vec3<u32>>((heading_1))) & (vec3<u32>(u32(2147483648))))))))));
+    var inverse_direction_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((vec3<f32>(1.0f) / fma(abs(heading_1), vec3<f32>((bitcast<f32>((((bitcast<u32>((_S30 / (bitcast<f32>((((bitcast<u32>(((bitcast<f32>((speed_3))) * _S31))) ^ ((shear_1.zero_7))))))))) ^ ((shear_1.zero_7))))))), fma(abs(origin_2), vec3<f32>(tiny_0), vec3<f32>(max(extent_0 * tiny_0, occlude_pow2(i32(-120))))))))) | ((((bitcast<vec3<u32>>((heading_1))) & (vec3<u32>(u32(2147483648))))))))));
     slabs_0.lead_0 = 0.0f;
     slabs_0.margin_0 = vec3<f32>(0.0f);
     slabs_0.tolerance_0 = 1.0f + occlude_gamma(u32(64));
@@ -495,7 +490,7 @@ fn occlude_slabs( ray_6 : OccludeRay,  shear_1 : OccludeShear,  far_origin_2 : b
     if(has_tmin_0 & ((shear_1.near_0) > (max(_S30 * occlude_pow2(i32(-14)), occlude_pow2(i32(-100))))))
     {
         var skipped_0 : f32 = shear_1.near_0 / max(slabs_0.span_0, shear_1.near_0) * 0.9921875f;
-        var _S33 : f32 = (bitcast<f32>((((bitcast<u32>((skipped_0 / (1.0f - skipped_0)))) ^ ((shear_1.zero_8))))));
+        var _S33 : f32 = (bitcast<f32>((((bitcast<u32>((skipped_0 / (1.0f - skipped_0)))) ^ ((shear_1.zero_7))))));
         slabs_0.lead_0 = _S33;
         slabs_0.tolerance_0 = 1.0f + occlude_gamma(u32(8192));
         inverse_direction_1 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((inverse_direction_0 * vec3<f32>((1.0f + _S33))))) ^ (_S32)))));
@@ -566,9 +561,9 @@ struct OccludeTraversal
      quad_count_0 : u32,
 };
 
-fn occlude_instanced_bvh_set_ray( traversal_0 : ptr<function, OccludeTraversal>,  ray_7 : OccludeRay,  far_origin_3 : bool,  has_tmin_1 : bool,  largest_2 : f32,  zero_10 : u32)
+fn occlude_instanced_bvh_set_ray( traversal_0 : ptr<function, OccludeTraversal>,  ray_7 : OccludeRay,  far_origin_3 : bool,  has_tmin_1 : bool,  largest_2 : f32,  zero_9 : u32)
 {
-    var shear_3 : OccludeShear = occlude_shear(ray_7, far_origin_3, zero_10);
+    var shear_3 : OccludeShear = occlude_shear(ray_7, far_origin_3, zero_9);
     var _S35 : f32;
     if(has_tmin_1)
     {
@@ -627,7 +622,7 @@ fn occlude_local_ray( shear_4 : OccludeShear,  axes_2 : vec3<u32>,  frame_0 : u3
     var x_4 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(frame_0 + axes_2.x))));
     var y_3 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(frame_0 + axes_2.y))));
     var z_3 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(frame_0 + axes_2.z))));
-    var _S36 : vec3<u32> = vec3<u32>(shear_4.zero_8);
+    var _S36 : vec3<u32> = vec3<u32>(shear_4.zero_7);
     var relative_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(vec3<f32>(x_4.w, y_3.w, z_3.w), vec3<f32>(shear_4.scale_0), shear_4.offset_0)))) ^ (_S36)))));
     var ray_8 : OccludeLocalRay;
     var _S37 : vec3<f32> = x_4.xyz;
@@ -644,7 +639,7 @@ fn occlude_widen_slabs( slabs_2 : ptr<function, OccludeSlabs>,  shear_5 : Occlud
 {
     var magnitude_2 : vec3<f32> = vec3<f32>((1.0f + (*slabs_2).lead_0)) / fma(abs(ray_9.heading_2), vec3<f32>((*slabs_2).span_0), error_1 / vec3<f32>(16.0f));
     var inverse_direction_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((magnitude_2))) | ((((bitcast<vec3<u32>>((ray_9.heading_2))) & (vec3<u32>(u32(2147483648))))))))));
-    var _S40 : vec3<u32> = vec3<u32>(shear_5.zero_8);
+    var _S40 : vec3<u32> = vec3<u32>(shear_5.zero_7);
     (*slabs_2).rate_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((inverse_direction_2 * vec3<f32>(shear_5.scale_0)))) ^ (_S40)))));
     (*slabs_2).start_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(ray_9.to_frame_0, inverse_direction_2, (-vec3<f32>((*slabs_2).lead_0)))))) ^ (_S40)))));
     (*slabs_2).margin_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((error_1 * vec3<f32>(1.125f) * magnitude_2))) ^ (_S40)))));
@@ -655,7 +650,7 @@ fn occlude_widen_slabs_1( slabs_3 : ptr<function, OccludeSlabs>,  shear_6 : Occl
 {
     var magnitude_3 : vec3<f32> = vec3<f32>((1.0f + (*slabs_3).lead_0)) / fma(abs(ray_10.heading_2), vec3<f32>((*slabs_3).span_0), error_2 / vec3<f32>(16.0f));
     var inverse_direction_3 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((magnitude_3))) | ((((bitcast<vec3<u32>>((ray_10.heading_2))) & (vec3<u32>(u32(2147483648))))))))));
-    var _S41 : vec3<u32> = vec3<u32>(shear_6.zero_8);
+    var _S41 : vec3<u32> = vec3<u32>(shear_6.zero_7);
     (*slabs_3).rate_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((inverse_direction_3 * vec3<f32>(shear_6.scale_0)))) ^ (_S41)))));
     (*slabs_3).start_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(ray_10.to_frame_0, inverse_direction_3, (-vec3<f32>((*slabs_3).lead_0)))))) ^ (_S41)))));
     (*slabs_3).margin_0 = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((error_2 * vec3<f32>(1.125f) * magnitude_3))) ^ (_S41)))));
@@ -665,7 +660,7 @@ fn occlude_widen_slabs_1( slabs_3 : ptr<function, OccludeSlabs>,  shear_6 : Occl
 fn occlude_oriented_slabs( shear_7 : OccludeShear,  axes_3 : vec3<u32>,  node_0 : u32,  reach_1 : f32) -> OccludeSlabs
 {
     var ray_11 : OccludeLocalRay = occlude_local_ray(shear_7, axes_3, node_0 + u32(4));
-    var farthest_0 : f32 = (bitcast<f32>((((bitcast<u32>((fma(reach_1, abs(shear_7.scale_0), ray_11.distance_0)))) ^ ((shear_7.zero_8))))));
+    var farthest_0 : f32 = (bitcast<f32>((((bitcast<u32>((fma(reach_1, abs(shear_7.scale_0), ray_11.distance_0)))) ^ ((shear_7.zero_7))))));
     var _S42 : vec3<f32> = vec3<f32>(0.0f);
     var slabs_4 : OccludeSlabs;
     slabs_4.rate_0 = _S42;
@@ -674,7 +669,7 @@ fn occlude_oriented_slabs( shear_7 : OccludeShear,  axes_3 : vec3<u32>,  node_0 
     slabs_4.tolerance_0 = 0.0f;
     slabs_4.span_0 = 0.0f;
     slabs_4.lead_0 = 0.0f;
-    slabs_4.span_0 = (bitcast<f32>((((bitcast<u32>((min(shear_7.far_0, farthest_0) * (1.0f + occlude_gamma(u32(128)))))) ^ ((shear_7.zero_8))))));
+    slabs_4.span_0 = (bitcast<f32>((((bitcast<u32>((min(shear_7.far_0, farthest_0) * (1.0f + occlude_gamma(u32(128)))))) ^ ((shear_7.zero_7))))));
     slabs_4.tolerance_0 = 1.0f + occlude_gamma(u32(64));
     occlude_widen_slabs(&(slabs_4), shear_7, ray_11, vec3<f32>(occlude_gamma(u32(48))) * vec3<f32>(farthest_0));
     return slabs_4;
@@ -795,18 +790,18 @@ fn occlude_instanced_bvh_visit_node( stack : ptr<function, array<u32, i32(48)>>,
         slot_0 = occlude_instanced_bvh_first_slot((*traversal_3).siblings_1);
     }
     var rest_0 : u32 = (((*traversal_3).siblings_1) ^ (((u32(1) << (slot_0)))));
-    var top_0 : u32;
+    var _S46 : u32;
     if(oriented_0)
     {
-        top_0 = u32(7);
+        _S46 = u32(7);
     }
     else
     {
-        top_0 = u32(4);
+        _S46 = u32(4);
     }
-    var node_1 : u32 = (*traversal_3).base_2 + (((((((*traversal_3).siblings_1) & (u32(4294967280)))) + ((top_0 << (u32(4)))) * slot_0) >> (u32(4))));
+    var node_1 : u32 = (*traversal_3).base_2 + (((((((*traversal_3).siblings_1) & (u32(4294967280)))) + ((_S46 << (u32(4)))) * slot_0) >> (u32(4))));
     var last_0 : vec4<u32> = occlude_load(node_1 + u32(3));
-    var _S46 : OccludeSlabs = (*traversal_3).slabs_1;
+    var _S47 : OccludeSlabs = (*traversal_3).slabs_1;
     var slabs_6 : OccludeSlabs;
     if(oriented_0)
     {
@@ -814,26 +809,26 @@ fn occlude_instanced_bvh_visit_node( stack : ptr<function, array<u32, i32(48)>>,
     }
     else
     {
-        slabs_6 = _S46;
+        slabs_6 = _S47;
     }
     var leave_3 : vec4<f32>;
-    var _S47 : vec4<u32> = occlude_load(node_1);
-    var _S48 : vec4<u32> = occlude_load(node_1 + u32(1));
-    var _S49 : vec4<u32> = occlude_load(node_1 + u32(2));
-    var _S50 : vec3<f32>;
+    var _S48 : vec4<u32> = occlude_load(node_1);
+    var _S49 : vec4<u32> = occlude_load(node_1 + u32(1));
+    var _S50 : vec4<u32> = occlude_load(node_1 + u32(2));
+    var _S51 : vec3<f32>;
     if(oriented_0)
     {
-        _S50 = slabs_6.start_0;
+        _S51 = slabs_6.start_0;
     }
     else
     {
-        _S50 = fma((bitcast<vec3<f32>>((last_0.xyz))), slabs_6.rate_0, slabs_6.start_0);
+        _S51 = fma((bitcast<vec3<f32>>((last_0.xyz))), slabs_6.rate_0, slabs_6.start_0);
     }
-    var hits_0 : u32 = occlude_intersect_boxes(slabs_6, _S47, _S48, _S49, _S50, widened_2, shortens_0 & (!oriented_0), (*traversal_3).latest_0, &(leave_3));
+    var hits_0 : u32 = occlude_intersect_boxes(slabs_6, _S48, _S49, _S50, _S51, widened_2, shortens_0 & (!oriented_0), (*traversal_3).latest_0, &(leave_3));
     (*traversal_3).node_count_0 = (*traversal_3).node_count_0 + u32(1);
     var leaves_0 : OccludeLeaves;
-    var _S51 : u32 = last_0.w;
-    leaves_0.link_0 = _S51;
+    var _S52 : u32 = last_0.w;
+    leaves_0.link_0 = _S52;
     if(compact_1)
     {
         slot_0 = ((last_0.x) & (u32(4095)));
@@ -852,45 +847,21 @@ fn occlude_instanced_bvh_visit_node( stack : ptr<function, array<u32, i32(48)>>,
         slot_0 = hits_0;
     }
     leaves_0.waiting_0 = (slot_0 & ((leaves_0.present_0)));
-    var has_rest_0 : bool = occlude_any_slot(rest_0);
-    if(has_rest_0)
-    {
-        top_0 = (*traversal_3).stack_top_0;
-    }
-    else
-    {
-        top_0 = (*traversal_3).stack_top_0 - u32(1);
-    }
-    var rest_1 : u32;
-    if(has_rest_0)
-    {
-        (*stack)[top_0] = rest_0;
-        rest_1 = rest_0;
-    }
-    else
-    {
-        rest_1 = (*stack)[top_0];
-    }
-    var children_1 : u32 = (_S51 & (((hits_0 | (u32(4294967280))))));
+    var children_1 : u32 = (_S52 & (((hits_0 | (u32(4294967280))))));
     var descend_0 : bool = occlude_any_slot(children_1);
-    if(descend_0)
+    if(occlude_any_slot(rest_0))
     {
-        slot_0 = children_1;
+        var _S53 : u32 = (*traversal_3).stack_top_0;
+        (*traversal_3).stack_top_0 = (*traversal_3).stack_top_0 + u32(1);
+        (*stack)[_S53] = rest_0;
     }
-    else
+    (*traversal_3).siblings_1 = children_1;
+    if(!descend_0)
     {
-        slot_0 = rest_1;
+        var _S54 : u32 = (*traversal_3).stack_top_0 - u32(1);
+        (*traversal_3).stack_top_0 = _S54;
+        (*traversal_3).siblings_1 = (*stack)[_S54];
     }
-    (*traversal_3).siblings_1 = slot_0;
-    if(descend_0)
-    {
-        slot_0 = top_0 + u32(1);
-    }
-    else
-    {
-        slot_0 = top_0;
-    }
-    (*traversal_3).stack_top_0 = slot_0;
     if(shortens_0)
     {
         var nearest_2 : u32 = occlude_instanced_bvh_nearest_slot(children_1, leave_3);
@@ -920,19 +891,19 @@ fn occlude_instanced_bvh_visit_node_1( stack : ptr<function, array<u32, i32(48)>
     {
         slot_1 = occlude_instanced_bvh_first_slot((*traversal_4).siblings_1);
     }
-    var rest_2 : u32 = (((*traversal_4).siblings_1) ^ (((u32(1) << (slot_1)))));
-    var top_1 : u32;
+    var rest_1 : u32 = (((*traversal_4).siblings_1) ^ (((u32(1) << (slot_1)))));
+    var _S55 : u32;
     if(oriented_1)
     {
-        top_1 = u32(7);
+        _S55 = u32(7);
     }
     else
     {
-        top_1 = u32(4);
+        _S55 = u32(4);
     }
-    var node_2 : u32 = (*traversal_4).base_2 + (((((((*traversal_4).siblings_1) & (u32(4294967280)))) + ((top_1 << (u32(4)))) * slot_1) >> (u32(4))));
+    var node_2 : u32 = (*traversal_4).base_2 + (((((((*traversal_4).siblings_1) & (u32(4294967280)))) + ((_S55 << (u32(4)))) * slot_1) >> (u32(4))));
     var last_1 : vec4<u32> = occlude_load(node_2 + u32(3));
-    var _S52 : OccludeSlabs = (*traversal_4).slabs_1;
+    var _S56 : OccludeSlabs = (*traversal_4).slabs_1;
     var slabs_7 : OccludeSlabs;
     if(oriented_1)
     {
@@ -940,26 +911,26 @@ fn occlude_instanced_bvh_visit_node_1( stack : ptr<function, array<u32, i32(48)>
     }
     else
     {
-        slabs_7 = _S52;
+        slabs_7 = _S56;
     }
     var leave_4 : vec4<f32>;
-    var _S53 : vec4<u32> = occlude_load(node_2);
-    var _S54 : vec4<u32> = occlude_load(node_2 + u32(1));
-    var _S55 : vec4<u32> = occlude_load(node_2 + u32(2));
-    var _S56 : vec3<f32>;
+    var _S57 : vec4<u32> = occlude_load(node_2);
+    var _S58 : vec4<u32> = occlude_load(node_2 + u32(1));
+    var _S59 : vec4<u32> = occlude_load(node_2 + u32(2));
+    var _S60 : vec3<f32>;
     if(oriented_1)
     {
-        _S56 = slabs_7.start_0;
+        _S60 = slabs_7.start_0;
     }
     else
     {
-        _S56 = fma((bitcast<vec3<f32>>((last_1.xyz))), slabs_7.rate_0, slabs_7.start_0);
+        _S60 = fma((bitcast<vec3<f32>>((last_1.xyz))), slabs_7.rate_0, slabs_7.start_0);
     }
-    var hits_1 : u32 = occlude_intersect_boxes(slabs_7, _S53, _S54, _S55, _S56, widened_3, shortens_1 & (!oriented_1), (*traversal_4).latest_0, &(leave_4));
+    var hits_1 : u32 = occlude_intersect_boxes(slabs_7, _S57, _S58, _S59, _S60, widened_3, shortens_1 & (!oriented_1), (*traversal_4).latest_0, &(leave_4));
     (*traversal_4).node_count_0 = (*traversal_4).node_count_0 + u32(1);
     var leaves_1 : OccludeLeaves;
-    var _S57 : u32 = last_1.w;
-    leaves_1.link_0 = _S57;
+    var _S61 : u32 = last_1.w;
+    leaves_1.link_0 = _S61;
     if(compact_2)
     {
         slot_1 = ((last_1.x) & (u32(4095)));
@@ -978,45 +949,21 @@ fn occlude_instanced_bvh_visit_node_1( stack : ptr<function, array<u32, i32(48)>
         slot_1 = hits_1;
     }
     leaves_1.waiting_0 = (slot_1 & ((leaves_1.present_0)));
-    var has_rest_1 : bool = occlude_any_slot(rest_2);
-    if(has_rest_1)
-    {
-        top_1 = (*traversal_4).stack_top_0;
-    }
-    else
-    {
-        top_1 = (*traversal_4).stack_top_0 - u32(1);
-    }
-    var rest_3 : u32;
-    if(has_rest_1)
-    {
-        (*stack)[top_1] = rest_2;
-        rest_3 = rest_2;
-    }
-    else
-    {
-        rest_3 = (*stack)[top_1];
-    }
-    var children_2 : u32 = (_S57 & (((hits_1 | (u32(4294967280))))));
+    var children_2 : u32 = (_S61 & (((hits_1 | (u32(4294967280))))));
     var descend_1 : bool = occlude_any_slot(children_2);
-    if(descend_1)
+    if(occlude_any_slot(rest_1))
     {
-        slot_1 = children_2;
+        var _S62 : u32 = (*traversal_4).stack_top_0;
+        (*traversal_4).stack_top_0 = (*traversal_4).stack_top_0 + u32(1);
+        (*stack)[_S62] = rest_1;
     }
-    else
+    (*traversal_4).siblings_1 = children_2;
+    if(!descend_1)
     {
-        slot_1 = rest_3;
+        var _S63 : u32 = (*traversal_4).stack_top_0 - u32(1);
+        (*traversal_4).stack_top_0 = _S63;
+        (*traversal_4).siblings_1 = (*stack)[_S63];
     }
-    (*traversal_4).siblings_1 = slot_1;
-    if(descend_1)
-    {
-        slot_1 = top_1 + u32(1);
-    }
-    else
-    {
-        slot_1 = top_1;
-    }
-    (*traversal_4).stack_top_0 = slot_1;
     if(shortens_1)
     {
         var nearest_3 : u32 = occlude_instanced_bvh_nearest_slot(children_2, leave_4);
@@ -1041,16 +988,16 @@ fn occlude_traceable( ray_12 : OccludeRay) -> bool
 
 fn occlude_stop( traversal_5 : ptr<function, OccludeTraversal>,  by_hit_0 : bool)
 {
-    var _S58 : u32;
+    var _S64 : u32;
     if(by_hit_0)
     {
-        _S58 = u32(32);
+        _S64 = u32(32);
     }
     else
     {
-        _S58 = u32(0);
+        _S64 = u32(0);
     }
-    (*traversal_5).siblings_1 = _S58;
+    (*traversal_5).siblings_1 = _S64;
     (*traversal_5).earlier_1.waiting_0 = u32(0);
     (*traversal_5).later_1.waiting_0 = u32(0);
     if((*traversal_5).instanced_0)
@@ -1062,16 +1009,16 @@ fn occlude_stop( traversal_5 : ptr<function, OccludeTraversal>,  by_hit_0 : bool
 
 fn occlude_stop_1( traversal_6 : ptr<function, OccludeTraversal>,  by_hit_1 : bool)
 {
-    var _S59 : u32;
+    var _S65 : u32;
     if(by_hit_1)
     {
-        _S59 = u32(32);
+        _S65 = u32(32);
     }
     else
     {
-        _S59 = u32(0);
+        _S65 = u32(0);
     }
-    (*traversal_6).siblings_1 = _S59;
+    (*traversal_6).siblings_1 = _S65;
     (*traversal_6).earlier_1.waiting_0 = u32(0);
     (*traversal_6).later_1.waiting_0 = u32(0);
     if((*traversal_6).instanced_0)
@@ -1103,28 +1050,28 @@ fn occlude_instanced_bvh_descend_top_level( stack : ptr<function, array<u32, i32
 fn occlude_instanced_bvh_begin( stack : ptr<function, array<u32, i32(48)>>,  base_5 : u32,  ray_13 : OccludeRay,  mask_1 : u32,  policy_4 : u32,  stack_base_2 : u32) -> OccludeTraversal
 {
     var header_1 : vec4<u32> = occlude_load(base_5);
-    var _S60 : vec3<f32> = vec3<f32>(0.0f);
-    var _S61 : OccludeShear = OccludeShear( u32(0), 0.0f, _S60, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
-    var _S62 : vec3<u32> = vec3<u32>(u32(0));
-    var _S63 : OccludeSlabs = OccludeSlabs( _S60, _S60, _S60, 0.0f, 0.0f, 0.0f );
-    var _S64 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
-    var _S65 : OccludeSuspended = OccludeSuspended( _S60, _S60, u32(0), u32(0), u32(0), u32(0) );
+    var _S66 : vec3<f32> = vec3<f32>(0.0f);
+    var _S67 : OccludeShear = OccludeShear( u32(0), 0.0f, _S66, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
+    var _S68 : vec3<u32> = vec3<u32>(u32(0));
+    var _S69 : OccludeSlabs = OccludeSlabs( _S66, _S66, _S66, 0.0f, 0.0f, 0.0f );
+    var _S70 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
+    var _S71 : OccludeSuspended = OccludeSuspended( _S66, _S66, u32(0), u32(0), u32(0), u32(0) );
     var traversal_8 : OccludeTraversal;
     traversal_8.scene_2 = u32(0);
     traversal_8.base_2 = u32(0);
     traversal_8.compact_0 = false;
     traversal_8.instanced_0 = false;
     traversal_8.iterations_left_0 = u32(0);
-    traversal_8.shear_2 = _S61;
-    traversal_8.axes_1 = _S62;
-    traversal_8.slabs_1 = _S63;
+    traversal_8.shear_2 = _S67;
+    traversal_8.axes_1 = _S68;
+    traversal_8.slabs_1 = _S69;
     traversal_8.mask_0 = u32(0);
     traversal_8.siblings_1 = u32(0);
     traversal_8.stack_top_0 = u32(0);
-    traversal_8.earlier_1 = _S64;
-    traversal_8.later_1 = _S64;
+    traversal_8.earlier_1 = _S70;
+    traversal_8.later_1 = _S70;
     traversal_8.instance_2 = u32(0);
-    traversal_8.top_level_0 = _S65;
+    traversal_8.top_level_0 = _S71;
     traversal_8.crossings_0 = u32(0);
     traversal_8.has_closest_0 = false;
     traversal_8.speed_4 = u32(0);
@@ -1134,7 +1081,7 @@ fn occlude_instanced_bvh_begin( stack : ptr<function, array<u32, i32(48)>>,  bas
     traversal_8.hit_mesh_0 = u32(0);
     traversal_8.hit_record_0 = u32(0);
     traversal_8.id_entry_0 = u32(0);
-    traversal_8.weights_0 = _S60;
+    traversal_8.weights_0 = _S66;
     traversal_8.node_count_0 = u32(0);
     traversal_8.quad_count_0 = u32(0);
     traversal_8.scene_2 = base_5;
@@ -1142,57 +1089,57 @@ fn occlude_instanced_bvh_begin( stack : ptr<function, array<u32, i32(48)>>,  bas
     traversal_8.instanced_0 = true;
     traversal_8.instance_2 = u32(4294967295);
     traversal_8.mask_0 = mask_1;
-    var _S66 : u32 = header_1.x;
-    var _S67 : u32;
+    var _S72 : u32 = header_1.x;
+    var _S73 : u32;
     if(true)
     {
-        _S67 = u32(213975050);
+        _S73 = u32(213975050);
     }
     else
     {
         if(traversal_8.compact_0)
         {
-            _S67 = u32(213975049);
+            _S73 = u32(213975049);
         }
         else
         {
-            _S67 = u32(213975048);
+            _S73 = u32(213975048);
         }
     }
-    if((_S66 == _S67) & ((!occlude_needs_ids(policy_4)) | ((header_1.w) != u32(0))))
+    if((_S72 == _S73) & ((!occlude_needs_ids(policy_4)) | ((header_1.w) != u32(0))))
     {
-        _S67 = header_1.y;
+        _S73 = header_1.y;
     }
     else
     {
-        _S67 = u32(0);
+        _S73 = u32(0);
     }
-    traversal_8.iterations_left_0 = _S67;
+    traversal_8.iterations_left_0 = _S73;
     if((((policy_4 & (u32(8)))) != u32(0)) & ((occlude_load(base_5 + u32(1) + u32(1)).w) != u32(0)))
     {
         traversal_8.iterations_left_0 = u32(0);
     }
-    var _S68 : u32 = header_1.z;
-    var zero_11 : u32 = (_S68 >> (u32(31)));
-    var _S69 : OccludeRay = occlude_pinned(ray_13, zero_11);
-    var _S70 : bool = occlude_far_origin(_S69);
-    if((_S70 | (occlude_needs_rescaling(_S69))) | ((bitcast<i32>((_S69.tmin))) > i32(0)))
+    var _S74 : u32 = header_1.z;
+    var zero_10 : u32 = (_S74 >> (u32(31)));
+    var _S75 : OccludeRay = occlude_pinned(ray_13, zero_10);
+    var _S76 : bool = occlude_far_origin(_S75);
+    if((_S76 | (occlude_needs_rescaling(_S75))) | ((bitcast<i32>((_S75.tmin))) > i32(0)))
     {
-        occlude_instanced_bvh_set_ray(&(traversal_8), occlude_rescaled(_S69), _S70, true, (bitcast<f32>((_S68))), zero_11);
+        occlude_instanced_bvh_set_ray(&(traversal_8), occlude_rescaled(_S75), _S76, true, (bitcast<f32>((_S74))), zero_10);
     }
     else
     {
-        occlude_instanced_bvh_set_ray(&(traversal_8), _S69, false, false, (bitcast<f32>((_S68))), zero_11);
+        occlude_instanced_bvh_set_ray(&(traversal_8), _S75, false, false, (bitcast<f32>((_S74))), zero_10);
     }
     traversal_8.axes_1 = occlude_permutation(traversal_8.shear_2.axis_1);
     traversal_8.top_level_0.rate_1 = traversal_8.slabs_1.rate_0;
     traversal_8.top_level_0.start_1 = traversal_8.slabs_1.start_0;
     traversal_8.latest_0 = 1.0f;
-    traversal_8.speed_4 = occlude_largest_bits(_S69.direction);
+    traversal_8.speed_4 = occlude_largest_bits(_S75.direction);
     occlude_instanced_bvh_push_root(stack, &(traversal_8), base_5, stack_base_2);
     var leaves_3 : OccludeLeaves = occlude_instanced_bvh_visit_node(stack, &(traversal_8), policy_4, false, false);
     traversal_8.later_1 = leaves_3;
-    if((!occlude_traceable(_S69)) | (mask_1 == u32(0)))
+    if((!occlude_traceable(_S75)) | (mask_1 == u32(0)))
     {
         occlude_stop(&(traversal_8), false);
     }
@@ -1248,7 +1195,7 @@ fn occlude_instanced_bvh_toggle_leaves( traversal_13 : ptr<function, OccludeTrav
 fn occlude_to_object_space( slabs_8 : ptr<function, OccludeSlabs>,  shear_8 : OccludeShear,  axes_4 : vec3<u32>,  leaf_0 : u32,  margins_0 : u32)
 {
     var ray_14 : OccludeLocalRay = occlude_local_ray(shear_8, axes_4, leaf_0);
-    occlude_widen_slabs_1(&((*slabs_8)), shear_8, ray_14, fma(ray_14.gain_0, vec3<f32>((bitcast<f32>((((bitcast<u32>((occlude_gamma(u32(32)) * ray_14.distance_0))) ^ ((shear_8.zero_8))))))), fma(abs((bitcast<vec3<f32>>(((vec3<u32>(margins_0) << (vec3<u32>(u32(1), u32(11), u32(21)))))))), vec3<f32>(abs(shear_8.scale_0)), vec3<f32>(occlude_pow2(i32(-110))))));
+    occlude_widen_slabs_1(&((*slabs_8)), shear_8, ray_14, fma(ray_14.gain_0, vec3<f32>((bitcast<f32>((((bitcast<u32>((occlude_gamma(u32(32)) * ray_14.distance_0))) ^ ((shear_8.zero_7))))))), fma(abs((bitcast<vec3<f32>>(((vec3<u32>(margins_0) << (vec3<u32>(u32(1), u32(11), u32(21)))))))), vec3<f32>(abs(shear_8.scale_0)), vec3<f32>(occlude_pow2(i32(-110))))));
     return;
 }
 
@@ -1266,10 +1213,10 @@ fn occlude_instanced_bvh_enter_instance( stack : ptr<function, array<u32, i32(48
     (*traversal_14).earlier_1.waiting_0 = u32(0);
     (*traversal_14).later_1.waiting_0 = u32(0);
     (*traversal_14).instance_2 = last_2.z;
-    var _S71 : u32 = last_2.w;
-    var _S72 : OccludeSlabs = (*traversal_14).slabs_1;
-    occlude_to_object_space(&(_S72), (*traversal_14).shear_2, (*traversal_14).axes_1, leaf_1, _S71);
-    (*traversal_14).slabs_1 = _S72;
+    var _S77 : u32 = last_2.w;
+    var _S78 : OccludeSlabs = (*traversal_14).slabs_1;
+    occlude_to_object_space(&(_S78), (*traversal_14).shear_2, (*traversal_14).axes_1, leaf_1, _S77);
+    (*traversal_14).slabs_1 = _S78;
     occlude_instanced_bvh_push_root_1(stack, &((*traversal_14)), (*traversal_14).scene_2 + last_2.x, (*traversal_14).stack_top_0);
     if((((last_2.y) & (((*traversal_14).mask_0)))) == u32(0))
     {
@@ -1281,16 +1228,16 @@ fn occlude_instanced_bvh_enter_instance( stack : ptr<function, array<u32, i32(48
 
 fn occlude_oriented_bit( traversal_15 : OccludeTraversal) -> u32
 {
-    var _S73 : u32;
+    var _S79 : u32;
     if((traversal_15.compact_0) | (traversal_15.instanced_0))
     {
-        _S73 = u32(0);
+        _S79 = u32(0);
     }
     else
     {
-        _S73 = ((traversal_15.siblings_1) & (u32(16)));
+        _S79 = ((traversal_15.siblings_1) & (u32(16)));
     }
-    return _S73;
+    return _S79;
 }
 
 fn occlude_instanced_bvh_try_node( stack : ptr<function, array<u32, i32(48)>>,  traversal_16 : ptr<function, OccludeTraversal>,  policy_5 : u32,  earlier_2 : bool)
@@ -1337,17 +1284,17 @@ fn occlude_record( leaves_7 : OccludeLeaves,  bit_0 : u32,  compact_3 : bool) ->
         rank_0 = u32(3) - bit_0;
     }
     var record_0 : OccludeRecord;
-    var _S74 : u32 = ((leaves_7.link_0) & (u32(4294967280)));
-    var _S75 : u32;
+    var _S80 : u32 = ((leaves_7.link_0) & (u32(4294967280)));
+    var _S81 : u32;
     if(compact_3)
     {
-        _S75 = (rank_0 >> (u32(1)));
+        _S81 = (rank_0 >> (u32(1)));
     }
     else
     {
-        _S75 = rank_0;
+        _S81 = rank_0;
     }
-    record_0.offset_1 = _S74 - u32(48) * (_S75 + u32(1));
+    record_0.offset_1 = _S80 - u32(48) * (_S81 + u32(1));
     if(compact_3)
     {
         rank_0 = (rank_0 & (u32(1)));
@@ -1360,7 +1307,7 @@ fn occlude_record( leaves_7 : OccludeLeaves,  bit_0 : u32,  compact_3 : bool) ->
     return record_0;
 }
 
-fn occlude_coordinates( base_6 : u32,  compact_4 : bool,  record_1 : OccludeRecord,  axis_3 : u32,  zero_12 : u32) -> vec4<f32>
+fn occlude_coordinates( base_6 : u32,  compact_4 : bool,  record_1 : OccludeRecord,  axis_3 : u32,  zero_11 : u32) -> vec4<f32>
 {
     var words_0 : vec4<u32> = occlude_load(base_6 + (((record_1.offset_1 + ((axis_3 << (u32(4))))) >> (u32(4)))));
     if(!compact_4)
@@ -1368,24 +1315,24 @@ fn occlude_coordinates( base_6 : u32,  compact_4 : bool,  record_1 : OccludeReco
         return (bitcast<vec4<f32>>((words_0)));
     }
     var grid_0 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(base_6 + u32(1) + axis_3))));
-    return (bitcast<vec4<f32>>((((bitcast<vec4<u32>>((fma(vec4<f32>((((words_0 >> (vec4<u32>((u32(16) * record_1.half_index_0))))) & (vec4<u32>(u32(65535))))), grid_0.yyyy, grid_0.xxxx)))) ^ (vec4<u32>(zero_12))))));
+    return (bitcast<vec4<f32>>((((bitcast<vec4<u32>>((fma(vec4<f32>((((words_0 >> (vec4<u32>((u32(16) * record_1.half_index_0))))) & (vec4<u32>(u32(65535))))), grid_0.yyyy, grid_0.xxxx)))) ^ (vec4<u32>(zero_11))))));
 }
 
-fn occlude_vertices( base_7 : u32,  compact_5 : bool,  record_2 : OccludeRecord,  axes_5 : vec3<u32>,  zero_13 : u32) -> OccludeVertices
+fn occlude_vertices( base_7 : u32,  compact_5 : bool,  record_2 : OccludeRecord,  axes_5 : vec3<u32>,  zero_12 : u32) -> OccludeVertices
 {
     var vertices_1 : OccludeVertices;
-    vertices_1.x_0 = occlude_coordinates(base_7, compact_5, record_2, axes_5.x, zero_13);
-    vertices_1.y_0 = occlude_coordinates(base_7, compact_5, record_2, axes_5.y, zero_13);
-    vertices_1.z_0 = occlude_coordinates(base_7, compact_5, record_2, axes_5.z, zero_13);
+    vertices_1.x_0 = occlude_coordinates(base_7, compact_5, record_2, axes_5.x, zero_12);
+    vertices_1.y_0 = occlude_coordinates(base_7, compact_5, record_2, axes_5.y, zero_12);
+    vertices_1.z_0 = occlude_coordinates(base_7, compact_5, record_2, axes_5.z, zero_12);
     return vertices_1;
 }
 
 fn occlude_project_permuted( shear_9 : OccludeShear,  vertex_1 : vec3<f32>) -> vec3<f32>
 {
-    var relative_1 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(vertex_1, vec3<f32>(shear_9.scale_0), shear_9.offset_0)))) ^ (vec3<u32>(shear_9.zero_8))))));
-    var _S76 : f32 = relative_1.z;
-    var _S77 : vec2<u32> = vec2<u32>(shear_9.zero_8);
-    return vec3<f32>((bitcast<vec2<f32>>((((bitcast<vec2<u32>>((relative_1.xy - (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((shear_9.slope_0 * vec2<f32>(_S76)))) ^ (_S77)))))))) ^ (_S77))))), _S76);
+    var relative_1 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((fma(vertex_1, vec3<f32>(shear_9.scale_0), shear_9.offset_0)))) ^ (vec3<u32>(shear_9.zero_7))))));
+    var _S82 : f32 = relative_1.z;
+    var _S83 : vec2<u32> = vec2<u32>(shear_9.zero_7);
+    return vec3<f32>((bitcast<vec2<f32>>((((bitcast<vec2<u32>>((relative_1.xy - (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((shear_9.slope_0 * vec2<f32>(_S82)))) ^ (_S83)))))))) ^ (_S83))))), _S82);
 }
 
 struct OccludeQuad
@@ -1408,17 +1355,17 @@ fn occlude_project_quad( shear_10 : OccludeShear,  vertices_2 : OccludeVertices,
     return quad_0;
 }
 
-fn occlude_edge( from_1 : vec2<f32>,  to_1 : vec2<f32>,  zero_14 : u32) -> f32
+fn occlude_edge( from_1 : vec2<f32>,  to_1 : vec2<f32>,  zero_13 : u32) -> f32
 {
-    return (bitcast<f32>((((bitcast<u32>((from_1.x * to_1.y))) ^ (zero_14))))) - (bitcast<f32>((((bitcast<u32>((from_1.y * to_1.x))) ^ (zero_14)))));
+    return (bitcast<f32>((((bitcast<u32>((from_1.x * to_1.y))) ^ (zero_13))))) - (bitcast<f32>((((bitcast<u32>((from_1.y * to_1.x))) ^ (zero_13)))));
 }
 
 fn occlude_areas( shear_11 : OccludeShear,  a_2 : vec3<f32>,  b_3 : vec3<f32>,  c_2 : vec3<f32>) -> vec3<f32>
 {
-    var _S78 : vec2<f32> = b_3.xy;
-    var _S79 : vec2<f32> = c_2.xy;
-    var _S80 : vec2<f32> = a_2.xy;
-    return vec3<f32>(occlude_edge(_S78, _S79, shear_11.zero_8), occlude_edge(_S79, _S80, shear_11.zero_8), occlude_edge(_S80, _S78, shear_11.zero_8));
+    var _S84 : vec2<f32> = b_3.xy;
+    var _S85 : vec2<f32> = c_2.xy;
+    var _S86 : vec2<f32> = a_2.xy;
+    return vec3<f32>(occlude_edge(_S84, _S85, shear_11.zero_7), occlude_edge(_S85, _S86, shear_11.zero_7), occlude_edge(_S86, _S84, shear_11.zero_7));
 }
 
 fn occlude_outside( areas_0 : vec3<f32>) -> bool
@@ -1430,17 +1377,17 @@ fn occlude_outside( areas_0 : vec3<f32>) -> bool
 
 fn occlude_id_entry( record_5 : OccludeRecord,  compact_6 : bool) -> u32
 {
-    var _S81 : u32 = record_5.offset_1 / u32(48);
-    var _S82 : u32;
+    var _S87 : u32 = record_5.offset_1 / u32(48);
+    var _S88 : u32;
     if(compact_6)
     {
-        _S82 = u32(2);
+        _S88 = u32(2);
     }
     else
     {
-        _S82 = u32(1);
+        _S88 = u32(1);
     }
-    return u32(2) * (_S81 * _S82 + record_5.half_index_0);
+    return u32(2) * (_S87 * _S88 + record_5.half_index_0);
 }
 
 fn occlude_cutouts( mesh_0 : u32) -> u32
@@ -1475,10 +1422,10 @@ struct OccludePrimitive
 
 fn OccludePrimitive_new( entry_1 : u32,  cell_1 : u32) -> OccludePrimitive
 {
-    var _S83 : OccludePrimitive;
-    _S83.entry_0 = entry_1;
-    _S83.cell_0 = cell_1;
-    return _S83;
+    var _S89 : OccludePrimitive;
+    _S89.entry_0 = entry_1;
+    _S89.cell_0 = cell_1;
+    return _S89;
 }
 
 fn occlude_primitive( mesh_1 : u32,  id_entry_1 : u32) -> OccludePrimitive
@@ -1486,9 +1433,9 @@ fn occlude_primitive( mesh_1 : u32,  id_entry_1 : u32) -> OccludePrimitive
     var primitive_0 : OccludePrimitive = OccludePrimitive_new(occlude_word(mesh_1 + occlude_load(mesh_1).w, id_entry_1), u32(0));
     if((((primitive_0.entry_0) & (u32(805306368)))) == u32(805306368))
     {
-        var _S84 : u32 = mesh_1 + (((primitive_0.entry_0) & (u32(268435455))));
-        primitive_0.cell_0 = _S84;
-        primitive_0.entry_0 = occlude_load(_S84 + id_entry_1 % u32(2)).w;
+        var _S90 : u32 = mesh_1 + (((primitive_0.entry_0) & (u32(268435455))));
+        primitive_0.cell_0 = _S90;
+        primitive_0.entry_0 = occlude_load(_S90 + id_entry_1 % u32(2)).w;
     }
     return primitive_0;
 }
@@ -1497,35 +1444,57 @@ fn occlude_fast_test( shear_12 : OccludeShear,  a_3 : vec3<f32>,  b_4 : vec3<f32
 {
     var extent_1 : vec3<f32> = max(max(abs(a_3), abs(b_4)), abs(c_3));
     var unnormalized_0 : vec3<f32> = abs(areas_1);
-    var _S85 : f32 = unnormalized_0.x;
-    var _S86 : f32 = unnormalized_0.y;
-    var _S87 : f32 = unnormalized_0.z;
+    var _S91 : f32 = unnormalized_0.x;
+    var _S92 : f32 = unnormalized_0.y;
+    var _S93 : f32 = unnormalized_0.z;
     var error_3 : f32 = fma(occlude_gamma(u32(128)) * extent_1.x, extent_1.y, occlude_pow2(i32(-100)));
-    var inverse_0 : f32 = 1.0f / max(_S85 + _S86 + _S87, error_3);
-    var relative_error_0 : f32 = (bitcast<f32>((((bitcast<u32>((error_3 * inverse_0))) ^ ((shear_12.zero_8))))));
-    var depth_1 : f32 = dot((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((unnormalized_0 * vec3<f32>(inverse_0)))) ^ (vec3<u32>(shear_12.zero_8)))))), vec3<f32>(a_3.z, b_4.z, c_3.z));
-    var _S88 : f32 = min(depth_1 - shear_12.near_0, shear_12.far_0 - depth_1);
-    (*hit_1) = _S88 > 0.0f;
-    return ((min(min(_S85, _S86), _S87)) > error_3) & ((abs(_S88)) > (relative_error_0 * extent_1.z));
+    var inverse_0 : f32 = 1.0f / max(_S91 + _S92 + _S93, error_3);
+    var relative_error_0 : f32 = (bitcast<f32>((((bitcast<u32>((error_3 * inverse_0))) ^ ((shear_12.zero_7))))));
+    var depth_1 : f32 = dot((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((unnormalized_0 * vec3<f32>(inverse_0)))) ^ (vec3<u32>(shear_12.zero_7)))))), vec3<f32>(a_3.z, b_4.z, c_3.z));
+    var _S94 : f32 = min(depth_1 - shear_12.near_0, shear_12.far_0 - depth_1);
+    (*hit_1) = _S94 > 0.0f;
+    return ((min(min(_S91, _S92), _S93)) > error_3) & ((abs(_S94)) > (relative_error_0 * extent_1.z));
 }
 
-fn occlude_mad_is_fused( zero_15 : u32) -> bool
+fn occlude_mad_is_fused( zero_14 : u32) -> bool
 {
     return false;
 }
 
+fn occlude_after( earlier_3 : f32,  v_5 : vec2<f32>,  zero_15 : u32) -> vec2<f32>
+{
+    return v_5;
+}
+
+fn occlude_exact_areas( p_0 : vec2<f32>,  q_0 : vec2<f32>,  r_0 : vec2<f32>,  zero_16 : u32) -> vec3<f32>
+{
+    var areas_2 : vec3<f32>;
+    if(occlude_mad_is_fused(zero_16))
+    {
+        areas_2 = vec3<f32>(occlude_exact_edge(q_0, r_0, true, zero_16), occlude_exact_edge(r_0, p_0, true, zero_16), occlude_exact_edge(p_0, q_0, true, zero_16));
+    }
+    else
+    {
+        areas_2[i32(0)] = occlude_exact_edge(q_0, r_0, false, zero_16);
+        var _S95 : vec2<f32> = occlude_after(areas_2.x, p_0, zero_16);
+        areas_2[i32(1)] = occlude_exact_edge(occlude_after(areas_2.x, r_0, zero_16), _S95, false, zero_16);
+        areas_2[i32(2)] = occlude_exact_edge(occlude_after(areas_2.y, _S95, zero_16), occlude_after(areas_2.y, q_0, zero_16), false, zero_16);
+    }
+    return areas_2;
+}
+
 fn occlude_perturbed_sign( area_1 : f32,  from_2 : vec2<f32>,  to_2 : vec2<f32>) -> i32
 {
-    var _S89 : f32 = from_2.x;
-    var _S90 : f32 = to_2.x;
+    var _S96 : f32 = from_2.x;
+    var _S97 : f32 = to_2.x;
     var by_x_0 : i32;
-    if(_S89 == _S90)
+    if(_S96 == _S97)
     {
         by_x_0 = i32(0);
     }
     else
     {
-        if(_S89 < _S90)
+        if(_S96 < _S97)
         {
             by_x_0 = i32(1);
         }
@@ -1534,16 +1503,16 @@ fn occlude_perturbed_sign( area_1 : f32,  from_2 : vec2<f32>,  to_2 : vec2<f32>)
             by_x_0 = i32(-1);
         }
     }
-    var _S91 : f32 = from_2.y;
-    var _S92 : f32 = to_2.y;
+    var _S98 : f32 = from_2.y;
+    var _S99 : f32 = to_2.y;
     var by_y_0 : i32;
-    if(_S91 == _S92)
+    if(_S98 == _S99)
     {
         by_y_0 = by_x_0;
     }
     else
     {
-        if(_S91 > _S92)
+        if(_S98 > _S99)
         {
             by_x_0 = i32(1);
         }
@@ -1580,58 +1549,47 @@ struct OccludeIntersection
 fn occlude_exact_test( shear_13 : OccludeShear,  a_4 : vec3<f32>,  b_5 : vec3<f32>,  c_4 : vec3<f32>,  break_ties_0 : bool,  intersection_0 : ptr<function, OccludeIntersection>) -> bool
 {
     var size_0 : vec3<u32> = (bitcast<vec3<u32>>((max(abs(vec3<f32>(a_4.x, b_5.x, c_4.x)), abs(vec3<f32>(a_4.y, b_5.y, c_4.y))))));
-    var _S93 : f32 = occlude_normalizer(size_0.x);
-    var _S94 : f32 = occlude_normalizer(size_0.y);
-    var _S95 : f32 = occlude_normalizer(size_0.z);
-    var scale_3 : vec3<f32> = vec3<f32>(_S93, _S94, _S95);
-    var _S96 : vec2<f32> = a_4.xy;
-    var _S97 : vec2<u32> = vec2<u32>(shear_13.zero_8);
-    var p_1 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S96 * vec2<f32>(_S93)))) ^ (_S97)))));
-    var _S98 : vec2<f32> = b_5.xy;
-    var q_1 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S98 * vec2<f32>(_S94)))) ^ (_S97)))));
-    var _S99 : vec2<f32> = c_4.xy;
-    var r_1 : vec2<f32> = (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S99 * vec2<f32>(_S95)))) ^ (_S97)))));
-    var areas_2 : vec3<f32>;
-    if(occlude_mad_is_fused(shear_13.zero_8))
-    {
-        areas_2 = occlude_exact_areas(p_1, q_1, r_1, true, shear_13.zero_8);
-    }
-    else
-    {
-        areas_2 = occlude_exact_areas(p_1, q_1, r_1, false, shear_13.zero_8);
-    }
-    var _S100 : vec3<u32> = vec3<u32>(shear_13.zero_8);
-    var unnormalized_1 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((abs(areas_2) * (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((scale_3 * vec3<f32>(occlude_normalizer(occlude_largest_bits(scale_3)))))) ^ (_S100)))))))) ^ (_S100)))));
-    var total_0 : f32 = (bitcast<f32>((((bitcast<u32>((unnormalized_1.x + unnormalized_1.y))) ^ ((shear_13.zero_8)))))) + unnormalized_1.z;
-    var inside_0 : bool = (!occlude_outside(areas_2)) & (total_0 >= (occlude_pow2(i32(-126))));
+    var _S100 : f32 = occlude_normalizer(size_0.x);
+    var _S101 : f32 = occlude_normalizer(size_0.y);
+    var _S102 : f32 = occlude_normalizer(size_0.z);
+    var scale_3 : vec3<f32> = vec3<f32>(_S100, _S101, _S102);
+    var _S103 : vec2<f32> = a_4.xy;
+    var _S104 : vec2<u32> = vec2<u32>(shear_13.zero_7);
+    var _S105 : vec2<f32> = b_5.xy;
+    var _S106 : vec2<f32> = c_4.xy;
+    var areas_3 : vec3<f32> = occlude_exact_areas((bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S103 * vec2<f32>(_S100)))) ^ (_S104))))), (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S105 * vec2<f32>(_S101)))) ^ (_S104))))), (bitcast<vec2<f32>>((((bitcast<vec2<u32>>((_S106 * vec2<f32>(_S102)))) ^ (_S104))))), shear_13.zero_7);
+    var _S107 : vec3<u32> = vec3<u32>(shear_13.zero_7);
+    var unnormalized_1 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((abs(areas_3) * (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((scale_3 * vec3<f32>(occlude_normalizer(occlude_largest_bits(scale_3)))))) ^ (_S107)))))))) ^ (_S107)))));
+    var total_0 : f32 = (bitcast<f32>((((bitcast<u32>((unnormalized_1.x + unnormalized_1.y))) ^ ((shear_13.zero_7)))))) + unnormalized_1.z;
+    var inside_0 : bool = (!occlude_outside(areas_3)) & (total_0 >= (occlude_pow2(i32(-126))));
     var inside_1 : bool;
     if(break_ties_0)
     {
-        inside_1 = inside_0 & ((abs(occlude_perturbed_sign(areas_2.x, _S98, _S99) + occlude_perturbed_sign(areas_2.y, _S99, _S96) + occlude_perturbed_sign(areas_2.z, _S96, _S98))) == i32(3));
+        inside_1 = inside_0 & ((abs(occlude_perturbed_sign(areas_3.x, _S105, _S106) + occlude_perturbed_sign(areas_3.y, _S106, _S103) + occlude_perturbed_sign(areas_3.z, _S103, _S105))) == i32(3));
     }
     else
     {
         inside_1 = inside_0;
     }
-    var _S101 : f32;
+    var _S108 : f32;
     if(inside_1)
     {
-        _S101 = total_0;
+        _S108 = total_0;
     }
     else
     {
-        _S101 = 1.0f;
+        _S108 = 1.0f;
     }
-    var weights_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((unnormalized_1 / vec3<f32>(_S101)))) ^ (_S100)))));
-    var _S102 : f32 = a_4.z;
-    var _S103 : f32 = b_5.z;
-    var _S104 : f32 = c_4.z;
-    var terms_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((weights_2 * vec3<f32>(_S102, _S103, _S104)))) ^ (_S100)))));
-    var depth_3 : f32 = (bitcast<f32>((((bitcast<u32>((terms_0.x + terms_0.y))) ^ ((shear_13.zero_8)))))) + terms_0.z;
+    var weights_2 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((unnormalized_1 / vec3<f32>(_S108)))) ^ (_S107)))));
+    var _S109 : f32 = a_4.z;
+    var _S110 : f32 = b_5.z;
+    var _S111 : f32 = c_4.z;
+    var terms_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((weights_2 * vec3<f32>(_S109, _S110, _S111)))) ^ (_S107)))));
+    var depth_3 : f32 = (bitcast<f32>((((bitcast<u32>((terms_0.x + terms_0.y))) ^ ((shear_13.zero_7)))))) + terms_0.z;
     (*intersection_0).weights_1 = weights_2;
-    var _S105 : f32 = clamp(depth_3, min(min(_S102, _S103), _S104), max(max(_S102, _S103), _S104));
-    (*intersection_0).depth_2 = _S105;
-    return (inside_1 & ((shear_13.near_0) < _S105)) & (_S105 < (shear_13.far_0));
+    var _S112 : f32 = clamp(depth_3, min(min(_S109, _S110), _S111), max(max(_S109, _S110), _S111));
+    (*intersection_0).depth_2 = _S112;
+    return (inside_1 & ((shear_13.near_0) < _S112)) & (_S112 < (shear_13.far_0));
 }
 
 fn occlude_owns( primitive_1 : OccludePrimitive,  position_1 : vec3<f32>) -> bool
@@ -1641,7 +1599,7 @@ fn occlude_owns( primitive_1 : OccludePrimitive,  position_1 : vec3<f32>) -> boo
 
 fn occlude_counts_here( traversal_18 : OccludeTraversal,  primitive_2 : OccludePrimitive,  quad_1 : OccludeQuad,  first_1 : bool,  weights_3 : vec3<f32>) -> bool
 {
-    var stored_0 : OccludeVertices = occlude_vertices(traversal_18.base_2, traversal_18.compact_0, quad_1.record_3, vec3<u32>(u32(0), u32(1), u32(2)), traversal_18.shear_2.zero_8);
+    var stored_0 : OccludeVertices = occlude_vertices(traversal_18.base_2, traversal_18.compact_0, quad_1.record_3, vec3<u32>(u32(0), u32(1), u32(2)), traversal_18.shear_2.zero_7);
     var a_5 : vec3<f32>;
     if(first_1)
     {
@@ -1651,8 +1609,8 @@ fn occlude_counts_here( traversal_18 : OccludeTraversal,  primitive_2 : OccludeP
     {
         a_5 = occlude_vertex_of(stored_0, u32(3));
     }
-    var _S106 : vec3<u32> = vec3<u32>(traversal_18.shear_2.zero_8);
-    return occlude_owns(primitive_2, a_5 + (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_vertex_of(stored_0, u32(1)) - a_5))) ^ (_S106))))) * vec3<f32>(weights_3.y)))) ^ (_S106))))) + (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_vertex_of(stored_0, u32(2)) - a_5))) ^ (_S106))))) * vec3<f32>(weights_3.z)))) ^ (_S106)))))))) ^ (_S106))))));
+    var _S113 : vec3<u32> = vec3<u32>(traversal_18.shear_2.zero_7);
+    return occlude_owns(primitive_2, a_5 + (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_vertex_of(stored_0, u32(1)) - a_5))) ^ (_S113))))) * vec3<f32>(weights_3.y)))) ^ (_S113))))) + (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((bitcast<vec3<f32>>((((bitcast<vec3<u32>>((occlude_vertex_of(stored_0, u32(2)) - a_5))) ^ (_S113))))) * vec3<f32>(weights_3.z)))) ^ (_S113)))))))) ^ (_S113))))));
 }
 
 fn occlude_triangle_index( primitive_3 : OccludePrimitive) -> u32
@@ -1679,16 +1637,16 @@ fn occlude_barycentrics( primitive_4 : OccludePrimitive,  weights_4 : vec3<f32>)
             from_second_0 = weights_4.zxy;
         }
     }
-    var _S107 : vec2<f32>;
+    var _S114 : vec2<f32>;
     if((((primitive_4.entry_0) & (u32(1073741824)))) != u32(0))
     {
-        _S107 = from_second_0.xz;
+        _S114 = from_second_0.xz;
     }
     else
     {
-        _S107 = from_second_0.xy;
+        _S114 = from_second_0.xy;
     }
-    return _S107;
+    return _S114;
 }
 
 fn occlude_texel( coordinate_0 : f32,  side_0 : u32) -> u32
@@ -1719,18 +1677,18 @@ fn occlude_alpha_test( scene_3 : u32,  mesh_2 : u32,  triangle_index_0 : u32,  b
 {
     var record_6 : u32 = scene_3 + occlude_cutouts(mesh_2) + u32(2) * triangle_index_0;
     var last_3 : vec4<u32> = occlude_load(record_6 + u32(1));
-    var _S108 : u32 = last_3.z;
+    var _S115 : u32 = last_3.z;
     var solid_0 : bool;
-    if(_S108 != u32(0))
+    if(_S115 != u32(0))
     {
-        var mask_2 : vec4<u32> = occlude_load(scene_3 + _S108);
+        var mask_2 : vec4<u32> = occlude_load(scene_3 + _S115);
         var uvs_0 : vec4<f32> = (bitcast<vec4<f32>>((occlude_load(record_6))));
-        var _S109 : vec2<f32> = uvs_0.xy;
-        var uv_0 : vec2<f32> = _S109 + vec2<f32>(barycentrics_0.x) * (uvs_0.zw - _S109) + vec2<f32>(barycentrics_0.y) * ((bitcast<vec2<f32>>((last_3.xy))) - _S109);
-        var _S110 : u32 = mask_2.x;
-        var texel_0 : u32 = occlude_texel(uv_0.y, mask_2.y) * ((_S110 & (u32(1073741823)))) + occlude_texel(uv_0.x, _S110);
-        var _S111 : vec3<i32> = vec3<i32>(((((last_3.www) >> (vec3<u32>(u32(0), u32(8), u32(16))))) & (vec3<u32>(u32(255)))));
-        solid_0 = (f32(((((occlude_word(scene_3 + mask_2.z, texel_0 / u32(4))) >> ((u32(8) * (texel_0 % u32(4)))))) & (u32(255)))) * (f32(_S111.x) + dot(barycentrics_0, vec2<f32>(_S111.yz - _S111.xx)))) >= (bitcast<f32>((mask_2.w)));
+        var _S116 : vec2<f32> = uvs_0.xy;
+        var uv_0 : vec2<f32> = _S116 + vec2<f32>(barycentrics_0.x) * (uvs_0.zw - _S116) + vec2<f32>(barycentrics_0.y) * ((bitcast<vec2<f32>>((last_3.xy))) - _S116);
+        var _S117 : u32 = mask_2.x;
+        var texel_0 : u32 = occlude_texel(uv_0.y, mask_2.y) * ((_S117 & (u32(1073741823)))) + occlude_texel(uv_0.x, _S117);
+        var _S118 : vec3<i32> = vec3<i32>(((((last_3.www) >> (vec3<u32>(u32(0), u32(8), u32(16))))) & (vec3<u32>(u32(255)))));
+        solid_0 = (f32(((((occlude_word(scene_3 + mask_2.z, texel_0 / u32(4))) >> ((u32(8) * (texel_0 % u32(4)))))) & (u32(255)))) * (f32(_S118.x) + dot(barycentrics_0, vec2<f32>(_S118.yz - _S118.xx)))) >= (bitcast<f32>((mask_2.w)));
     }
     else
     {
@@ -1762,15 +1720,15 @@ fn occlude_edge_near_zero( from_3 : vec3<f32>,  along_0 : vec3<f32>,  tolerance_
     return (dot(nearest_4, nearest_4)) <= (tolerance_1 * tolerance_1);
 }
 
-fn occlude_triangle_near_zero( a_6 : vec3<f32>,  b_6 : vec3<f32>,  c_5 : vec3<f32>,  tolerance_2 : f32,  zero_16 : u32) -> bool
+fn occlude_triangle_near_zero( a_6 : vec3<f32>,  b_6 : vec3<f32>,  c_5 : vec3<f32>,  tolerance_2 : f32,  zero_17 : u32) -> bool
 {
-    var _S112 : vec3<u32> = vec3<u32>(zero_16);
-    var ab_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((b_6 - a_6))) ^ (_S112)))));
-    var bc_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((c_5 - b_6))) ^ (_S112)))));
-    var ca_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((a_6 - c_5))) ^ (_S112)))));
-    var normal_4 : vec3<f32> = occlude_exact_cross(ab_0, bc_0, zero_16);
+    var _S119 : vec3<u32> = vec3<u32>(zero_17);
+    var ab_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((b_6 - a_6))) ^ (_S119)))));
+    var bc_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((c_5 - b_6))) ^ (_S119)))));
+    var ca_0 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((a_6 - c_5))) ^ (_S119)))));
+    var normal_4 : vec3<f32> = occlude_exact_cross(ab_0, bc_0, zero_17);
     var area_2 : u32 = occlude_largest_bits(normal_4);
-    var normal_5 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((normal_4 * vec3<f32>(occlude_normalizer(area_2))))) ^ (_S112)))));
+    var normal_5 : vec3<f32> = (bitcast<vec3<f32>>((((bitcast<vec3<u32>>((normal_4 * vec3<f32>(occlude_normalizer(area_2))))) ^ (_S119)))));
     return (((((area_2 >= u32(8388608)) & (all((vec3<f32>(dot(cross(a_6, ab_0), normal_5), dot(cross(b_6, bc_0), normal_5), dot(cross(c_5, ca_0), normal_5)) > vec3<f32>(0.0f))))) & ((abs(dot(normal_5, a_6))) <= (tolerance_2 * length(normal_5)))) | (occlude_edge_near_zero(a_6, ab_0, tolerance_2))) | (occlude_edge_near_zero(b_6, bc_0, tolerance_2))) | (occlude_edge_near_zero(c_5, ca_0, tolerance_2));
 }
 
@@ -1778,12 +1736,12 @@ fn occlude_touches_end( shear_14 : OccludeShear,  a_7 : vec3<f32>,  b_7 : vec3<f
 {
     var reach_2 : f32 = (bitcast<f32>((max(max(occlude_largest_bits(a_7), occlude_largest_bits(b_7)), occlude_largest_bits(c_6)))));
     var tolerance_3 : f32 = 3.0f * (occlude_gamma(u32(16)) * reach_2 + occlude_gamma(u32(4)) * ((bitcast<f32>((occlude_largest_bits(shear_14.offset_0)))) + reach_2) + displacement_2 * abs(shear_14.scale_0));
-    var _S113 : f32 = occlude_normalizer((bitcast<u32>((reach_2 + tolerance_3))));
-    var _S114 : f32 = a_7.z;
-    var _S115 : f32 = b_7.z;
-    var _S116 : f32 = c_6.z;
+    var _S120 : f32 = occlude_normalizer((bitcast<u32>((reach_2 + tolerance_3))));
+    var _S121 : f32 = a_7.z;
+    var _S122 : f32 = b_7.z;
+    var _S123 : f32 = c_6.z;
     var ends_0 : u32;
-    if((min(min(_S114, _S115), _S116) - tolerance_3) <= (shear_14.near_0))
+    if((min(min(_S121, _S122), _S123) - tolerance_3) <= (shear_14.near_0))
     {
         ends_0 = u32(1);
     }
@@ -1791,18 +1749,18 @@ fn occlude_touches_end( shear_14 : OccludeShear,  a_7 : vec3<f32>,  b_7 : vec3<f
     {
         ends_0 = u32(0);
     }
-    var _S117 : u32;
-    if((max(max(_S114, _S115), _S116) + tolerance_3) >= (shear_14.far_0))
+    var _S124 : u32;
+    if((max(max(_S121, _S122), _S123) + tolerance_3) >= (shear_14.far_0))
     {
-        _S117 = u32(2);
+        _S124 = u32(2);
     }
     else
     {
-        _S117 = u32(0);
+        _S124 = u32(0);
     }
-    var _S118 : u32 = (ends_0 | (_S117));
+    var _S125 : u32 = (ends_0 | (_S124));
     var touches_0 : bool = false;
-    ends_0 = _S118;
+    ends_0 = _S125;
     for(;;)
     {
         if((ends_0 != u32(0)) & (!touches_0))
@@ -1812,20 +1770,20 @@ fn occlude_touches_end( shear_14 : OccludeShear,  a_7 : vec3<f32>,  b_7 : vec3<f
         {
             break;
         }
-        var _S119 : f32;
+        var _S126 : f32;
         if(((ends_0 & (u32(1)))) != u32(0))
         {
-            _S119 = shear_14.near_0;
+            _S126 = shear_14.near_0;
         }
         else
         {
-            _S119 = shear_14.far_0;
+            _S126 = shear_14.far_0;
         }
-        var end_0 : vec3<f32> = vec3<f32>(0.0f, 0.0f, _S119);
-        var _S120 : vec3<f32> = vec3<f32>(_S113);
-        var _S121 : vec3<u32> = vec3<u32>(shear_14.zero_8);
+        var end_0 : vec3<f32> = vec3<f32>(0.0f, 0.0f, _S126);
+        var _S127 : vec3<f32> = vec3<f32>(_S120);
+        var _S128 : vec3<u32> = vec3<u32>(shear_14.zero_7);
         var ends_1 : u32 = (ends_0 & ((ends_0 - u32(1))));
-        touches_0 = occlude_triangle_near_zero((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((a_7 - end_0) * _S120))) ^ (_S121))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((b_7 - end_0) * _S120))) ^ (_S121))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((c_6 - end_0) * _S120))) ^ (_S121))))), (bitcast<f32>((((bitcast<u32>((tolerance_3 * _S113))) ^ ((shear_14.zero_8)))))), shear_14.zero_8);
+        touches_0 = occlude_triangle_near_zero((bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((a_7 - end_0) * _S127))) ^ (_S128))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((b_7 - end_0) * _S127))) ^ (_S128))))), (bitcast<vec3<f32>>((((bitcast<vec3<u32>>(((c_6 - end_0) * _S127))) ^ (_S128))))), (bitcast<f32>((((bitcast<u32>((tolerance_3 * _S120))) ^ ((shear_14.zero_7)))))), shear_14.zero_7);
         ends_0 = ends_1;
     }
     return touches_0;
@@ -1836,7 +1794,7 @@ fn occlude_time_after( slabs_9 : OccludeSlabs,  depth_4 : f32) -> f32
     return depth_4 / slabs_9.span_0 * (1.0f + slabs_9.lead_0) * (1.0f + occlude_gamma(u32(128))) - slabs_9.lead_0;
 }
 
-fn occlude_visit_triangle( traversal_20 : ptr<function, OccludeTraversal>,  quad_2 : OccludeQuad,  first_2 : bool,  areas_3 : vec3<f32>,  policy_6 : u32)
+fn occlude_visit_triangle( traversal_20 : ptr<function, OccludeTraversal>,  quad_2 : OccludeQuad,  first_2 : bool,  areas_4 : vec3<f32>,  policy_6 : u32)
 {
     var action_0 : u32 = (policy_6 & (u32(3)));
     var counts_0 : bool = action_0 == u32(2);
@@ -1850,17 +1808,17 @@ fn occlude_visit_triangle( traversal_20 : ptr<function, OccludeTraversal>,  quad
     {
         a_8 = quad_2.second_0;
     }
-    var _S122 : u32 = occlude_id_entry(quad_2.record_3, (*traversal_20).compact_0);
-    var _S123 : u32;
+    var _S129 : u32 = occlude_id_entry(quad_2.record_3, (*traversal_20).compact_0);
+    var _S130 : u32;
     if(first_2)
     {
-        _S123 = u32(0);
+        _S130 = u32(0);
     }
     else
     {
-        _S123 = u32(1);
+        _S130 = u32(1);
     }
-    var id_entry_3 : u32 = _S122 + _S123;
+    var id_entry_3 : u32 = _S129 + _S130;
     var filters_0 : bool = (!as_solid_0) & (occlude_has_cutouts((*traversal_20)));
     var primitive_6 : OccludePrimitive;
     if(counts_0)
@@ -1872,21 +1830,21 @@ fn occlude_visit_triangle( traversal_20 : ptr<function, OccludeTraversal>,  quad
         primitive_6.entry_0 = u32(0);
         primitive_6.cell_0 = u32(0);
     }
-    var _S124 : bool = action_0 == u32(1);
-    var _S125 : bool = (primitive_6.cell_0) != u32(0);
-    var needs_weights_0 : bool = (_S124 | filters_0) | _S125;
+    var _S131 : bool = action_0 == u32(1);
+    var _S132 : bool = (primitive_6.cell_0) != u32(0);
+    var needs_weights_0 : bool = (_S131 | filters_0) | _S132;
     var hit_2 : bool;
-    var _S126 : bool = occlude_fast_test((*traversal_20).shear_2, a_8, quad_2.b_2, quad_2.c_1, areas_3, &(hit_2));
-    var certain_0 : bool = _S126 & (action_0 != u32(1));
-    var _S127 : vec3<f32> = vec3<f32>(0.0f);
+    var _S133 : bool = occlude_fast_test((*traversal_20).shear_2, a_8, quad_2.b_2, quad_2.c_1, areas_4, &(hit_2));
+    var certain_0 : bool = _S133 & (action_0 != u32(1));
+    var _S134 : vec3<f32> = vec3<f32>(0.0f);
     var intersection_1 : OccludeIntersection;
     intersection_1.depth_2 = 0.0f;
-    intersection_1.weights_1 = _S127;
+    intersection_1.weights_1 = _S134;
     if((!certain_0) | (hit_2 & needs_weights_0))
     {
-        var _S128 : bool = occlude_exact_test((*traversal_20).shear_2, a_8, quad_2.b_2, quad_2.c_1, counts_0, &(intersection_1));
-        hit_2 = _S128;
-        if(_S128 & _S125)
+        var _S135 : bool = occlude_exact_test((*traversal_20).shear_2, a_8, quad_2.b_2, quad_2.c_1, counts_0, &(intersection_1));
+        hit_2 = _S135;
+        if(_S135 & _S132)
         {
             hit_2 = occlude_counts_here((*traversal_20), primitive_6, quad_2, first_2, intersection_1.weights_1);
         }
@@ -1903,17 +1861,17 @@ fn occlude_visit_triangle( traversal_20 : ptr<function, OccludeTraversal>,  quad
     {
         if(as_solid_0 & ((((primitive_6.entry_0) & (u32(2147483648)))) != u32(0)))
         {
-            _S123 = u32(0);
+            _S130 = u32(0);
         }
         else
         {
-            _S123 = u32(1);
+            _S130 = u32(1);
         }
-        (*traversal_20).crossings_0 = (*traversal_20).crossings_0 + _S123;
+        (*traversal_20).crossings_0 = (*traversal_20).crossings_0 + _S130;
     }
     else
     {
-        if(hit_2 & _S124)
+        if(hit_2 & _S131)
         {
             (*traversal_20).has_closest_0 = true;
             (*traversal_20).shear_2.far_0 = intersection_1.depth_2;
@@ -1939,7 +1897,7 @@ fn occlude_instanced_bvh_visit_quad( traversal_21 : ptr<function, OccludeTravers
 {
     var leaves_8 : OccludeLeaves = occlude_instanced_bvh_next_leaves((*traversal_21));
     var bit_1 : u32 = occlude_firstbithigh(leaves_8.waiting_0);
-    var zero_17 : u32 = (*traversal_21).shear_2.zero_8;
+    var zero_18 : u32 = (*traversal_21).shear_2.zero_7;
     var record_7 : OccludeRecord = occlude_record(leaves_8, bit_1 % u32(16), (*traversal_21).compact_0);
     var axes_6 : vec3<u32>;
     if((*traversal_21).instanced_0)
@@ -1950,11 +1908,11 @@ fn occlude_instanced_bvh_visit_quad( traversal_21 : ptr<function, OccludeTravers
     {
         axes_6 = (*traversal_21).axes_1;
     }
-    var vertices_3 : OccludeVertices = occlude_vertices((*traversal_21).base_2, (*traversal_21).compact_0, record_7, axes_6, zero_17);
+    var vertices_3 : OccludeVertices = occlude_vertices((*traversal_21).base_2, (*traversal_21).compact_0, record_7, axes_6, zero_18);
     var vertices_4 : OccludeVertices;
     if((*traversal_21).instanced_0)
     {
-        vertices_4 = occlude_to_world(vertices_3, occlude_transform_address((*traversal_21).scene_2, (*traversal_21).instance_2), (*traversal_21).axes_1, zero_17);
+        vertices_4 = occlude_to_world(vertices_3, occlude_transform_address((*traversal_21).scene_2, (*traversal_21).instance_2), (*traversal_21).axes_1, zero_18);
     }
     else
     {
@@ -1966,28 +1924,28 @@ fn occlude_instanced_bvh_visit_quad( traversal_21 : ptr<function, OccludeTravers
     var second_areas_0 : vec3<f32> = occlude_areas((*traversal_21).shear_2, quad_3.second_0, quad_3.b_2, quad_3.c_1);
     var first_3 : bool = (bit_1 < u32(16)) & (!occlude_outside(first_areas_0));
     var second_2 : bool = !occlude_outside(second_areas_0);
-    var _S129 : u32;
+    var _S136 : u32;
     if(first_3 & second_2)
     {
-        _S129 = u32(65537);
+        _S136 = u32(65537);
     }
     else
     {
-        _S129 = u32(1);
+        _S136 = u32(1);
     }
-    occlude_instanced_bvh_toggle_leaves(&((*traversal_21)), (_S129 << (bit_1)));
+    occlude_instanced_bvh_toggle_leaves(&((*traversal_21)), (_S136 << (bit_1)));
     if(first_3 | second_2)
     {
-        var _S130 : vec3<f32>;
+        var _S137 : vec3<f32>;
         if(first_3)
         {
-            _S130 = first_areas_0;
+            _S137 = first_areas_0;
         }
         else
         {
-            _S130 = second_areas_0;
+            _S137 = second_areas_0;
         }
-        occlude_visit_triangle(&((*traversal_21)), quad_3, first_3, _S130, policy_7);
+        occlude_visit_triangle(&((*traversal_21)), quad_3, first_3, _S137, policy_7);
     }
     return;
 }
@@ -2054,25 +2012,25 @@ fn occlude_instanced_bvh_traverse( base_8 : u32,  ray_15 : OccludeRay,  mask_3 :
 {
     var entries : array<u32, i32(48)>;
     let stack = &entries;
-    var _S131 : OccludeTraversal = occlude_instanced_bvh_begin(stack, base_8, ray_15, mask_3, policy_10, u32(0));
-    var traversal_25 : OccludeTraversal = _S131;
+    var _S138 : OccludeTraversal = occlude_instanced_bvh_begin(stack, base_8, ray_15, mask_3, policy_10, u32(0));
+    var traversal_25 : OccludeTraversal = _S138;
     occlude_instanced_bvh_finish(stack, &(traversal_25), policy_10);
     return traversal_25;
 }
 
-fn occlude_compact_bvh_set_ray( traversal_26 : ptr<function, OccludeTraversal>,  ray_16 : OccludeRay,  far_origin_4 : bool,  has_tmin_2 : bool,  largest_3 : f32,  zero_18 : u32)
+fn occlude_compact_bvh_set_ray( traversal_26 : ptr<function, OccludeTraversal>,  ray_16 : OccludeRay,  far_origin_4 : bool,  has_tmin_2 : bool,  largest_3 : f32,  zero_19 : u32)
 {
-    var shear_15 : OccludeShear = occlude_shear(ray_16, far_origin_4, zero_18);
-    var _S132 : f32;
+    var shear_15 : OccludeShear = occlude_shear(ray_16, far_origin_4, zero_19);
+    var _S139 : f32;
     if(has_tmin_2)
     {
-        _S132 = shear_15.near_0;
+        _S139 = shear_15.near_0;
     }
     else
     {
-        _S132 = 0.0f;
+        _S139 = 0.0f;
     }
-    shear_15.near_0 = _S132;
+    shear_15.near_0 = _S139;
     (*traversal_26).shear_2 = shear_15;
     (*traversal_26).slabs_1 = occlude_slabs(ray_16, shear_15, far_origin_4, has_tmin_2, largest_3);
     return;
@@ -2158,19 +2116,19 @@ fn occlude_compact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  
     {
         slot_3 = occlude_compact_bvh_first_slot((*traversal_29).siblings_1);
     }
-    var rest_4 : u32 = (((*traversal_29).siblings_1) ^ (((u32(1) << (slot_3)))));
-    var top_2 : u32;
+    var rest_2 : u32 = (((*traversal_29).siblings_1) ^ (((u32(1) << (slot_3)))));
+    var _S140 : u32;
     if(oriented_2)
     {
-        top_2 = u32(7);
+        _S140 = u32(7);
     }
     else
     {
-        top_2 = u32(4);
+        _S140 = u32(4);
     }
-    var node_3 : u32 = (*traversal_29).base_2 + (((((((*traversal_29).siblings_1) & (u32(4294967280)))) + ((top_2 << (u32(4)))) * slot_3) >> (u32(4))));
+    var node_3 : u32 = (*traversal_29).base_2 + (((((((*traversal_29).siblings_1) & (u32(4294967280)))) + ((_S140 << (u32(4)))) * slot_3) >> (u32(4))));
     var last_4 : vec4<u32> = occlude_load(node_3 + u32(3));
-    var _S133 : OccludeSlabs = (*traversal_29).slabs_1;
+    var _S141 : OccludeSlabs = (*traversal_29).slabs_1;
     var slabs_10 : OccludeSlabs;
     if(oriented_2)
     {
@@ -2178,26 +2136,26 @@ fn occlude_compact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  
     }
     else
     {
-        slabs_10 = _S133;
+        slabs_10 = _S141;
     }
     var leave_6 : vec4<f32>;
-    var _S134 : vec4<u32> = occlude_load(node_3);
-    var _S135 : vec4<u32> = occlude_load(node_3 + u32(1));
-    var _S136 : vec4<u32> = occlude_load(node_3 + u32(2));
-    var _S137 : vec3<f32>;
+    var _S142 : vec4<u32> = occlude_load(node_3);
+    var _S143 : vec4<u32> = occlude_load(node_3 + u32(1));
+    var _S144 : vec4<u32> = occlude_load(node_3 + u32(2));
+    var _S145 : vec3<f32>;
     if(oriented_2)
     {
-        _S137 = slabs_10.start_0;
+        _S145 = slabs_10.start_0;
     }
     else
     {
-        _S137 = fma((bitcast<vec3<f32>>((last_4.xyz))), slabs_10.rate_0, slabs_10.start_0);
+        _S145 = fma((bitcast<vec3<f32>>((last_4.xyz))), slabs_10.rate_0, slabs_10.start_0);
     }
-    var hits_2 : u32 = occlude_intersect_boxes(slabs_10, _S134, _S135, _S136, _S137, widened_4, shortens_2 & (!oriented_2), (*traversal_29).latest_0, &(leave_6));
+    var hits_2 : u32 = occlude_intersect_boxes(slabs_10, _S142, _S143, _S144, _S145, widened_4, shortens_2 & (!oriented_2), (*traversal_29).latest_0, &(leave_6));
     (*traversal_29).node_count_0 = (*traversal_29).node_count_0 + u32(1);
     var leaves_10 : OccludeLeaves;
-    var _S138 : u32 = last_4.w;
-    leaves_10.link_0 = _S138;
+    var _S146 : u32 = last_4.w;
+    leaves_10.link_0 = _S146;
     if(compact_7)
     {
         slot_3 = ((last_4.x) & (u32(4095)));
@@ -2216,45 +2174,21 @@ fn occlude_compact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  
         slot_3 = hits_2;
     }
     leaves_10.waiting_0 = (slot_3 & ((leaves_10.present_0)));
-    var has_rest_2 : bool = occlude_any_slot(rest_4);
-    if(has_rest_2)
-    {
-        top_2 = (*traversal_29).stack_top_0;
-    }
-    else
-    {
-        top_2 = (*traversal_29).stack_top_0 - u32(1);
-    }
-    var rest_5 : u32;
-    if(has_rest_2)
-    {
-        (*stack)[top_2] = rest_4;
-        rest_5 = rest_4;
-    }
-    else
-    {
-        rest_5 = (*stack)[top_2];
-    }
-    var children_4 : u32 = (_S138 & (((hits_2 | (u32(4294967280))))));
+    var children_4 : u32 = (_S146 & (((hits_2 | (u32(4294967280))))));
     var descend_2 : bool = occlude_any_slot(children_4);
-    if(descend_2)
+    if(occlude_any_slot(rest_2))
     {
-        slot_3 = children_4;
+        var _S147 : u32 = (*traversal_29).stack_top_0;
+        (*traversal_29).stack_top_0 = (*traversal_29).stack_top_0 + u32(1);
+        (*stack)[_S147] = rest_2;
     }
-    else
+    (*traversal_29).siblings_1 = children_4;
+    if(!descend_2)
     {
-        slot_3 = rest_5;
+        var _S148 : u32 = (*traversal_29).stack_top_0 - u32(1);
+        (*traversal_29).stack_top_0 = _S148;
+        (*traversal_29).siblings_1 = (*stack)[_S148];
     }
-    (*traversal_29).siblings_1 = slot_3;
-    if(descend_2)
-    {
-        slot_3 = top_2 + u32(1);
-    }
-    else
-    {
-        slot_3 = top_2;
-    }
-    (*traversal_29).stack_top_0 = slot_3;
     if(shortens_2)
     {
         var nearest_5 : u32 = occlude_compact_bvh_nearest_slot(children_4, leave_6);
@@ -2284,19 +2218,19 @@ fn occlude_compact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,
     {
         slot_4 = occlude_compact_bvh_first_slot((*traversal_30).siblings_1);
     }
-    var rest_6 : u32 = (((*traversal_30).siblings_1) ^ (((u32(1) << (slot_4)))));
-    var top_3 : u32;
+    var rest_3 : u32 = (((*traversal_30).siblings_1) ^ (((u32(1) << (slot_4)))));
+    var _S149 : u32;
     if(oriented_3)
     {
-        top_3 = u32(7);
+        _S149 = u32(7);
     }
     else
     {
-        top_3 = u32(4);
+        _S149 = u32(4);
     }
-    var node_4 : u32 = (*traversal_30).base_2 + (((((((*traversal_30).siblings_1) & (u32(4294967280)))) + ((top_3 << (u32(4)))) * slot_4) >> (u32(4))));
+    var node_4 : u32 = (*traversal_30).base_2 + (((((((*traversal_30).siblings_1) & (u32(4294967280)))) + ((_S149 << (u32(4)))) * slot_4) >> (u32(4))));
     var last_5 : vec4<u32> = occlude_load(node_4 + u32(3));
-    var _S139 : OccludeSlabs = (*traversal_30).slabs_1;
+    var _S150 : OccludeSlabs = (*traversal_30).slabs_1;
     var slabs_11 : OccludeSlabs;
     if(oriented_3)
     {
@@ -2304,26 +2238,26 @@ fn occlude_compact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,
     }
     else
     {
-        slabs_11 = _S139;
+        slabs_11 = _S150;
     }
     var leave_7 : vec4<f32>;
-    var _S140 : vec4<u32> = occlude_load(node_4);
-    var _S141 : vec4<u32> = occlude_load(node_4 + u32(1));
-    var _S142 : vec4<u32> = occlude_load(node_4 + u32(2));
-    var _S143 : vec3<f32>;
+    var _S151 : vec4<u32> = occlude_load(node_4);
+    var _S152 : vec4<u32> = occlude_load(node_4 + u32(1));
+    var _S153 : vec4<u32> = occlude_load(node_4 + u32(2));
+    var _S154 : vec3<f32>;
     if(oriented_3)
     {
-        _S143 = slabs_11.start_0;
+        _S154 = slabs_11.start_0;
     }
     else
     {
-        _S143 = fma((bitcast<vec3<f32>>((last_5.xyz))), slabs_11.rate_0, slabs_11.start_0);
+        _S154 = fma((bitcast<vec3<f32>>((last_5.xyz))), slabs_11.rate_0, slabs_11.start_0);
     }
-    var hits_3 : u32 = occlude_intersect_boxes(slabs_11, _S140, _S141, _S142, _S143, widened_5, shortens_3 & (!oriented_3), (*traversal_30).latest_0, &(leave_7));
+    var hits_3 : u32 = occlude_intersect_boxes(slabs_11, _S151, _S152, _S153, _S154, widened_5, shortens_3 & (!oriented_3), (*traversal_30).latest_0, &(leave_7));
     (*traversal_30).node_count_0 = (*traversal_30).node_count_0 + u32(1);
     var leaves_11 : OccludeLeaves;
-    var _S144 : u32 = last_5.w;
-    leaves_11.link_0 = _S144;
+    var _S155 : u32 = last_5.w;
+    leaves_11.link_0 = _S155;
     if(compact_8)
     {
         slot_4 = ((last_5.x) & (u32(4095)));
@@ -2342,45 +2276,21 @@ fn occlude_compact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,
         slot_4 = hits_3;
     }
     leaves_11.waiting_0 = (slot_4 & ((leaves_11.present_0)));
-    var has_rest_3 : bool = occlude_any_slot(rest_6);
-    if(has_rest_3)
-    {
-        top_3 = (*traversal_30).stack_top_0;
-    }
-    else
-    {
-        top_3 = (*traversal_30).stack_top_0 - u32(1);
-    }
-    var rest_7 : u32;
-    if(has_rest_3)
-    {
-        (*stack)[top_3] = rest_6;
-        rest_7 = rest_6;
-    }
-    else
-    {
-        rest_7 = (*stack)[top_3];
-    }
-    var children_5 : u32 = (_S144 & (((hits_3 | (u32(4294967280))))));
+    var children_5 : u32 = (_S155 & (((hits_3 | (u32(4294967280))))));
     var descend_3 : bool = occlude_any_slot(children_5);
-    if(descend_3)
+    if(occlude_any_slot(rest_3))
     {
-        slot_4 = children_5;
+        var _S156 : u32 = (*traversal_30).stack_top_0;
+        (*traversal_30).stack_top_0 = (*traversal_30).stack_top_0 + u32(1);
+        (*stack)[_S156] = rest_3;
     }
-    else
+    (*traversal_30).siblings_1 = children_5;
+    if(!descend_3)
     {
-        slot_4 = rest_7;
+        var _S157 : u32 = (*traversal_30).stack_top_0 - u32(1);
+        (*traversal_30).stack_top_0 = _S157;
+        (*traversal_30).siblings_1 = (*stack)[_S157];
     }
-    (*traversal_30).siblings_1 = slot_4;
-    if(descend_3)
-    {
-        slot_4 = top_3 + u32(1);
-    }
-    else
-    {
-        slot_4 = top_3;
-    }
-    (*traversal_30).stack_top_0 = slot_4;
     if(shortens_3)
     {
         var nearest_6 : u32 = occlude_compact_bvh_nearest_slot(children_5, leave_7);
@@ -2419,28 +2329,28 @@ fn occlude_compact_bvh_descend_top_level( stack : ptr<function, array<u32, i32(2
 fn occlude_compact_bvh_begin( stack : ptr<function, array<u32, i32(24)>>,  base_11 : u32,  ray_17 : OccludeRay,  mask_4 : u32,  policy_14 : u32,  stack_base_5 : u32) -> OccludeTraversal
 {
     var header_2 : vec4<u32> = occlude_load(base_11);
-    var _S145 : vec3<f32> = vec3<f32>(0.0f);
-    var _S146 : OccludeShear = OccludeShear( u32(0), 0.0f, _S145, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
-    var _S147 : vec3<u32> = vec3<u32>(u32(0));
-    var _S148 : OccludeSlabs = OccludeSlabs( _S145, _S145, _S145, 0.0f, 0.0f, 0.0f );
-    var _S149 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
-    var _S150 : OccludeSuspended = OccludeSuspended( _S145, _S145, u32(0), u32(0), u32(0), u32(0) );
+    var _S158 : vec3<f32> = vec3<f32>(0.0f);
+    var _S159 : OccludeShear = OccludeShear( u32(0), 0.0f, _S158, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
+    var _S160 : vec3<u32> = vec3<u32>(u32(0));
+    var _S161 : OccludeSlabs = OccludeSlabs( _S158, _S158, _S158, 0.0f, 0.0f, 0.0f );
+    var _S162 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
+    var _S163 : OccludeSuspended = OccludeSuspended( _S158, _S158, u32(0), u32(0), u32(0), u32(0) );
     var traversal_32 : OccludeTraversal;
     traversal_32.scene_2 = u32(0);
     traversal_32.base_2 = u32(0);
     traversal_32.compact_0 = false;
     traversal_32.instanced_0 = false;
     traversal_32.iterations_left_0 = u32(0);
-    traversal_32.shear_2 = _S146;
-    traversal_32.axes_1 = _S147;
-    traversal_32.slabs_1 = _S148;
+    traversal_32.shear_2 = _S159;
+    traversal_32.axes_1 = _S160;
+    traversal_32.slabs_1 = _S161;
     traversal_32.mask_0 = u32(0);
     traversal_32.siblings_1 = u32(0);
     traversal_32.stack_top_0 = u32(0);
-    traversal_32.earlier_1 = _S149;
-    traversal_32.later_1 = _S149;
+    traversal_32.earlier_1 = _S162;
+    traversal_32.later_1 = _S162;
     traversal_32.instance_2 = u32(0);
-    traversal_32.top_level_0 = _S150;
+    traversal_32.top_level_0 = _S163;
     traversal_32.crossings_0 = u32(0);
     traversal_32.has_closest_0 = false;
     traversal_32.speed_4 = u32(0);
@@ -2450,7 +2360,7 @@ fn occlude_compact_bvh_begin( stack : ptr<function, array<u32, i32(24)>>,  base_
     traversal_32.hit_mesh_0 = u32(0);
     traversal_32.hit_record_0 = u32(0);
     traversal_32.id_entry_0 = u32(0);
-    traversal_32.weights_0 = _S145;
+    traversal_32.weights_0 = _S158;
     traversal_32.node_count_0 = u32(0);
     traversal_32.quad_count_0 = u32(0);
     traversal_32.scene_2 = base_11;
@@ -2458,57 +2368,57 @@ fn occlude_compact_bvh_begin( stack : ptr<function, array<u32, i32(24)>>,  base_
     traversal_32.instanced_0 = false;
     traversal_32.instance_2 = u32(0);
     traversal_32.mask_0 = mask_4;
-    var _S151 : u32 = header_2.x;
-    var _S152 : u32;
+    var _S164 : u32 = header_2.x;
+    var _S165 : u32;
     if(false)
     {
-        _S152 = u32(213975050);
+        _S165 = u32(213975050);
     }
     else
     {
         if(traversal_32.compact_0)
         {
-            _S152 = u32(213975049);
+            _S165 = u32(213975049);
         }
         else
         {
-            _S152 = u32(213975048);
+            _S165 = u32(213975048);
         }
     }
-    if((_S151 == _S152) & ((!occlude_needs_ids(policy_14)) | ((header_2.w) != u32(0))))
+    if((_S164 == _S165) & ((!occlude_needs_ids(policy_14)) | ((header_2.w) != u32(0))))
     {
-        _S152 = header_2.y;
+        _S165 = header_2.y;
     }
     else
     {
-        _S152 = u32(0);
+        _S165 = u32(0);
     }
-    traversal_32.iterations_left_0 = _S152;
+    traversal_32.iterations_left_0 = _S165;
     if((((policy_14 & (u32(8)))) != u32(0)) & ((occlude_load(base_11 + u32(1) + u32(1)).w) != u32(0)))
     {
         traversal_32.iterations_left_0 = u32(0);
     }
-    var _S153 : u32 = header_2.z;
-    var zero_19 : u32 = (_S153 >> (u32(31)));
-    var _S154 : OccludeRay = occlude_pinned(ray_17, zero_19);
-    var _S155 : bool = occlude_far_origin(_S154);
-    if((_S155 | (occlude_needs_rescaling(_S154))) | ((bitcast<i32>((_S154.tmin))) > i32(0)))
+    var _S166 : u32 = header_2.z;
+    var zero_20 : u32 = (_S166 >> (u32(31)));
+    var _S167 : OccludeRay = occlude_pinned(ray_17, zero_20);
+    var _S168 : bool = occlude_far_origin(_S167);
+    if((_S168 | (occlude_needs_rescaling(_S167))) | ((bitcast<i32>((_S167.tmin))) > i32(0)))
     {
-        occlude_compact_bvh_set_ray(&(traversal_32), occlude_rescaled(_S154), _S155, true, (bitcast<f32>((_S153))), zero_19);
+        occlude_compact_bvh_set_ray(&(traversal_32), occlude_rescaled(_S167), _S168, true, (bitcast<f32>((_S166))), zero_20);
     }
     else
     {
-        occlude_compact_bvh_set_ray(&(traversal_32), _S154, false, false, (bitcast<f32>((_S153))), zero_19);
+        occlude_compact_bvh_set_ray(&(traversal_32), _S167, false, false, (bitcast<f32>((_S166))), zero_20);
     }
     traversal_32.axes_1 = occlude_permutation(traversal_32.shear_2.axis_1);
     traversal_32.top_level_0.rate_1 = traversal_32.slabs_1.rate_0;
     traversal_32.top_level_0.start_1 = traversal_32.slabs_1.start_0;
     traversal_32.latest_0 = 1.0f;
-    traversal_32.speed_4 = occlude_largest_bits(_S154.direction);
+    traversal_32.speed_4 = occlude_largest_bits(_S167.direction);
     occlude_compact_bvh_push_root(stack, &(traversal_32), base_11, stack_base_5);
     var leaves_13 : OccludeLeaves = occlude_compact_bvh_visit_node(stack, &(traversal_32), policy_14, false, false);
     traversal_32.later_1 = leaves_13;
-    if((!occlude_traceable(_S154)) | (mask_4 == u32(0)))
+    if((!occlude_traceable(_S167)) | (mask_4 == u32(0)))
     {
         occlude_stop(&(traversal_32), false);
     }
@@ -2560,10 +2470,10 @@ fn occlude_compact_bvh_enter_instance( stack : ptr<function, array<u32, i32(24)>
     (*traversal_35).earlier_1.waiting_0 = u32(0);
     (*traversal_35).later_1.waiting_0 = u32(0);
     (*traversal_35).instance_2 = last_6.z;
-    var _S156 : u32 = last_6.w;
-    var _S157 : OccludeSlabs = (*traversal_35).slabs_1;
-    occlude_to_object_space(&(_S157), (*traversal_35).shear_2, (*traversal_35).axes_1, leaf_2, _S156);
-    (*traversal_35).slabs_1 = _S157;
+    var _S169 : u32 = last_6.w;
+    var _S170 : OccludeSlabs = (*traversal_35).slabs_1;
+    occlude_to_object_space(&(_S170), (*traversal_35).shear_2, (*traversal_35).axes_1, leaf_2, _S169);
+    (*traversal_35).slabs_1 = _S170;
     occlude_compact_bvh_push_root_1(stack, &((*traversal_35)), (*traversal_35).scene_2 + last_6.x, (*traversal_35).stack_top_0);
     if((((last_6.y) & (((*traversal_35).mask_0)))) == u32(0))
     {
@@ -2573,10 +2483,10 @@ fn occlude_compact_bvh_enter_instance( stack : ptr<function, array<u32, i32(24)>
     return;
 }
 
-fn occlude_compact_bvh_try_node( stack : ptr<function, array<u32, i32(24)>>,  traversal_36 : ptr<function, OccludeTraversal>,  policy_15 : u32,  earlier_3 : bool)
+fn occlude_compact_bvh_try_node( stack : ptr<function, array<u32, i32(24)>>,  traversal_36 : ptr<function, OccludeTraversal>,  policy_15 : u32,  earlier_4 : bool)
 {
     var waiting_2 : u32;
-    if(earlier_3)
+    if(earlier_4)
     {
         waiting_2 = (*traversal_36).earlier_1.waiting_0;
     }
@@ -2587,7 +2497,7 @@ fn occlude_compact_bvh_try_node( stack : ptr<function, array<u32, i32(24)>>,  tr
     if((occlude_any_slot((*traversal_36).siblings_1)) & ((((occlude_oriented_bit((*traversal_36))) | (waiting_2))) == u32(0)))
     {
         var leaves_16 : OccludeLeaves = occlude_compact_bvh_visit_node_1(stack, &((*traversal_36)), policy_15, false, false);
-        if(earlier_3)
+        if(earlier_4)
         {
             (*traversal_36).earlier_1 = leaves_16;
         }
@@ -2603,7 +2513,7 @@ fn occlude_compact_bvh_visit_quad( traversal_37 : ptr<function, OccludeTraversal
 {
     var leaves_17 : OccludeLeaves = occlude_compact_bvh_next_leaves((*traversal_37));
     var bit_2 : u32 = occlude_firstbithigh(leaves_17.waiting_0);
-    var zero_20 : u32 = (*traversal_37).shear_2.zero_8;
+    var zero_21 : u32 = (*traversal_37).shear_2.zero_7;
     var record_8 : OccludeRecord = occlude_record(leaves_17, bit_2 % u32(16), (*traversal_37).compact_0);
     var axes_7 : vec3<u32>;
     if((*traversal_37).instanced_0)
@@ -2614,11 +2524,11 @@ fn occlude_compact_bvh_visit_quad( traversal_37 : ptr<function, OccludeTraversal
     {
         axes_7 = (*traversal_37).axes_1;
     }
-    var vertices_5 : OccludeVertices = occlude_vertices((*traversal_37).base_2, (*traversal_37).compact_0, record_8, axes_7, zero_20);
+    var vertices_5 : OccludeVertices = occlude_vertices((*traversal_37).base_2, (*traversal_37).compact_0, record_8, axes_7, zero_21);
     var vertices_6 : OccludeVertices;
     if((*traversal_37).instanced_0)
     {
-        vertices_6 = occlude_to_world(vertices_5, occlude_transform_address((*traversal_37).scene_2, (*traversal_37).instance_2), (*traversal_37).axes_1, zero_20);
+        vertices_6 = occlude_to_world(vertices_5, occlude_transform_address((*traversal_37).scene_2, (*traversal_37).instance_2), (*traversal_37).axes_1, zero_21);
     }
     else
     {
@@ -2630,28 +2540,28 @@ fn occlude_compact_bvh_visit_quad( traversal_37 : ptr<function, OccludeTraversal
     var second_areas_1 : vec3<f32> = occlude_areas((*traversal_37).shear_2, quad_4.second_0, quad_4.b_2, quad_4.c_1);
     var first_4 : bool = (bit_2 < u32(16)) & (!occlude_outside(first_areas_1));
     var second_3 : bool = !occlude_outside(second_areas_1);
-    var _S158 : u32;
+    var _S171 : u32;
     if(first_4 & second_3)
     {
-        _S158 = u32(65537);
+        _S171 = u32(65537);
     }
     else
     {
-        _S158 = u32(1);
+        _S171 = u32(1);
     }
-    occlude_compact_bvh_toggle_leaves(&((*traversal_37)), (_S158 << (bit_2)));
+    occlude_compact_bvh_toggle_leaves(&((*traversal_37)), (_S171 << (bit_2)));
     if(first_4 | second_3)
     {
-        var _S159 : vec3<f32>;
+        var _S172 : vec3<f32>;
         if(first_4)
         {
-            _S159 = first_areas_1;
+            _S172 = first_areas_1;
         }
         else
         {
-            _S159 = second_areas_1;
+            _S172 = second_areas_1;
         }
-        occlude_visit_triangle(&((*traversal_37)), quad_4, first_4, _S159, policy_16);
+        occlude_visit_triangle(&((*traversal_37)), quad_4, first_4, _S172, policy_16);
     }
     return;
 }
@@ -2721,25 +2631,25 @@ fn occlude_compact_bvh_traverse( base_12 : u32,  ray_18 : OccludeRay,  mask_5 : 
 {
     var entries : array<u32, i32(24)>;
     let stack = &entries;
-    var _S160 : OccludeTraversal = occlude_compact_bvh_begin(stack, base_12, ray_18, mask_5, policy_19, u32(0));
-    var traversal_41 : OccludeTraversal = _S160;
+    var _S173 : OccludeTraversal = occlude_compact_bvh_begin(stack, base_12, ray_18, mask_5, policy_19, u32(0));
+    var traversal_41 : OccludeTraversal = _S173;
     occlude_compact_bvh_finish(stack, &(traversal_41), policy_19);
     return traversal_41;
 }
 
-fn occlude_exact_bvh_set_ray( traversal_42 : ptr<function, OccludeTraversal>,  ray_19 : OccludeRay,  far_origin_5 : bool,  has_tmin_3 : bool,  largest_4 : f32,  zero_21 : u32)
+fn occlude_exact_bvh_set_ray( traversal_42 : ptr<function, OccludeTraversal>,  ray_19 : OccludeRay,  far_origin_5 : bool,  has_tmin_3 : bool,  largest_4 : f32,  zero_22 : u32)
 {
-    var shear_16 : OccludeShear = occlude_shear(ray_19, far_origin_5, zero_21);
-    var _S161 : f32;
+    var shear_16 : OccludeShear = occlude_shear(ray_19, far_origin_5, zero_22);
+    var _S174 : f32;
     if(has_tmin_3)
     {
-        _S161 = shear_16.near_0;
+        _S174 = shear_16.near_0;
     }
     else
     {
-        _S161 = 0.0f;
+        _S174 = 0.0f;
     }
-    shear_16.near_0 = _S161;
+    shear_16.near_0 = _S174;
     (*traversal_42).shear_2 = shear_16;
     (*traversal_42).slabs_1 = occlude_slabs(ray_19, shear_16, far_origin_5, has_tmin_3, largest_4);
     return;
@@ -2825,19 +2735,19 @@ fn occlude_exact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  tr
     {
         slot_6 = occlude_exact_bvh_first_slot((*traversal_45).siblings_1);
     }
-    var rest_8 : u32 = (((*traversal_45).siblings_1) ^ (((u32(1) << (slot_6)))));
-    var top_4 : u32;
+    var rest_4 : u32 = (((*traversal_45).siblings_1) ^ (((u32(1) << (slot_6)))));
+    var _S175 : u32;
     if(oriented_4)
     {
-        top_4 = u32(7);
+        _S175 = u32(7);
     }
     else
     {
-        top_4 = u32(4);
+        _S175 = u32(4);
     }
-    var node_5 : u32 = (*traversal_45).base_2 + (((((((*traversal_45).siblings_1) & (u32(4294967280)))) + ((top_4 << (u32(4)))) * slot_6) >> (u32(4))));
+    var node_5 : u32 = (*traversal_45).base_2 + (((((((*traversal_45).siblings_1) & (u32(4294967280)))) + ((_S175 << (u32(4)))) * slot_6) >> (u32(4))));
     var last_7 : vec4<u32> = occlude_load(node_5 + u32(3));
-    var _S162 : OccludeSlabs = (*traversal_45).slabs_1;
+    var _S176 : OccludeSlabs = (*traversal_45).slabs_1;
     var slabs_12 : OccludeSlabs;
     if(oriented_4)
     {
@@ -2845,26 +2755,26 @@ fn occlude_exact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  tr
     }
     else
     {
-        slabs_12 = _S162;
+        slabs_12 = _S176;
     }
     var leave_9 : vec4<f32>;
-    var _S163 : vec4<u32> = occlude_load(node_5);
-    var _S164 : vec4<u32> = occlude_load(node_5 + u32(1));
-    var _S165 : vec4<u32> = occlude_load(node_5 + u32(2));
-    var _S166 : vec3<f32>;
+    var _S177 : vec4<u32> = occlude_load(node_5);
+    var _S178 : vec4<u32> = occlude_load(node_5 + u32(1));
+    var _S179 : vec4<u32> = occlude_load(node_5 + u32(2));
+    var _S180 : vec3<f32>;
     if(oriented_4)
     {
-        _S166 = slabs_12.start_0;
+        _S180 = slabs_12.start_0;
     }
     else
     {
-        _S166 = fma((bitcast<vec3<f32>>((last_7.xyz))), slabs_12.rate_0, slabs_12.start_0);
+        _S180 = fma((bitcast<vec3<f32>>((last_7.xyz))), slabs_12.rate_0, slabs_12.start_0);
     }
-    var hits_4 : u32 = occlude_intersect_boxes(slabs_12, _S163, _S164, _S165, _S166, widened_6, shortens_4 & (!oriented_4), (*traversal_45).latest_0, &(leave_9));
+    var hits_4 : u32 = occlude_intersect_boxes(slabs_12, _S177, _S178, _S179, _S180, widened_6, shortens_4 & (!oriented_4), (*traversal_45).latest_0, &(leave_9));
     (*traversal_45).node_count_0 = (*traversal_45).node_count_0 + u32(1);
     var leaves_19 : OccludeLeaves;
-    var _S167 : u32 = last_7.w;
-    leaves_19.link_0 = _S167;
+    var _S181 : u32 = last_7.w;
+    leaves_19.link_0 = _S181;
     if(compact_9)
     {
         slot_6 = ((last_7.x) & (u32(4095)));
@@ -2883,45 +2793,21 @@ fn occlude_exact_bvh_visit_node( stack : ptr<function, array<u32, i32(24)>>,  tr
         slot_6 = hits_4;
     }
     leaves_19.waiting_0 = (slot_6 & ((leaves_19.present_0)));
-    var has_rest_4 : bool = occlude_any_slot(rest_8);
-    if(has_rest_4)
-    {
-        top_4 = (*traversal_45).stack_top_0;
-    }
-    else
-    {
-        top_4 = (*traversal_45).stack_top_0 - u32(1);
-    }
-    var rest_9 : u32;
-    if(has_rest_4)
-    {
-        (*stack)[top_4] = rest_8;
-        rest_9 = rest_8;
-    }
-    else
-    {
-        rest_9 = (*stack)[top_4];
-    }
-    var children_7 : u32 = (_S167 & (((hits_4 | (u32(4294967280))))));
+    var children_7 : u32 = (_S181 & (((hits_4 | (u32(4294967280))))));
     var descend_4 : bool = occlude_any_slot(children_7);
-    if(descend_4)
+    if(occlude_any_slot(rest_4))
     {
-        slot_6 = children_7;
+        var _S182 : u32 = (*traversal_45).stack_top_0;
+        (*traversal_45).stack_top_0 = (*traversal_45).stack_top_0 + u32(1);
+        (*stack)[_S182] = rest_4;
     }
-    else
+    (*traversal_45).siblings_1 = children_7;
+    if(!descend_4)
     {
-        slot_6 = rest_9;
+        var _S183 : u32 = (*traversal_45).stack_top_0 - u32(1);
+        (*traversal_45).stack_top_0 = _S183;
+        (*traversal_45).siblings_1 = (*stack)[_S183];
     }
-    (*traversal_45).siblings_1 = slot_6;
-    if(descend_4)
-    {
-        slot_6 = top_4 + u32(1);
-    }
-    else
-    {
-        slot_6 = top_4;
-    }
-    (*traversal_45).stack_top_0 = slot_6;
     if(shortens_4)
     {
         var nearest_7 : u32 = occlude_exact_bvh_nearest_slot(children_7, leave_9);
@@ -2951,19 +2837,19 @@ fn occlude_exact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,  
     {
         slot_7 = occlude_exact_bvh_first_slot((*traversal_46).siblings_1);
     }
-    var rest_10 : u32 = (((*traversal_46).siblings_1) ^ (((u32(1) << (slot_7)))));
-    var top_5 : u32;
+    var rest_5 : u32 = (((*traversal_46).siblings_1) ^ (((u32(1) << (slot_7)))));
+    var _S184 : u32;
     if(oriented_5)
     {
-        top_5 = u32(7);
+        _S184 = u32(7);
     }
     else
     {
-        top_5 = u32(4);
+        _S184 = u32(4);
     }
-    var node_6 : u32 = (*traversal_46).base_2 + (((((((*traversal_46).siblings_1) & (u32(4294967280)))) + ((top_5 << (u32(4)))) * slot_7) >> (u32(4))));
+    var node_6 : u32 = (*traversal_46).base_2 + (((((((*traversal_46).siblings_1) & (u32(4294967280)))) + ((_S184 << (u32(4)))) * slot_7) >> (u32(4))));
     var last_8 : vec4<u32> = occlude_load(node_6 + u32(3));
-    var _S168 : OccludeSlabs = (*traversal_46).slabs_1;
+    var _S185 : OccludeSlabs = (*traversal_46).slabs_1;
     var slabs_13 : OccludeSlabs;
     if(oriented_5)
     {
@@ -2971,26 +2857,26 @@ fn occlude_exact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,  
     }
     else
     {
-        slabs_13 = _S168;
+        slabs_13 = _S185;
     }
     var leave_10 : vec4<f32>;
-    var _S169 : vec4<u32> = occlude_load(node_6);
-    var _S170 : vec4<u32> = occlude_load(node_6 + u32(1));
-    var _S171 : vec4<u32> = occlude_load(node_6 + u32(2));
-    var _S172 : vec3<f32>;
+    var _S186 : vec4<u32> = occlude_load(node_6);
+    var _S187 : vec4<u32> = occlude_load(node_6 + u32(1));
+    var _S188 : vec4<u32> = occlude_load(node_6 + u32(2));
+    var _S189 : vec3<f32>;
     if(oriented_5)
     {
-        _S172 = slabs_13.start_0;
+        _S189 = slabs_13.start_0;
     }
     else
     {
-        _S172 = fma((bitcast<vec3<f32>>((last_8.xyz))), slabs_13.rate_0, slabs_13.start_0);
+        _S189 = fma((bitcast<vec3<f32>>((last_8.xyz))), slabs_13.rate_0, slabs_13.start_0);
     }
-    var hits_5 : u32 = occlude_intersect_boxes(slabs_13, _S169, _S170, _S171, _S172, widened_7, shortens_5 & (!oriented_5), (*traversal_46).latest_0, &(leave_10));
+    var hits_5 : u32 = occlude_intersect_boxes(slabs_13, _S186, _S187, _S188, _S189, widened_7, shortens_5 & (!oriented_5), (*traversal_46).latest_0, &(leave_10));
     (*traversal_46).node_count_0 = (*traversal_46).node_count_0 + u32(1);
     var leaves_20 : OccludeLeaves;
-    var _S173 : u32 = last_8.w;
-    leaves_20.link_0 = _S173;
+    var _S190 : u32 = last_8.w;
+    leaves_20.link_0 = _S190;
     if(compact_10)
     {
         slot_7 = ((last_8.x) & (u32(4095)));
@@ -3009,45 +2895,21 @@ fn occlude_exact_bvh_visit_node_1( stack : ptr<function, array<u32, i32(24)>>,  
         slot_7 = hits_5;
     }
     leaves_20.waiting_0 = (slot_7 & ((leaves_20.present_0)));
-    var has_rest_5 : bool = occlude_any_slot(rest_10);
-    if(has_rest_5)
-    {
-        top_5 = (*traversal_46).stack_top_0;
-    }
-    else
-    {
-        top_5 = (*traversal_46).stack_top_0 - u32(1);
-    }
-    var rest_11 : u32;
-    if(has_rest_5)
-    {
-        (*stack)[top_5] = rest_10;
-        rest_11 = rest_10;
-    }
-    else
-    {
-        rest_11 = (*stack)[top_5];
-    }
-    var children_8 : u32 = (_S173 & (((hits_5 | (u32(4294967280))))));
+    var children_8 : u32 = (_S190 & (((hits_5 | (u32(4294967280))))));
     var descend_5 : bool = occlude_any_slot(children_8);
-    if(descend_5)
+    if(occlude_any_slot(rest_5))
     {
-        slot_7 = children_8;
+        var _S191 : u32 = (*traversal_46).stack_top_0;
+        (*traversal_46).stack_top_0 = (*traversal_46).stack_top_0 + u32(1);
+        (*stack)[_S191] = rest_5;
     }
-    else
+    (*traversal_46).siblings_1 = children_8;
+    if(!descend_5)
     {
-        slot_7 = rest_11;
+        var _S192 : u32 = (*traversal_46).stack_top_0 - u32(1);
+        (*traversal_46).stack_top_0 = _S192;
+        (*traversal_46).siblings_1 = (*stack)[_S192];
     }
-    (*traversal_46).siblings_1 = slot_7;
-    if(descend_5)
-    {
-        slot_7 = top_5 + u32(1);
-    }
-    else
-    {
-        slot_7 = top_5;
-    }
-    (*traversal_46).stack_top_0 = slot_7;
     if(shortens_5)
     {
         var nearest_8 : u32 = occlude_exact_bvh_nearest_slot(children_8, leave_10);
@@ -3086,28 +2948,28 @@ fn occlude_exact_bvh_descend_top_level( stack : ptr<function, array<u32, i32(24)
 fn occlude_exact_bvh_begin( stack : ptr<function, array<u32, i32(24)>>,  base_15 : u32,  ray_20 : OccludeRay,  mask_6 : u32,  policy_23 : u32,  stack_base_8 : u32) -> OccludeTraversal
 {
     var header_3 : vec4<u32> = occlude_load(base_15);
-    var _S174 : vec3<f32> = vec3<f32>(0.0f);
-    var _S175 : OccludeShear = OccludeShear( u32(0), 0.0f, _S174, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
-    var _S176 : vec3<u32> = vec3<u32>(u32(0));
-    var _S177 : OccludeSlabs = OccludeSlabs( _S174, _S174, _S174, 0.0f, 0.0f, 0.0f );
-    var _S178 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
-    var _S179 : OccludeSuspended = OccludeSuspended( _S174, _S174, u32(0), u32(0), u32(0), u32(0) );
+    var _S193 : vec3<f32> = vec3<f32>(0.0f);
+    var _S194 : OccludeShear = OccludeShear( u32(0), 0.0f, _S193, vec2<f32>(0.0f), 0.0f, 0.0f, u32(0) );
+    var _S195 : vec3<u32> = vec3<u32>(u32(0));
+    var _S196 : OccludeSlabs = OccludeSlabs( _S193, _S193, _S193, 0.0f, 0.0f, 0.0f );
+    var _S197 : OccludeLeaves = OccludeLeaves( u32(0), u32(0), u32(0) );
+    var _S198 : OccludeSuspended = OccludeSuspended( _S193, _S193, u32(0), u32(0), u32(0), u32(0) );
     var traversal_48 : OccludeTraversal;
     traversal_48.scene_2 = u32(0);
     traversal_48.base_2 = u32(0);
     traversal_48.compact_0 = false;
     traversal_48.instanced_0 = false;
     traversal_48.iterations_left_0 = u32(0);
-    traversal_48.shear_2 = _S175;
-    traversal_48.axes_1 = _S176;
-    traversal_48.slabs_1 = _S177;
+    traversal_48.shear_2 = _S194;
+    traversal_48.axes_1 = _S195;
+    traversal_48.slabs_1 = _S196;
     traversal_48.mask_0 = u32(0);
     traversal_48.siblings_1 = u32(0);
     traversal_48.stack_top_0 = u32(0);
-    traversal_48.earlier_1 = _S178;
-    traversal_48.later_1 = _S178;
+    traversal_48.earlier_1 = _S197;
+    traversal_48.later_1 = _S197;
     traversal_48.instance_2 = u32(0);
-    traversal_48.top_level_0 = _S179;
+    traversal_48.top_level_0 = _S198;
     traversal_48.crossings_0 = u32(0);
     traversal_48.has_closest_0 = false;
     traversal_48.speed_4 = u32(0);
@@ -3117,7 +2979,7 @@ fn occlude_exact_bvh_begin( stack : ptr<function, array<u32, i32(24)>>,  base_15
     traversal_48.hit_mesh_0 = u32(0);
     traversal_48.hit_record_0 = u32(0);
     traversal_48.id_entry_0 = u32(0);
-    traversal_48.weights_0 = _S174;
+    traversal_48.weights_0 = _S193;
     traversal_48.node_count_0 = u32(0);
     traversal_48.quad_count_0 = u32(0);
     traversal_48.scene_2 = base_15;
@@ -3125,57 +2987,57 @@ fn occlude_exact_bvh_begin( stack : ptr<function, array<u32, i32(24)>>,  base_15
     traversal_48.instanced_0 = false;
     traversal_48.instance_2 = u32(0);
     traversal_48.mask_0 = mask_6;
-    var _S180 : u32 = header_3.x;
-    var _S181 : u32;
+    var _S199 : u32 = header_3.x;
+    var _S200 : u32;
     if(false)
     {
-        _S181 = u32(213975050);
+        _S200 = u32(213975050);
     }
     else
     {
         if(traversal_48.compact_0)
         {
-            _S181 = u32(213975049);
+            _S200 = u32(213975049);
         }
         else
         {
-            _S181 = u32(213975048);
+            _S200 = u32(213975048);
         }
     }
-    if((_S180 == _S181) & ((!occlude_needs_ids(policy_23)) | ((header_3.w) != u32(0))))
+    if((_S199 == _S200) & ((!occlude_needs_ids(policy_23)) | ((header_3.w) != u32(0))))
     {
-        _S181 = header_3.y;
+        _S200 = header_3.y;
     }
     else
     {
-        _S181 = u32(0);
+        _S200 = u32(0);
     }
-    traversal_48.iterations_left_0 = _S181;
+    traversal_48.iterations_left_0 = _S200;
     if((((policy_23 & (u32(8)))) != u32(0)) & ((occlude_load(base_15 + u32(1) + u32(1)).w) != u32(0)))
     {
         traversal_48.iterations_left_0 = u32(0);
     }
-    var _S182 : u32 = header_3.z;
-    var zero_22 : u32 = (_S182 >> (u32(31)));
-    var _S183 : OccludeRay = occlude_pinned(ray_20, zero_22);
-    var _S184 : bool = occlude_far_origin(_S183);
-    if((_S184 | (occlude_needs_rescaling(_S183))) | ((bitcast<i32>((_S183.tmin))) > i32(0)))
+    var _S201 : u32 = header_3.z;
+    var zero_23 : u32 = (_S201 >> (u32(31)));
+    var _S202 : OccludeRay = occlude_pinned(ray_20, zero_23);
+    var _S203 : bool = occlude_far_origin(_S202);
+    if((_S203 | (occlude_needs_rescaling(_S202))) | ((bitcast<i32>((_S202.tmin))) > i32(0)))
     {
-        occlude_exact_bvh_set_ray(&(traversal_48), occlude_rescaled(_S183), _S184, true, (bitcast<f32>((_S182))), zero_22);
+        occlude_exact_bvh_set_ray(&(traversal_48), occlude_rescaled(_S202), _S203, true, (bitcast<f32>((_S201))), zero_23);
     }
     else
     {
-        occlude_exact_bvh_set_ray(&(traversal_48), _S183, false, false, (bitcast<f32>((_S182))), zero_22);
+        occlude_exact_bvh_set_ray(&(traversal_48), _S202, false, false, (bitcast<f32>((_S201))), zero_23);
     }
     traversal_48.axes_1 = occlude_permutation(traversal_48.shear_2.axis_1);
     traversal_48.top_level_0.rate_1 = traversal_48.slabs_1.rate_0;
     traversal_48.top_level_0.start_1 = traversal_48.slabs_1.start_0;
     traversal_48.latest_0 = 1.0f;
-    traversal_48.speed_4 = occlude_largest_bits(_S183.direction);
+    traversal_48.speed_4 = occlude_largest_bits(_S202.direction);
     occlude_exact_bvh_push_root(stack, &(traversal_48), base_15, stack_base_8);
     var leaves_22 : OccludeLeaves = occlude_exact_bvh_visit_node(stack, &(traversal_48), policy_23, false, false);
     traversal_48.later_1 = leaves_22;
-    if((!occlude_traceable(_S183)) | (mask_6 == u32(0)))
+    if((!occlude_traceable(_S202)) | (mask_6 == u32(0)))
     {
         occlude_stop(&(traversal_48), false);
     }
@@ -3227,10 +3089,10 @@ fn occlude_exact_bvh_enter_instance( stack : ptr<function, array<u32, i32(24)>>,
     (*traversal_51).earlier_1.waiting_0 = u32(0);
     (*traversal_51).later_1.waiting_0 = u32(0);
     (*traversal_51).instance_2 = last_9.z;
-    var _S185 : u32 = last_9.w;
-    var _S186 : OccludeSlabs = (*traversal_51).slabs_1;
-    occlude_to_object_space(&(_S186), (*traversal_51).shear_2, (*traversal_51).axes_1, leaf_3, _S185);
-    (*traversal_51).slabs_1 = _S186;
+    var _S204 : u32 = last_9.w;
+    var _S205 : OccludeSlabs = (*traversal_51).slabs_1;
+    occlude_to_object_space(&(_S205), (*traversal_51).shear_2, (*traversal_51).axes_1, leaf_3, _S204);
+    (*traversal_51).slabs_1 = _S205;
     occlude_exact_bvh_push_root_1(stack, &((*traversal_51)), (*traversal_51).scene_2 + last_9.x, (*traversal_51).stack_top_0);
     if((((last_9.y) & (((*traversal_51).mask_0)))) == u32(0))
     {
@@ -3240,10 +3102,10 @@ fn occlude_exact_bvh_enter_instance( stack : ptr<function, array<u32, i32(24)>>,
     return;
 }
 
-fn occlude_exact_bvh_try_node( stack : ptr<function, array<u32, i32(24)>>,  traversal_52 : ptr<function, OccludeTraversal>,  policy_24 : u32,  earlier_4 : bool)
+fn occlude_exact_bvh_try_node( stack : ptr<function, array<u32, i32(24)>>,  traversal_52 : ptr<function, OccludeTraversal>,  policy_24 : u32,  earlier_5 : bool)
 {
     var waiting_3 : u32;
-    if(earlier_4)
+    if(earlier_5)
     {
         waiting_3 = (*traversal_52).earlier_1.waiting_0;
     }
@@ -3254,7 +3116,7 @@ fn occlude_exact_bvh_try_node( stack : ptr<function, array<u32, i32(24)>>,  trav
     if((occlude_any_slot((*traversal_52).siblings_1)) & ((((occlude_oriented_bit((*traversal_52))) | (waiting_3))) == u32(0)))
     {
         var leaves_25 : OccludeLeaves = occlude_exact_bvh_visit_node_1(stack, &((*traversal_52)), policy_24, false, false);
-        if(earlier_4)
+        if(earlier_5)
         {
             (*traversal_52).earlier_1 = leaves_25;
         }
@@ -3270,7 +3132,7 @@ fn occlude_exact_bvh_visit_quad( traversal_53 : ptr<function, OccludeTraversal>,
 {
     var leaves_26 : OccludeLeaves = occlude_exact_bvh_next_leaves((*traversal_53));
     var bit_3 : u32 = occlude_firstbithigh(leaves_26.waiting_0);
-    var zero_23 : u32 = (*traversal_53).shear_2.zero_8;
+    var zero_24 : u32 = (*traversal_53).shear_2.zero_7;
     var record_9 : OccludeRecord = occlude_record(leaves_26, bit_3 % u32(16), (*traversal_53).compact_0);
     var axes_8 : vec3<u32>;
     if((*traversal_53).instanced_0)
@@ -3281,11 +3143,11 @@ fn occlude_exact_bvh_visit_quad( traversal_53 : ptr<function, OccludeTraversal>,
     {
         axes_8 = (*traversal_53).axes_1;
     }
-    var vertices_7 : OccludeVertices = occlude_vertices((*traversal_53).base_2, (*traversal_53).compact_0, record_9, axes_8, zero_23);
+    var vertices_7 : OccludeVertices = occlude_vertices((*traversal_53).base_2, (*traversal_53).compact_0, record_9, axes_8, zero_24);
     var vertices_8 : OccludeVertices;
     if((*traversal_53).instanced_0)
     {
-        vertices_8 = occlude_to_world(vertices_7, occlude_transform_address((*traversal_53).scene_2, (*traversal_53).instance_2), (*traversal_53).axes_1, zero_23);
+        vertices_8 = occlude_to_world(vertices_7, occlude_transform_address((*traversal_53).scene_2, (*traversal_53).instance_2), (*traversal_53).axes_1, zero_24);
     }
     else
     {
@@ -3297,28 +3159,28 @@ fn occlude_exact_bvh_visit_quad( traversal_53 : ptr<function, OccludeTraversal>,
     var second_areas_2 : vec3<f32> = occlude_areas((*traversal_53).shear_2, quad_5.second_0, quad_5.b_2, quad_5.c_1);
     var first_5 : bool = (bit_3 < u32(16)) & (!occlude_outside(first_areas_2));
     var second_4 : bool = !occlude_outside(second_areas_2);
-    var _S187 : u32;
+    var _S206 : u32;
     if(first_5 & second_4)
     {
-        _S187 = u32(65537);
+        _S206 = u32(65537);
     }
     else
     {
-        _S187 = u32(1);
+        _S206 = u32(1);
     }
-    occlude_exact_bvh_toggle_leaves(&((*traversal_53)), (_S187 << (bit_3)));
+    occlude_exact_bvh_toggle_leaves(&((*traversal_53)), (_S206 << (bit_3)));
     if(first_5 | second_4)
     {
-        var _S188 : vec3<f32>;
+        var _S207 : vec3<f32>;
         if(first_5)
         {
-            _S188 = first_areas_2;
+            _S207 = first_areas_2;
         }
         else
         {
-            _S188 = second_areas_2;
+            _S207 = second_areas_2;
         }
-        occlude_visit_triangle(&((*traversal_53)), quad_5, first_5, _S188, policy_25);
+        occlude_visit_triangle(&((*traversal_53)), quad_5, first_5, _S207, policy_25);
     }
     return;
 }
@@ -3388,8 +3250,8 @@ fn occlude_exact_bvh_traverse( base_16 : u32,  ray_21 : OccludeRay,  mask_7 : u3
 {
     var entries : array<u32, i32(24)>;
     let stack = &entries;
-    var _S189 : OccludeTraversal = occlude_exact_bvh_begin(stack, base_16, ray_21, mask_7, policy_28, u32(0));
-    var traversal_57 : OccludeTraversal = _S189;
+    var _S208 : OccludeTraversal = occlude_exact_bvh_begin(stack, base_16, ray_21, mask_7, policy_28, u32(0));
+    var traversal_57 : OccludeTraversal = _S208;
     occlude_exact_bvh_finish(stack, &(traversal_57), policy_28);
     return traversal_57;
 }
@@ -3407,16 +3269,16 @@ fn occlude_traverse( base_17 : u32,  ray_22 : OccludeRay,  mask_8 : u32,  policy
     }
     if(tag_0 == u32(213975050))
     {
-        var _S190 : OccludeTraversal = occlude_instanced_bvh_traverse(base_17, ray_22, mask_8, policy_29);
-        return _S190;
+        var _S209 : OccludeTraversal = occlude_instanced_bvh_traverse(base_17, ray_22, mask_8, policy_29);
+        return _S209;
     }
     if(tag_0 == u32(213975049))
     {
-        var _S191 : OccludeTraversal = occlude_compact_bvh_traverse(base_17, ray_22, mask_8, policy_29);
-        return _S191;
+        var _S210 : OccludeTraversal = occlude_compact_bvh_traverse(base_17, ray_22, mask_8, policy_29);
+        return _S210;
     }
-    var _S192 : OccludeTraversal = occlude_exact_bvh_traverse(base_17, ray_22, mask_8, policy_29);
-    return _S192;
+    var _S211 : OccludeTraversal = occlude_exact_bvh_traverse(base_17, ray_22, mask_8, policy_29);
+    return _S211;
 }
 
 fn occlude_has_hit( traversal_58 : OccludeTraversal) -> bool
@@ -3426,23 +3288,23 @@ fn occlude_has_hit( traversal_58 : OccludeTraversal) -> bool
 
 fn occlude_exact_bvh_answer( traversal_59 : OccludeTraversal) -> u32
 {
-    var _S193 : u32;
+    var _S212 : u32;
     if(((traversal_59.iterations_left_0) != u32(0)) & (!occlude_has_work(traversal_59)))
     {
         if(occlude_has_hit(traversal_59))
         {
-            _S193 = u32(1);
+            _S212 = u32(1);
         }
         else
         {
-            _S193 = u32(0);
+            _S212 = u32(0);
         }
     }
     else
     {
-        _S193 = u32(4294967294);
+        _S212 = u32(4294967294);
     }
-    return _S193;
+    return _S212;
 }
 
 fn occlude_answer( traversal_60 : OccludeTraversal) -> u32
@@ -3452,46 +3314,46 @@ fn occlude_answer( traversal_60 : OccludeTraversal) -> u32
 
 fn occlude_query_masked( base_18 : u32,  ray_23 : OccludeRay,  mask_9 : u32) -> u32
 {
-    var _S194 : OccludeTraversal = occlude_traverse(base_18, ray_23, mask_9, u32(0));
-    return occlude_answer(_S194);
+    var _S213 : OccludeTraversal = occlude_traverse(base_18, ray_23, mask_9, u32(0));
+    return occlude_answer(_S213);
 }
 
 fn occlude_occluded_masked( base_19 : u32,  ray_24 : OccludeRay,  mask_10 : u32) -> bool
 {
-    var _S195 : u32 = occlude_query_masked(base_19, ray_24, mask_10);
-    return _S195 != u32(0);
+    var _S214 : u32 = occlude_query_masked(base_19, ray_24, mask_10);
+    return _S214 != u32(0);
 }
 
 fn occlude_query_between_masked( base_20 : u32,  ray_25 : OccludeRay,  mask_11 : u32) -> u32
 {
-    var _S196 : OccludeTraversal = occlude_traverse(base_20, ray_25, mask_11, u32(4));
-    return occlude_answer(_S196);
+    var _S215 : OccludeTraversal = occlude_traverse(base_20, ray_25, mask_11, u32(4));
+    return occlude_answer(_S215);
 }
 
 fn occlude_visible_masked( base_21 : u32,  a_9 : vec3<f32>,  b_8 : vec3<f32>,  mask_12 : u32) -> bool
 {
-    var _S197 : u32 = occlude_query_between_masked(base_21, OccludeRay_new(a_9, 0.0f, b_8 - a_9, 1.0f), mask_12);
-    return _S197 == u32(0);
+    var _S216 : u32 = occlude_query_between_masked(base_21, OccludeRay_new(a_9, 0.0f, b_8 - a_9, 1.0f), mask_12);
+    return _S216 == u32(0);
 }
 
 fn occlude_crossings( traversal_61 : OccludeTraversal) -> u32
 {
-    var _S198 : u32;
+    var _S217 : u32;
     if((occlude_answer(traversal_61)) == u32(4294967294))
     {
-        _S198 = u32(4294967294);
+        _S217 = u32(4294967294);
     }
     else
     {
-        _S198 = traversal_61.crossings_0;
+        _S217 = traversal_61.crossings_0;
     }
-    return _S198;
+    return _S217;
 }
 
 fn occlude_count_masked( base_22 : u32,  ray_26 : OccludeRay,  mask_13 : u32) -> u32
 {
-    var _S199 : OccludeTraversal = occlude_traverse(base_22, ray_26, mask_13, u32(2));
-    return occlude_crossings(_S199);
+    var _S218 : OccludeTraversal = occlude_traverse(base_22, ray_26, mask_13, u32(2));
+    return occlude_crossings(_S218);
 }
 
 fn occlude_ray_above( position_2 : vec3<f32>) -> OccludeRay
@@ -3502,37 +3364,37 @@ fn occlude_ray_above( position_2 : vec3<f32>) -> OccludeRay
 fn occlude_parity( traversal_62 : OccludeTraversal) -> u32
 {
     var crossings_1 : u32 = occlude_crossings(traversal_62);
-    var _S200 : u32;
+    var _S219 : u32;
     if(crossings_1 == u32(4294967294))
     {
-        _S200 = crossings_1;
+        _S219 = crossings_1;
     }
     else
     {
-        _S200 = (crossings_1 & (u32(1)));
+        _S219 = (crossings_1 & (u32(1)));
     }
-    return _S200;
+    return _S219;
 }
 
 fn occlude_contains_masked( base_23 : u32,  position_3 : vec3<f32>,  mask_14 : u32) -> u32
 {
-    var _S201 : OccludeTraversal = occlude_traverse(base_23, occlude_ray_above(position_3), mask_14, u32(10));
-    return occlude_parity(_S201);
+    var _S220 : OccludeTraversal = occlude_traverse(base_23, occlude_ray_above(position_3), mask_14, u32(10));
+    return occlude_parity(_S220);
 }
 
 fn occlude_hit_t( traversal_63 : OccludeTraversal) -> f32
 {
     var normalizer_0 : f32 = occlude_normalizer(traversal_63.speed_4);
     var scale_4 : f32 = abs(traversal_63.shear_2.scale_0);
-    var steps_0 : f32 = (bitcast<f32>((((bitcast<u32>((traversal_63.shear_2.far_0 / (bitcast<f32>((((bitcast<u32>(((bitcast<f32>((traversal_63.speed_4))) * normalizer_0))) ^ ((traversal_63.shear_2.zero_8))))))))) ^ ((traversal_63.shear_2.zero_8))))));
+    var steps_0 : f32 = (bitcast<f32>((((bitcast<u32>((traversal_63.shear_2.far_0 / (bitcast<f32>((((bitcast<u32>(((bitcast<f32>((traversal_63.speed_4))) * normalizer_0))) ^ ((traversal_63.shear_2.zero_7))))))))) ^ ((traversal_63.shear_2.zero_7))))));
     var t_0 : f32;
     if(normalizer_0 < 1.0f)
     {
-        t_0 = steps_0 * (bitcast<f32>((((bitcast<u32>((normalizer_0 / scale_4))) ^ ((traversal_63.shear_2.zero_8))))));
+        t_0 = steps_0 * (bitcast<f32>((((bitcast<u32>((normalizer_0 / scale_4))) ^ ((traversal_63.shear_2.zero_7))))));
     }
     else
     {
-        t_0 = (bitcast<f32>((((bitcast<u32>((steps_0 * normalizer_0))) ^ ((traversal_63.shear_2.zero_8)))))) / scale_4;
+        t_0 = (bitcast<f32>((((bitcast<u32>((steps_0 * normalizer_0))) ^ ((traversal_63.shear_2.zero_7)))))) / scale_4;
     }
     return t_0;
 }
@@ -3548,33 +3410,33 @@ struct OccludeHit
 fn occlude_closest_hit( traversal_64 : OccludeTraversal) -> OccludeHit
 {
     var answer_0 : u32 = occlude_answer(traversal_64);
-    var _S202 : vec2<f32> = vec2<f32>(0.0f);
+    var _S221 : vec2<f32> = vec2<f32>(0.0f);
     var hit_3 : OccludeHit;
     hit_3.t = 0.0f;
     hit_3.index = u32(0);
-    hit_3.barycentrics = _S202;
+    hit_3.barycentrics = _S221;
     hit_3.instance = u32(0);
-    var _S203 : u32;
+    var _S222 : u32;
     if(answer_0 == u32(0))
     {
-        _S203 = u32(4294967295);
+        _S222 = u32(4294967295);
     }
     else
     {
-        _S203 = u32(4294967294);
+        _S222 = u32(4294967294);
     }
-    hit_3.index = _S203;
+    hit_3.index = _S222;
     if(answer_0 == u32(1))
     {
         if(traversal_64.instanced_0)
         {
-            _S203 = traversal_64.hit_mesh_0;
+            _S222 = traversal_64.hit_mesh_0;
         }
         else
         {
-            _S203 = traversal_64.scene_2;
+            _S222 = traversal_64.scene_2;
         }
-        var primitive_7 : OccludePrimitive = occlude_primitive(_S203, traversal_64.id_entry_0);
+        var primitive_7 : OccludePrimitive = occlude_primitive(_S222, traversal_64.id_entry_0);
         hit_3.t = occlude_hit_t(traversal_64);
         hit_3.index = occlude_triangle_index(primitive_7);
         hit_3.barycentrics = occlude_barycentrics(primitive_7, traversal_64.weights_0);
@@ -3585,8 +3447,8 @@ fn occlude_closest_hit( traversal_64 : OccludeTraversal) -> OccludeHit
 
 fn occlude_closest_masked( base_24 : u32,  ray_27 : OccludeRay,  mask_15 : u32) -> OccludeHit
 {
-    var _S204 : OccludeTraversal = occlude_traverse(base_24, ray_27, mask_15, u32(1));
-    return occlude_closest_hit(_S204);
+    var _S223 : OccludeTraversal = occlude_traverse(base_24, ray_27, mask_15, u32(1));
+    return occlude_closest_hit(_S223);
 }
 
 fn occlude_query( base_18 : u32,  ray_23 : OccludeRay) -> u32

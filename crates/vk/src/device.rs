@@ -100,9 +100,8 @@ impl Device {
         self.with(|settings| settings.pipeline_robustness = true)
     }
 
-    /// Says that a lent device has the `shaderMaximalReconvergence` feature enabled. Occlusion
-    /// queries then use work stealing, if subgroups have up to 32 lanes, and incoherent rays trace
-    /// faster.
+    /// Says that a lent device has the `shaderMaximalReconvergence` feature enabled. Queries then
+    /// use work stealing, if subgroups have up to 32 lanes, and incoherent rays trace faster.
     ///
     /// # Safety
     /// The device was created with that feature, of `VK_KHR_shader_maximal_reconvergence`.

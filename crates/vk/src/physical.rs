@@ -145,9 +145,12 @@ impl Physical {
                 storage_bytes: limits.max_storage_buffer_range,
                 uniform_bytes: limits.max_uniform_buffer_range,
                 texels: limits.max_texel_buffer_elements,
-                // Mesa's LP_MAX_TGSI_LOOP_ITERATIONS. No Vulkan query reveals it.
-                loop_iterations: match driver.driver_id {
-                    vk::DriverId::MESA_LLVMPIPE => 65_535,
+                // Mesa's LP_MAX_TGSI_LOOP_ITERATIONS. No Vulkan query reveals it, and Mesa 26 has none.
+                loop_iterations: match (
+                    driver.driver_id,
+                    vk::api_version_major(properties.driver_version),
+                ) {
+                    (vk::DriverId::MESA_LLVMPIPE, ..26) => 65_535,
                     _ => u32::MAX,
                 },
                 // An eighth of the time after which Windows resets a GPU. Nothing resets a CPU.
@@ -161,7 +164,9 @@ impl Physical {
         use vk::SubgroupFeatureFlags as Wave;
         let wanted = Wave::BASIC | Wave::VOTE | Wave::ARITHMETIC | Wave::BALLOT | Wave::SHUFFLE;
         // The kernel keeps a bit for each lane in one word. AMD's subgroups have 64.
+        // A loop that is cut short would lose the rays that lanes share.
         let subgroups_can_steal = subgroup.subgroup_size <= u32::BITS
+            && info.limits.loop_iterations == u32::MAX
             && subgroup.supported_operations.contains(wanted)
             && subgroup.supported_stages.contains(vk::ShaderStageFlags::COMPUTE);
         let mut device = Self { raw, info, limits, extensions, families, subgroups_can_steal };

@@ -12,7 +12,8 @@ use occlude_trace::{Buffer, Tracer};
 use std::fmt::Debug;
 
 /// Enough for groups of every number of rows, and a last row that is not full.
-const MANY: usize = ((MOST_ROWS - 1) * TAIL_GROUPS * TRACE_GROUP + 3 * MOST_ROWS * RAY_STRIDE + 37) as usize;
+const MANY: usize =
+    ((MOST_ROWS - 1) * TAIL_GROUPS * TRACE_GROUP + 3 * MOST_ROWS * RAY_STRIDE + 37) as usize;
 
 /// Runs of parallel, scattered and empty rays. Their count is a prime, so repeats fall on other lanes.
 fn mixed_rays(model: &Model) -> Vec<Ray> {
@@ -58,7 +59,8 @@ fn many_rays_in_one_dispatch_get_the_answers_that_they_get_in_a_small_one() {
             assert_repeats::<Visible>(device, &tracer, rays);
 
             let words = array(device, &many, Element::F32, [0, 0, 8]);
-            let operands = [0, 4, 3, 7].map(|first| Operand::Array(Array { first, ..words.clone() }));
+            let operands =
+                [0, 4, 3, 7].map(|first| Operand::Array(Array { first, ..words.clone() }));
             let arrays = Rays { shape: [1, 1, MANY as u64], operands, scene_origin: None };
             let gathered = flags(&tracer, &arrays, |to| Results::Occluded(to));
             assert_eq!(first_difference(&gathered, &blocked), None, "arrays");

@@ -118,11 +118,19 @@ faking! { next;
     }
     vkGetPhysicalDeviceProperties2(a: usize, properties: *mut vk::PhysicalDeviceProperties2) {
         next(a, properties);
-        let Some(Quirk::OffersReconvergence { lanes, .. }) = quirk() else { return };
+        let lanes = match quirk() {
+            Some(Quirk::OffersReconvergence { lanes, .. }) => lanes,
+            Some(Quirk::KeepsShaders) => 32,
+            _ => return,
+        };
         let mut link = properties.cast::<vk::BaseOutStructure>();
         while !link.is_null() {
             if (*link).s_type == vk::StructureType::PHYSICAL_DEVICE_SUBGROUP_PROPERTIES {
                 (*link.cast::<vk::PhysicalDeviceSubgroupProperties>()).subgroup_size = lanes;
+            }
+            // An old lavapipe never steals work.
+            if (*link).s_type == vk::StructureType::PHYSICAL_DEVICE_DRIVER_PROPERTIES {
+                (*link.cast::<vk::PhysicalDeviceDriverProperties>()).driver_id = vk::DriverId::MESA_RADV;
             }
             link = (*link).p_next;
         }
@@ -231,4 +239,15 @@ fn work_is_stolen_only_where_lanes_are_promised_to_reconverge() {
         let modules = with_quirk(Quirk::KeepsShaders, |options| with_options(options, bind));
         assert!(shaders::spirv(expected).is_some_and(|code| modules == [code]), "{expected}");
     }
+}
+
+#[test]
+fn a_driver_that_cuts_loops_short_steals_no_work() {
+    // SAFETY: the lender outlives the lent device, which runs nothing.
+    with_options(DeviceOptions::default(), |lender| unsafe {
+        let (instance, physical, raw) = lender.raw();
+        let lent =
+            Device::lend(instance, physical, raw, None).unwrap().with_maximal_reconvergence();
+        assert!(!lent.work_stealing() || lent.limits().loop_iterations == u32::MAX);
+    });
 }
