@@ -8,7 +8,7 @@ use crate::support::*;
 use fastrand::Rng;
 use glam::{Affine3A, Mat3, Quat, Vec3};
 use occlude_gpu::Gpu;
-use occlude_harness::{Model, Oracle, Verdict};
+use occlude_harness::{BvhJob, Model, Oracle, Verdict};
 use occlude_pack::{Geometry, Hit, Instance, Ray, Scene, Storage, Transform, world_vertex};
 use occlude_shaders::ProgramId;
 use occlude_shaders::layout::{BLOCKED, UNFINISHED};
@@ -79,11 +79,10 @@ fn check_flattened(
     let [counts, flat_counts] = [&tracer, &flat_tracer].map(|it| it.count(&whole).unwrap());
     let differs = counts.iter().zip(&flat_counts).position(|(a, b)| a != b);
     assert_eq!(differs.map(|at| (whole[at], counts[at], flat_counts[at])), None, "{who}");
-    // SAFETY: these are a whole scene's bytes.
-    let words: Vec<u32> =
-        unsafe { dispatch(device, ProgramId::TreeInstancedInclude, scene.bytes(), &whole) };
-    let flat_blocked = flat_tracer.occluded(&whole).unwrap();
-    assert!(words.iter().map(|&word| word == BLOCKED).eq(flat_blocked), "the include, {who}");
+    let whole = device.upload(&whole).unwrap();
+    let [included, flat_included] =
+        [&tracer, &flat_tracer].map(|it| run(BvhJob::include(device, it, &whole)));
+    assert!(included == flat_included, "the include, {who}");
     share(&blocked)
 }
 

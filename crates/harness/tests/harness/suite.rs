@@ -41,7 +41,8 @@ fn every_kernel_of_the_suite_is_timed_and_checked_on_every_set() {
 #[allow(unsafe_code, reason = "runs one program in the place of another")]
 fn a_wrong_answer_from_host_to_host_is_a_fault() {
     // `visible` gives the opposite of `occluded`.
-    let wrong = |name: &str| (name.into(), spirv("tree-visible").unwrap().into());
+    let wrong =
+        |name: &str| (name.into(), spirv(&name.replace("tree", "tree-visible")).unwrap().into());
     let programs =
         SpirvSet { programs: ["tree", "tree-plain"].map(wrong).into(), ..Default::default() };
     with_vulkan(|device| {

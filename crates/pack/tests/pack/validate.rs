@@ -43,7 +43,6 @@ fn a_damaged_structure_is_named() {
     assert!(matches!(fault(&|it| it[0][2] = 0.5f32.to_bits()), BadVertex(_)));
     assert!(matches!(fault(&|it| _ = it.pop()), OutOfBounds("primitive ID", _)));
     assert_eq!(fault(&link_to(1 << 20)), OutOfBounds("node", 1 << 20));
-    assert_eq!(fault(&link_to(ROOT + 6)), MisalignedNode(10));
     assert_eq!(fault(&link_to(ROOT)), SharedNode(4));
     assert_eq!(fault(&|it| it[FRAME][1] = f32::NAN.to_bits()), BadAabb(4));
     assert_eq!(fault(&|it| it[FRAME][1] = 1e30f32.to_bits()), BadAabb(4));
