@@ -80,9 +80,9 @@ impl<'a> Target<'a> {
     }
 
     /// Starts a query on the caller's stream.
-    pub fn enqueue(&self, list: CommandList, stream: &Stream) -> Result<()> {
+    pub fn enqueue(&self, list: CommandList, stream: &Stream) -> TraceResult<()> {
         match self {
-            Self::Packed(_) => Ok(stream.enqueue(list)?),
+            Self::Packed(_) => stream.enqueue(list),
             Self::Moving(moving, _) => moving.order().query(list, stream),
         }
     }
@@ -135,6 +135,7 @@ impl Bvh {
         if has_cutouts && parts.iter().any(|(_, table)| table.array.element == Element::F64) {
             return Ok(false);
         }
+        // Packed `f64` meshes have digits to lose, and an update that waits anyway can check for free.
         let (device, checks_origin) = (tracer.device(), stream.is_none() && !rest.has_f32_vertices);
         let mut changes = Changes { checks_origin, ..Changes::default() };
         for (part, table) in parts {

@@ -1,15 +1,14 @@
-//! Orders the updates and the queries of a moving scene among CUDA streams, with no wait.
+//! Orders the updates and the queries of a moving scene among CUDA streams.
 //!
 //! An update's outcome reaches the host later. The first query that finds it there raises its fault,
-//! or rebuilds a BVH that it has spoiled.
+//! or rebuilds a BVH that it has spoiled. A query on a stream waits for it only if the update may
+//! have left parts too far apart for one local origin, since the CPU must then pack the scene.
 
-use crate::error::{Error, Result, TraceResult};
+use crate::error::TraceResult;
 use occlude_cuda::{Mark, Stream};
 use occlude_trace::CommandList;
 use occlude_trace::arrays::{ArrayScene, Changes, Findings};
-use pyo3::exceptions::PyRuntimeError;
 use std::collections::HashMap;
-use std::mem::take;
 use std::thread::{self, ThreadId};
 
 pub struct Order {
@@ -20,11 +19,6 @@ pub struct Order {
     settled: Option<Findings>,
     /// The end of each stream's last query since then. Some handles name a stream for each thread.
     queried: HashMap<(usize, ThreadId), Mark>,
-    /// Whether one local origin has been seen to serve the scene, and has never failed it. Queries
-    /// then expect it to serve again.
-    trusts_origin: bool,
-    /// Whether a query was started on that trust, which no outcome has borne out yet.
-    has_guessed: bool,
 }
 
 impl Order {
@@ -34,8 +28,7 @@ impl Order {
             Some(stream) => Some(stream.enqueue(list).and_then(|()| stream.mark())?),
             None => scene.tracer().device().execute(list).map(|()| None)?,
         };
-        let (settled, queried, trusts_origin, has_guessed) = Default::default();
-        Ok(Self { scene, updated, settled, queried, trusts_origin, has_guessed })
+        Ok(Self { scene, updated, settled: None, queried: HashMap::new() })
     }
 
     pub fn scene(&self) -> &ArrayScene {
@@ -63,33 +56,27 @@ impl Order {
 
     /// Must come before a query, which is from the host if there is no stream. `None` if the query
     /// goes ahead of the last update's outcome.
-    pub fn prepare(&mut self, stream: Option<&Stream>) -> Result<Option<&Findings>> {
+    pub fn prepare(&mut self, stream: Option<&Stream>) -> TraceResult<Option<&Findings>> {
         while self.settled.is_none() {
-            if stream.is_none() || self.scene.checks_origin() && !self.trusts_origin {
+            if stream.is_none() || self.scene.checks_origin() {
                 self.wait()?;
             }
             self.updated.take_if(|mark| mark.is_reached());
             let (is_final, findings) = (self.updated.is_none(), self.scene.findings());
-            if findings.was_far_apart && take(&mut self.trusts_origin) {
-                if take(&mut self.has_guessed) {
-                    return Err(Error(PyRuntimeError::new_err(FAR_APART)));
-                }
-            } else if let Some(fault) = findings.fault.clone().filter(|_| is_final) {
-                return Err(fault.into());
+            if let Some(fault) = findings.fault.clone().filter(|_| is_final) {
+                return Err(fault);
             } else if findings.is_spoiled && !(is_final && findings.is_far_apart) {
                 self.update(&Changes::default(), stream)?;
             } else if is_final {
-                self.trusts_origin |= self.scene.checks_origin() && !findings.was_far_apart;
-                (self.settled, self.has_guessed) = (Some(findings), false);
+                self.settled = Some(findings);
             } else {
-                self.has_guessed |= self.scene.checks_origin();
                 break;
             }
         }
         Ok(self.settled.as_ref())
     }
 
-    pub fn query(&mut self, list: CommandList, stream: &Stream) -> Result<()> {
+    pub fn query(&mut self, list: CommandList, stream: &Stream) -> TraceResult<()> {
         self.updated.iter().try_for_each(|mark| stream.wait(mark))?;
         stream.enqueue(list)?;
         // Streams come and go, and a scene need never move again.
@@ -115,7 +102,3 @@ impl Order {
         self.updated.iter().chain(self.queried.values())
     }
 }
-
-const FAR_APART: &str = "an update has moved parts of the scene too far apart for one local origin, \
-    so the queries on CUDA tensors since then are unanswered; repeat them, and they will wait for \
-    the CPU to pack each part";

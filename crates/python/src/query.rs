@@ -155,7 +155,8 @@ impl Job {
             };
             tracer.with_mask(self.mask).record_arrays(&mut list, &rays, results)?;
         }
-        target.enqueue(list, &direct.stream).map(|()| true)
+        target.enqueue(list, &direct.stream)?;
+        Ok(true)
     }
 
     fn run(&self, target: Target) -> Result<()> {

@@ -33,7 +33,8 @@ pub const ALL: u32 = occlude_trace::shaders::layout::ALL_INSTANCES;
 /// numpy's do, apart from their last axis of 3. Results have that leading shape, and are of the
 /// arguments' library and on their device. CUDA tensors are read where they lie, in the order of
 /// the current stream, and the call does not wait for the result. So if they hold a position that is
-/// not finite, it may be a later query that raises.
+/// not finite, it may be a later query that raises. After float64 positions, the first query waits
+/// for the build or the update.
 ///
 /// Args:
 ///     vertices: (V, 3). As float64, map coordinates keep their precision.
@@ -161,7 +162,7 @@ impl Scene {
     /// Moves the vertices of one mesh, or the instances, or both. Their numbers stay the same.
     ///
     /// An error in them changes nothing. But CUDA tensors are followed with no wait: if they are
-    /// not finite, queries raise once that is known, and until the next update.
+    /// not finite, queries raise once that is known, and until an update mends them.
     #[pyo3(signature = (vertices=None, transforms=None, mesh=0))]
     fn update<'py>(
         &self,

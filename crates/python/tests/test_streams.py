@@ -1,4 +1,4 @@
-"""CUDA tensors follow the caller's stream, and nothing waits. These need a GPU."""
+"""CUDA tensors follow the caller's stream, and a call waits only if it must. These need a GPU."""
 
 import ctypes
 import gc
@@ -61,24 +61,28 @@ def test_making_moving_querying_and_dropping_a_scene_wait_for_nothing(torch, sta
         scene.update(corners * half)
         return scene
 
+    def ask_ahead(scene):
+        # The first query after float64 positions waits to learn whether one origin serves them.
+        return [scene.closest(origins, EAST).t] if dtype == "float32" else []
+
     # The driver may wait as it loads a kernel, and torch as it takes memory.
     move(make(), 1).closest(origins, EAST)
     with held(torch):
         make()
         scene = move(make(), 2)
-        found = [scene.closest(origins, EAST).t] if dtype == "float32" else []
-    # The first query of float64 positions waits to learn whether one local origin serves them.
-    found.append(scene.closest(origins, EAST).t)
+        ahead = ask_ahead(scene) + ask_ahead(move(scene, 3))
+    first = scene.closest(origins, EAST).t
     with held(torch):
-        found += [move(scene, half).closest(origins, EAST).t for half in (3, 4)]
+        second = scene.closest(origins, EAST).t
+        move(scene, 4)
         del scene
-    assert [t.item() for t in found] == [2] * (len(found) - 2) + [3, 4]
+    assert [t.item() for t in ahead] == ([2, 3] if dtype == "float32" else [])
+    assert [first.item(), second.item()] == [3, 3]
 
 
-@pytest.mark.parametrize("dtype", ["float32", "float64"])
-def test_a_query_that_runs_ahead_of_a_leap_onto_a_map_is_precise(torch, dtype):
+def test_a_query_that_runs_ahead_of_a_leap_onto_a_map_is_precise(torch):
     places = [np.zeros(3), MAP.round(), -MAP.round()]
-    moves = [torch.tensor(placed([place]).astype(dtype)).cuda() for place in places]
+    moves = [torch.tensor(placed([place])).float().cuda() for place in places]
     origins = [torch.tensor(place + [0, 1, 0]).cuda() for place in places]
     scene, found = occlude.Scene.instanced([box(0.1)], 0, moves[0]), []
     scene.update(transforms=moves[0])
@@ -90,21 +94,22 @@ def test_a_query_that_runs_ahead_of_a_leap_onto_a_map_is_precise(torch, dtype):
     assert [t.item() for t in found] == pytest.approx([0.9] * 3)
 
 
-def test_a_query_that_runs_ahead_of_parts_flying_far_apart_is_unanswered_and_raised_once(torch):
-    near, apart = (joined(box(0.5, MAP), box(0.5, other)) for other in (MAP + 3, -MAP))
-    scene = occlude.Scene(torch.tensor(near[0]).cuda(), near[1])
-    apart, origin = torch.tensor(apart[0]).cuda(), torch.tensor(MAP).cuda()
-    assert scene.closest(origin, EAST).t == 0.5
-    with held(torch):
-        scene.update(apart)
-        early = scene.closest(origin, EAST).t
-    assert early.isnan()
-    with pytest.raises(RuntimeError, match="too far apart"):
-        scene.closest(origin, EAST)
-    for _ in range(2):
-        assert scene.closest(-origin, EAST).t == 0.5
+@pytest.mark.parametrize("part", ["vertices", "transforms"])
+def test_a_query_is_right_while_an_update_that_moves_parts_far_apart_is_pending(torch, part):
+    def boxes(places):
+        return joined(*(box(0.5, place) for place in places))
+
+    near, apart = np.array([MAP, MAP + 3]), np.array([MAP, -MAP])
+    if part == "vertices":
+        scene = occlude.Scene(*boxes(near))
+    else:
+        scene = occlude.Scene.instanced([box(0.5)], 0, placed(near))
+    for places in (near, near, apart, near, apart):
+        moved = torch.tensor(boxes(places)[0] if part == "vertices" else placed(places)).cuda()
+        origins = torch.tensor(places + [0.499, 0, 0]).cuda()
         torch.cuda._sleep(CYCLES)
-        scene.update(apart)
+        scene.update(**{part: moved})
+        assert scene.closest(origins, EAST).t.tolist() == pytest.approx([0.001] * 2, abs=1e-6)
 
 
 def test_a_query_runs_after_the_streams_work_and_does_not_wait_for_it(torch, cube):

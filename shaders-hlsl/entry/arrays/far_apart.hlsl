@@ -20,7 +20,7 @@ void main(uint3 thread : SV_DispatchThreadID) {
     [branch] if (apart > frame[OCCLUDE_FRAME_REACH]) {
         uint size = size_of(primitive);
         if (size != 0u && apart > size + DOUBLINGS(RESOLVED_DOUBLINGS)) {
-            InterlockedOr(frame[OCCLUDE_FRAME_FLAGS], OCCLUDE_IS_FAR_APART | OCCLUDE_WAS_FAR_APART);
+            InterlockedOr(frame[OCCLUDE_FRAME_FLAGS], OCCLUDE_IS_FAR_APART);
             // The bound on a traversal's iterations.
             InterlockedAnd(header[1], 0u);
         }

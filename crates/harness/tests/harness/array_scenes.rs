@@ -157,7 +157,6 @@ fn f64_positions_on_a_map_are_precise_and_parts_far_apart_answer_nothing() {
         let field =
             build(device, Some(&packed), &transforms(device, &at(&[DVec3::ZERO; 3]), Element::F32));
         for mut scene in [mesh, field] {
-            let mut was_far_apart = false;
             for (places, element, is_far_apart) in [
                 ([MAP, MAP + DVec3::X, MAP - 9.0], Element::F64, false),
                 ([-MAP, DVec3::X - MAP, DVec3::ZERO], Element::F64, true),
@@ -170,12 +169,9 @@ fn f64_positions_on_a_map_are_precise_and_parts_far_apart_answer_nothing() {
                     false => vertices(device, 0, &diamonds(&places).0, element),
                 };
                 follow(&mut scene, &changes);
-                was_far_apart |= is_far_apart;
                 let found = scene.findings();
-                assert_eq!(
-                    (found.is_far_apart, found.was_far_apart, found.fault),
-                    (is_far_apart, was_far_apart, None)
-                );
+                assert_eq!((found.is_far_apart, found.fault), (is_far_apart, None));
+                assert_eq!(scene.checks_origin(), element == Element::F64);
                 match is_far_apart {
                     true => assert!(gap(&scene, places[0]).is_nan()),
                     false => places.into_iter().for_each(|place| assert_precise(&scene, place)),

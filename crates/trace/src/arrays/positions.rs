@@ -48,7 +48,8 @@ pub(super) struct Positions {
 }
 
 impl Positions {
-    /// Copies a table. It takes over the memory of `earlier`, but for its copy if `keeps_earlier`.
+    /// Copies a table, and reuses the buffers of `earlier`. With `keeps_earlier`, the copy gets a new
+    /// buffer, so that a failed update can go back to the old one.
     pub fn record(
         device: &Device,
         list: &mut CommandList,
@@ -116,7 +117,8 @@ impl Positions {
         }
     }
 
-    /// Comes before that for transforms whose origin will not be checked, so that it harms no instance.
+    /// Limits how far from zero the next [`Positions::record_localize`] may put the origin. Transforms
+    /// that are not checked need it, or an instance near zero could lose its precision.
     ///
     /// # Safety
     /// `tables` are the instances and their shapes.
@@ -126,7 +128,8 @@ impl Positions {
         unsafe { self.run(device, list, ArrayOriginLimit, self.count, &buffers) };
     }
 
-    /// Has a scene that was just built from them answer nothing, if one origin does not resolve it.
+    /// Looks for parts too far from the origin. If there is one, `scene` answers nothing until its
+    /// next build or refit.
     ///
     /// # Safety
     /// As for [`Positions::record_localize`].

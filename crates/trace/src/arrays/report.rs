@@ -3,7 +3,7 @@
 use crate::build::Status;
 use crate::staging::host_bytes;
 use crate::{Buffer, CommandList, Device, Error};
-use occlude_shaders::arrays::{FRAME_FLAGS, FRAME_WORDS, IS_FAR_APART, WAS_FAR_APART};
+use occlude_shaders::arrays::{FRAME_FLAGS, FRAME_WORDS, IS_FAR_APART};
 use occlude_shaders::build::{STATE_BUILD_NUMBER, STATE_WORDS};
 use std::ptr::NonNull;
 
@@ -18,8 +18,6 @@ pub struct Findings {
     pub origin: [f64; 3],
     /// Whether parts of it lie too far apart for one origin. Every ray is then unfinished too.
     pub is_far_apart: bool,
-    /// Whether that has been so after any update.
-    pub was_far_apart: bool,
 }
 
 /// The scene's frame, and then the state of each BVH by its slot.
@@ -63,11 +61,9 @@ impl Report {
 
     /// What the frame says.
     pub fn of_frame(&self) -> Findings {
-        let flags = self.word(FRAME_FLAGS.into());
         Findings {
             origin: bytemuck::cast([0, 1, 2, 3, 4, 5].map(|at| self.word(at))),
-            is_far_apart: flags & IS_FAR_APART != 0,
-            was_far_apart: flags & WAS_FAR_APART != 0,
+            is_far_apart: self.word(FRAME_FLAGS.into()) & IS_FAR_APART != 0,
             ..Findings::default()
         }
     }

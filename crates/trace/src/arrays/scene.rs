@@ -166,7 +166,8 @@ impl ArrayScene {
         (!self.root.positions.is_in_place()).then_some(&self.root.positions.frame)
     }
 
-    /// Whether the last update may turn out to have left [parts far apart](Findings::is_far_apart).
+    /// Whether the last update looks for [parts far apart](Findings::is_far_apart). If so, wait for it
+    /// and read [`ArrayScene::findings`] before a query.
     pub fn checks_origin(&self) -> bool {
         self.checks_origin
     }

@@ -51,7 +51,8 @@ impl Track {
         report.is_spoiled(self.slot, &self.status, self.build_number)
     }
 
-    /// The pass that it needs, which then counts as done. A build from bad input is of no use.
+    /// The pass that it needs, which then counts as done. It is a build if the BVH is spoiled, or if
+    /// new positions follow bad ones, which may have shaped the hierarchy.
     pub fn take_pass(&mut self, report: &Report) -> Option<Pass> {
         let due = std::mem::replace(&mut self.due, Due::Nothing);
         let is_build = due == Due::Build || self.is_spoiled(report).unwrap_or(due == Due::Refit);
