@@ -84,8 +84,10 @@ pub fn instanced<'py>(
         }
     }
     let transforms = position_view(&Library::numpy(py)?, Part::Transforms, transforms, None)?;
+    // First, since it raises for a broadcast array that no memory could hold.
+    let positions = read_positions(&transforms)?;
     let geometry = unplaced(&meshes, &[], (mesh_ids, masks), transforms.shape[0])?;
-    packed(py, gpu, geometry.with(Part::Transforms, &read_positions(&transforms)?), distinct_faces)
+    packed(py, gpu, geometry.with(Part::Transforms, &positions), distinct_faces)
 }
 
 /// Instances that are scaled to a point, of meshes that are empty if they are `on_device`.

@@ -3,7 +3,7 @@
 use crate::boundary::abandonable;
 use crate::error::Result;
 use occlude_pack::assembly::{Assembly, Opacity, Shape};
-use occlude_pack::{Scene, Transform};
+use occlude_pack::{Scene, Transform, Triangles};
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -42,15 +42,15 @@ impl Positions {
         self.values.as_chunks::<4>().0.as_chunks().0
     }
 
-    /// The vertices, with zero for those that are not finite and that no face uses, as in a mesh
-    /// from a depth map. The device's builder never reads them.
+    /// The vertices, with zero for those that no face uses and that the packer would refuse, as in
+    /// a mesh from a depth map. The device's builder never reads them.
     pub fn used_vertices(&self, indices: &[[u32; 3]]) -> Cow<'_, [[f64; 3]]> {
-        let is_finite = |vertex: &[f64; 3]| vertex.iter().all(|x| x.is_finite());
+        let fits = |vertex: &[f64; 3]| vertex.iter().all(|x| x.abs() <= Triangles::MAX_COORDINATE);
         let given = self.vertices();
-        if given.iter().all(is_finite) {
+        if given.iter().all(fits) {
             return given.into();
         }
-        let cleared = given.iter().map(|vertex| if is_finite(vertex) { *vertex } else { [0.0; 3] });
+        let cleared = given.iter().map(|vertex| if fits(vertex) { *vertex } else { [0.0; 3] });
         let mut vertices = Vec::from_iter(cleared);
         let used = indices.as_flattened().iter().map(|&index| index as usize);
         used.filter(|&index| index < given.len()).for_each(|index| vertices[index] = given[index]);

@@ -109,7 +109,8 @@ impl<'py> Library<'py> {
         // A small query would spend a third of its time in the Python that handles the odd cases.
         let is_plain = is_ndarray(value) && shape.is_none();
         let plain = is_plain.then(|| View::new(value.call_method0(intern!(py, "__dlpack__"))?));
-        let view = plain.and_then(Result::ok).map_or_else(|| export(None), Ok)?;
+        let plain = plain.and_then(Result::ok).filter(|view| view.on_host);
+        let view = plain.map_or_else(|| export(None), Ok)?;
         let is_integer = matches!(view.kind, Kind::Signed | Kind::Unsigned);
         let refuse = |what| Err(Error(PyTypeError::new_err(format!("{name} must be {what}"))));
         match numbers {
@@ -134,7 +135,7 @@ impl<'py> Library<'py> {
         Ok(self.0.call_method1(intern!(py, "finish"), (array, PyTuple::new(py, shape)?))?)
     }
 
-    /// In place of that: the parts of `Hits`, from one array that holds them in a row.
+    /// In place of [`Library::finish`]: the parts of `Hits`, from one array that holds them in a row.
     pub fn split_hits(&self, array: &Object<'py>, shape: &[usize]) -> Result<Vec<Object<'py>>> {
         let py = self.0.py();
         Ok(self

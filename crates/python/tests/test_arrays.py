@@ -1,5 +1,7 @@
 """Arrays as people have them."""
 
+import ctypes
+
 import numpy as np
 import occlude
 import pytest
@@ -78,6 +80,25 @@ def test_odd_numpy_arrays_and_other_producers_give_the_same_answers(cube, rng):
         assert_array_equal(cube.contains(form), abs(points).max(1) < 1, strict=True)
 
 
+@pytest.mark.parametrize("device_type", [3, 13], ids=["pinned", "managed"])
+def test_a_numpy_array_over_cudas_memory_is_read_on_the_host(cube, device_type):
+    pytest.importorskip("numpy", "2.1")
+    signature = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    pointer_of = signature(("PyCapsule_GetPointer", ctypes.pythonapi))
+    device_offset = 40  # In a DLManagedTensorVersioned.
+
+    class Relabelled:
+        def __dlpack__(self, **options):
+            capsule = np.array([[0.0, 0, 0], [0, 0, 2]]).__dlpack__(**options)
+            tensor = pointer_of(capsule, b"dltensor_versioned")
+            ctypes.c_int32.from_address(tensor + device_offset).value = device_type
+            return capsule
+
+    points = np.from_dlpack(Relabelled())
+    assert points.__dlpack_device__()[0] == device_type
+    assert cube.contains(points).tolist() == [True, False]
+
+
 @pytest.mark.parametrize("dtype", ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"])
 def test_any_integer_type_serves_for_faces_and_for_points(kind, dtype):
     vertices, faces = box(1.5)
@@ -120,6 +141,7 @@ def test_an_index_out_of_range_is_named_and_never_wraps(kind, index):
 
 V, F = box()
 POINTS = np.zeros((4, 3))
+ENDLESS = np.broadcast_to(np.eye(4), (2**52, 4, 4))
 
 
 @pytest.mark.parametrize(
@@ -141,6 +163,7 @@ POINTS = np.zeros((4, 3))
         (lambda _: occlude.Scene(V, F * 1.0), TypeError, "faces must be integers"),
         (lambda _: occlude.Scene(V * [1, np.inf, 1], F), ValueError, "vertex 0 .* not finite"),
         (lambda _: occlude.Scene(V, F, device="abacus"), ValueError, "abacus"),
+        (lambda _: occlude.Scene.instanced([(V, F)], 0, ENDLESS), MemoryError, "allocation"),
         (lambda _: occlude.Scene.load("absent.obj"), FileNotFoundError, "absent.obj"),
     ],
 )

@@ -139,8 +139,9 @@ def test_a_translation_in_the_last_row_is_refused_at_first_and_in_any_update(kin
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
-def test_a_vertex_that_no_face_uses_need_not_be_finite(kind, dtype):
-    vertices = np.concatenate([box()[0], [[np.nan] * 3]]).astype(dtype)
+@pytest.mark.parametrize("unused", [np.nan, 1e30])
+def test_a_vertex_that_no_face_uses_need_not_be_finite_or_in_range(kind, dtype, unused):
+    vertices = np.concatenate([box()[0], [[unused] * 3]]).astype(dtype)
     scene = occlude.Scene(kind.make(vertices), box()[1])
     assert not scene.contains([0, 0, 1.5])
     scene.update(kind.make(vertices * 2))

@@ -231,8 +231,12 @@ class _BeingWritten:
         return self.array.__dlpack__(stream=stream, **options)
 
 
-class _Writable:
-    """A read-only array's memory, which DLPack before 1.0 cannot export as such."""
+class _Plain:
+    """An array's memory as writable and on the CPU.
+
+    DLPack before 1.0 cannot export it as read-only, and numpy names CUDA's pinned or managed memory
+    as another device's.
+    """
 
     def __init__(self, array: Array) -> None:
         self.array = array
@@ -247,7 +251,8 @@ def _export_numpy(array: Array, dtype: str | None, shape: Shape | None) -> objec
         dtype = dtype or f"{own.kind}{min(own.itemsize, 8)}"
     if dtype is not None or shape is not None:
         array = NUMPY.convert(array, dtype, shape)
-    return NUMPY.capsule(array if array.flags.writeable else np.asarray(_Writable(array)))
+    is_plain = array.flags.writeable and array.__dlpack_device__()[0] == CPU
+    return NUMPY.capsule(array if is_plain else np.asarray(_Plain(array)))
 
 
 @functools.cache
