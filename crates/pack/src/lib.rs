@@ -9,6 +9,7 @@
 
 #![warn(missing_debug_implementations)]
 
+mod aabb;
 pub mod assembly;
 mod bvh;
 mod disjoint_sets;

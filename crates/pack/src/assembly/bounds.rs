@@ -1,6 +1,7 @@
 //! The AABBs of an assembly and of its instances.
 
-use super::{Flattened, Shape, placed_vertex};
+use super::{Flattened, Shape, in_place, placed_vertex};
+use crate::aabb::{around, union};
 use crate::{Instance, Transform};
 use glam::DVec3;
 use rayon::prelude::*;
@@ -27,8 +28,7 @@ impl Flattened<'_> {
     /// An AABB for each instance that has triangles, with its index. Rotation makes them loose.
     pub fn instance_bounds(&self) -> impl Iterator<Item = (u32, Aabb)> {
         let (shapes, instances) = (&self.assembly.shapes, &self.assembly.instances);
-        let own: Vec<_> =
-            shapes.iter().map(|shape| shape.bounds(&instances[0].transform)).collect();
+        let own: Vec<_> = shapes.iter().map(|shape| shape.bounds(&in_place(0).transform)).collect();
         (0..).zip(instances).filter_map(move |(index, instance)| {
             Some((index, transformed_aabb(&instance.transform, own[instance.mesh as usize]?)))
         })
@@ -38,8 +38,8 @@ impl Flattened<'_> {
     pub fn largest_triangle(&self) -> f64 {
         let sizes = |Shape { positions, indices, .. }: &Shape| {
             let sizes = indices.par_iter().with_min_len(WORTH_A_THREAD).map(|triangle| {
-                let [a, b, c] = triangle.map(|index| DVec3::from(positions[index as usize]));
-                a.max(b).max(c) - a.min(b).min(c)
+                let [min, max] = around(triangle.map(|index| positions[index as usize].into()));
+                max - min
             });
             sizes.reduce(|| DVec3::ZERO, DVec3::max)
         };
@@ -81,8 +81,4 @@ pub fn transformed_aabb(transform: &Transform<f64>, [min, max]: Aabb) -> Aabb {
         })
     };
     [extreme(-1.0), extreme(1.0)]
-}
-
-fn union(a: Aabb, b: Aabb) -> Aabb {
-    [DVec3::from(a[0]).min(b[0].into()).into(), DVec3::from(a[1]).max(b[1].into()).into()]
 }

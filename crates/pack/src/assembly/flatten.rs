@@ -4,7 +4,7 @@ use super::{Assembly, Shape, in_place, is_mirrored, placed_vertex, wound};
 use crate::instances::affine;
 use crate::{Cutout, Error, Hit, Indices, Instance, Positions, Transform, Triangles};
 use glam::DMat3;
-use occlude_shaders::layout::PRIMITIVE_ID_MASK;
+use occlude_shaders::layout::{ALL_INSTANCES, PRIMITIVE_ID_MASK};
 
 /// Flattening may add this many triangles, or as many as the meshes hold if that is more. They
 /// pack to about 40 MB, well within the 128 MiB that every Vulkan device can bind.
@@ -65,7 +65,7 @@ impl<'a> Assembly<'a> {
         for instance in std::mem::take(&mut self.instances) {
             let shape = &self.shapes[instance.mesh as usize];
             // The merged mesh meets every ray, so it cannot hold an instance with a mask.
-            if wanted(&instance) && instance.mask == u32::MAX {
+            if wanted(&instance) && instance.mask == ALL_INSTANCES {
                 if number - triangles as u64 != skipped {
                     skipped = number - triangles as u64;
                     jumps.push((triangles as u32, number));

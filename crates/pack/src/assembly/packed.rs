@@ -21,7 +21,7 @@ const WORTH_DEFERRING: usize = 500_000;
 pub struct Packed {
     contents: Contents,
     origins: Origins,
-    /// Each shape's, as the scene stores them.
+    /// Each shape's, as [`Triangles::vertices`] has them.
     vertices: Vec<Vec<[f32; 3]>>,
 }
 
@@ -190,7 +190,9 @@ impl Packed {
         self.origins.for_point(point.into()).into()
     }
 
-    /// A triangle of an instance of `source`, which this was packed from, as rays meet it.
+    /// A triangle of an instance of `source`, which this was packed from, in the space of the scene's rays.
+    ///
+    /// In compact storage its vertices are not yet snapped to the grid: [`Scene::stored`] does that.
     pub fn triangle(&self, source: &Flattened, instance: u32, triangle: u32) -> [[f32; 3]; 3] {
         let placed = &source.assembly.instances[instance as usize];
         let indices = source.assembly.shapes[placed.mesh as usize].indices[triangle as usize];

@@ -2,6 +2,7 @@
 
 use super::coverage;
 use super::decode::{Aabb, Quad};
+use crate::aabb::around;
 use crate::rounding::wide;
 use crate::triangles::Triangle;
 use glam::DVec3;
@@ -27,7 +28,7 @@ pub(super) fn is_partition(cells: &[Aabb]) -> bool {
 
 /// Whether a reference's AABB holds every point of the triangle that may round into its cell.
 pub(super) fn is_covered(triangle: Triangle, quad: &Quad) -> bool {
-    let [min, max] = coverage::bounds(triangle);
+    let [min, max] = around(triangle.map(wide));
     // A little less than a builder's, which rounds.
     let scale = (max - min).max_element() + min.abs().max(max.abs());
     let overlap: DVec3 = scale * gamma(CELL_OVERLAP) * 0.999;

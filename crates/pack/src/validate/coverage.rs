@@ -1,6 +1,7 @@
 //! Whether AABBs cover a triangle together, as those of a pre-split one must.
 
 use super::decode::Aabb;
+use crate::aabb::around;
 use crate::polygon::clip;
 use crate::rounding::wide;
 use crate::triangles::Triangle;
@@ -33,13 +34,8 @@ pub(super) fn holds([min, max]: Aabb, triangle: Triangle, points: &[DVec3]) -> b
     points.iter().all(|it| it.cmpge(min + padding).all() && it.cmple(max - padding).all())
 }
 
-pub(super) fn bounds(triangle: Triangle) -> Aabb {
-    let [a, b, c] = triangle.map(wide);
-    [a.min(b).min(c), a.max(b).max(c)]
-}
-
 fn padding(triangle: Triangle) -> f64 {
-    let [min, max] = bounds(triangle);
+    let [min, max] = around(triangle.map(wide));
     // The budget is to first order: a builder does not pad for the rounding of its padding.
     (max - min).max_element() * gamma(VERTEX_ERROR) * (1.0 - gamma(COORDINATE_PADDING))
 }

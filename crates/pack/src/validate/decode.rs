@@ -89,10 +89,6 @@ pub(super) struct InstanceLeaf {
     pub safe_bounds: Aabb,
 }
 
-pub(super) fn union(a: Aabb, b: Aabb) -> Aabb {
-    [a[0].min(b[0]), a[1].max(b[1])]
-}
-
 /// All quads or instances.
 pub(super) fn leaves(root: &[Child]) -> Vec<&Kind> {
     let (mut stack, mut leaves) = (Vec::from_iter(root), Vec::new());

@@ -3,12 +3,14 @@
 use super::ValidationError::{self, *};
 use super::decode::{self, Aabb, Child, InstanceLeaf, Kind, Units};
 use super::{coverage, cutouts, mesh};
+use crate::aabb::{around, union};
 use crate::instances::affine;
 use crate::instances::inverse::{Errors, MARGIN_LIMIT, MARGIN_SHIFT};
 use crate::rounding::wide;
 use crate::triangles::can_block;
 use crate::{Geometry, Instance, Triangles, world_vertex};
 use glam::{DAffine3, DVec3};
+use occlude_shaders::build::SWITCH_ITERATIONS;
 use occlude_shaders::layout::*;
 use rayon::prelude::*;
 use std::collections::hash_map::Entry;
@@ -42,15 +44,12 @@ pub fn validate_instanced(
                     .map_err(|fault| InMesh(index, fault.into()))?,
             ),
         };
-        needed += mesh.iterations + 2;
+        needed += mesh.iterations + u64::from(SWITCH_ITERATIONS);
     }
     let check = |index: usize| {
         let instance = &instances[index];
-        let rows = units.read(
-            "transform",
-            i64::from(transforms)
-                + i64::from(occlude_shaders::layout::TRANSFORM_UNITS) * index as i64,
-        )?;
+        let address = i64::from(transforms) + i64::from(TRANSFORM_UNITS) * index as i64;
+        let rows = units.read("transform", address)?;
         let is_stored = rows == instance.transform.map(|row| row.map(f32::to_bits));
         let geometry = meshes.get(instance.mesh as usize).filter(|_| is_stored);
         let triangles = geometry.ok_or(WrongInstance(index))?.triangles;
@@ -99,8 +98,8 @@ impl Mesh {
         }
         mesh::check(&bvh, geometry.triangles)?;
         cutouts::check(scene, cutouts, geometry, known_texels)?;
-        let blockers = geometry.triangles.iter().filter(|&it| can_block(it)).map(coverage::bounds);
-        let bounds = blockers.reduce(decode::union).unwrap_or_default();
+        let blockers = geometry.triangles.iter().filter(|&it| can_block(it));
+        let bounds = blockers.map(|it| around(it.map(wide))).reduce(union).unwrap_or_default();
         Ok(Self { iterations: bvh.mesh_iterations(), root: bvh.root, bounds })
     }
 }

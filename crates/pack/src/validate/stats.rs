@@ -1,7 +1,8 @@
 //! Measures a BVH's quality.
 
-use super::decode::{Aabb, Bvh, Child, Kind, Units, decode, union};
+use super::decode::{Aabb, Bvh, Child, Kind, Units, decode};
 use super::{ValidationError, coverage};
+use crate::aabb::{half_area, union};
 use crate::polygon::vector_area;
 use crate::rounding::wide;
 use glam::DVec3;
@@ -75,9 +76,4 @@ impl Costs {
 
 fn hit_probability(area: f64, bounds: Aabb) -> f64 {
     (area / half_area(bounds)).min(1.0)
-}
-
-fn half_area([min, max]: Aabb) -> f64 {
-    let size = max - min;
-    (size.x + size.y) * size.z + size.x * size.y
 }

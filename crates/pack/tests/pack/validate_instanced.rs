@@ -44,6 +44,7 @@ fn each_kind_of_damage_is_named() {
         assert_eq!(fault(&|it| it[1][2] = 1), Header("grid"));
         assert_eq!(fault(&|it| it[LEAF - 1][0] &= !SLOT_BITS), MissingInstance(0));
         assert_eq!(fault(&|it| it[ROOT as usize][3] -= 16), UncoveredInstance(0));
+        assert_eq!(fault(&|it| it[LEAF - 1][3] = 9 << LINK_SHIFT | 1), MisalignedNode(9));
         assert_eq!(fault(&|it| it[LEAF + 3][2] = 1), ForeignInstance(LEAF as i64));
         for (unit, word) in [(transforms + 2, 1), (LEAF + 1, 3), (LEAF + 3, 1)] {
             assert_eq!(fault(&|it| it[unit][word] ^= 1), WrongInstance(0));

@@ -1,6 +1,7 @@
 //! Fits the axes of a frame to some slivers.
 
 use super::Sliver;
+use crate::aabb::{around, half_area};
 use crate::rounding::wide;
 use crate::scene::quads::Quad;
 use arrayvec::ArrayVec;
@@ -33,8 +34,9 @@ pub(super) fn rotation(slivers: &[Sliver], quads: &[Quad]) -> Mat3A {
     let across = widest.x * u + widest.y * v;
     let fitted = DMat3::from_cols(along, across, along.cross(across)).transpose();
 
-    let area =
-        |matrix: DMat3| samples.iter().map(|it| half_area(it.map(|v| matrix * v))).sum::<f64>();
+    let area = |matrix: DMat3| -> f64 {
+        samples.iter().map(|it| half_area(around(it.map(|v| matrix * v)))).sum()
+    };
     if area(fitted) < area(DMat3::IDENTITY) { fitted.as_mat3().into() } else { Mat3A::IDENTITY }
 }
 
@@ -47,9 +49,4 @@ pub(super) fn direction(vertices: &Vertices) -> DVec3 {
 /// The sum of some vectors, each negated if it points away from the sum so far.
 fn aligned_sum(vectors: impl Iterator<Item = DVec3>) -> DVec3 {
     vectors.fold(DVec3::ZERO, |sum, it| if sum.dot(it) < 0.0 { sum - it } else { sum + it })
-}
-
-fn half_area([a, b, c, d]: Vertices) -> f64 {
-    let size = a.max(b).max(c.max(d)) - a.min(b).min(c.min(d));
-    (size.x + size.y) * size.z + size.x * size.y
 }
