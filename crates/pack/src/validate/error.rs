@@ -27,7 +27,7 @@ pub enum ValidationError {
         /// One for each node, two for each quad or instance, and one for each mesh that is entered.
         needed: u64,
     },
-    /// In exact storage, the node at this address does not lie at a multiple of its size.
+    /// A node of an instanced scene lies at this odd address.
     #[error("the node at address {0} is not aligned to 32 bytes")]
     MisalignedNode(i64),
     /// The node at this address has two parents, or is its own ancestor.

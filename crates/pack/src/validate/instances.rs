@@ -84,7 +84,7 @@ impl Mesh {
         geometry: &Geometry,
         known_texels: &mut cutouts::KnownTexels,
     ) -> Result<Self, ValidationError> {
-        if !address.is_multiple_of(NODE_UNITS) {
+        if !address.is_multiple_of(NODE_ALIGNMENT) {
             return Err(MisalignedNode(i64::from(address) + i64::from(ROOT)));
         }
         let units = scene.skip_to("mesh", address)?;

@@ -55,6 +55,7 @@ fn each_kind_of_damage_is_named() {
         }
         assert_eq!(fault(&|it| it[LEAF + 3][3] |= 1023), BadInverse(0));
         assert_eq!(fault(&|it| it[LEAF + 3][0] += 1), in_mesh(MisalignedNode(mesh as i64 + 5)));
+        assert_eq!(fault(&|it| it[LEAF + 3][0] += 2), in_mesh(WrongKind));
         assert_eq!(fault(&|it| it[LEAF + 3][0] = 0), in_mesh(WrongKind));
         assert_eq!(fault(&|it| it[mesh][3] = 0), in_mesh(WrongKind));
         assert_eq!(fault(&|it| it[mesh + 1][3] = 0), in_mesh(WrongCutout(0)));
