@@ -1,13 +1,12 @@
 //! Ambient occlusion, sun hours and sky view, from arguments to results.
 
-use crate::boundary::{abandonable, cancellable};
+use crate::boundary::cancellable;
 use crate::broadcast::{Argument, Broadcast};
 use crate::error::{Result, invalid, require};
 use crate::host::{new_array, reserved};
 use crate::library::{Library, Object, record};
 use crate::scene::Scene;
 use occlude_bake::{Baker, Cell, Compass, Directions, Grid, Sensors, SunPath, Surface, Up};
-use occlude_pack::assembly::{Assembly, Shape};
 use pyo3::prelude::*;
 
 /// The arguments `points` and `normals`.
@@ -51,17 +50,16 @@ fn floats<'py>(py: Python<'py>, shape: &[usize], values: &[f64]) -> Result<Objec
     new_array(py, shape, "float32", values.iter().map(|&value| value as f32))
 }
 
-fn surface(scene: &Scene, has_points: bool) -> Result<Surface<'static>> {
-    let geometry = scene.read().geometry()?;
+fn with_baker<T>(
+    scene: &Scene,
+    (has_points, up): (bool, Option<Up>),
+    bake: impl FnOnce(&Surface, &Baker) -> Result<T>,
+) -> Result<T> {
+    let bvh = scene.read();
+    let (geometry, last_baker) = (bvh.geometry()?, bvh.last_baker.clone());
+    drop(bvh);
     require(has_points || !geometry.is_instanced, || "an instanced scene needs points".into())?;
-    abandonable(move || {
-        let assembly = geometry.assembly.clone();
-        Ok(match geometry.is_instanced {
-            // Context keeps its instances, where a mesh that gets values is flattened.
-            true => Surface::with_context(Assembly::from(Shape::default()), [assembly]),
-            false => Surface::with_context(assembly, []),
-        }?)
-    })
+    last_baker.get(scene.gpu, geometry, up)?.with_dependent(|surface, baker| bake(surface, baker))
 }
 
 pub fn ambient_occlusion<'py>(
@@ -73,14 +71,13 @@ pub fn ambient_occlusion<'py>(
 ) -> Result<Object<'py>> {
     let (points, directions) = (Points::read(py, places)?, &Directions::even(samples)?);
     let rows = points.as_ref().map(|points| &points.rows);
-    let values = py.detach(|| {
-        let surface = surface(scene, rows.is_some())?;
-        let baker = Baker::new(scene.gpu, &surface)?;
+    let bake = |_: &Surface, baker: &Baker| {
         cancellable(|progress| match rows {
             Some(rows) => baker.points(rows, directions, distance, progress).map(|it| it.values),
             None => baker.vertices(directions, distance, progress).map(|it| it.vertices),
         })
-    })?;
+    };
+    let values = py.detach(|| with_baker(scene, (rows.is_some(), None), bake))?;
     points.map_or_else(|| floats(py, &[values.len()], &values), |points| points.answer(py, &values))
 }
 
@@ -99,17 +96,17 @@ pub fn study<'py>(
     let (points, compass) = (Points::read(py, places)?, Compass::new(up, north)?);
     require(points.is_none() || cell_size.is_none(), || "give points or grid, not both".into())?;
     let rows = points.as_ref().map(|points| &points.rows[..]);
-    let cells = py.detach(|| {
-        let surface = surface(scene, rows.is_some())?.with_up(Some(up.axis()));
-        let grid = rows.is_none().then(|| Grid::new(&surface, compass, &[0], cell_size));
-        let (grid, baker) = (grid.transpose()?, Baker::new(scene.gpu, &surface)?);
+    let measure = |surface: &Surface, baker: &Baker| {
+        let grid =
+            rows.is_none().then(|| Grid::new(surface, compass, &[0], cell_size)).transpose()?;
         let sensors = grid.as_ref().map_or(Sensors::Points(rows.unwrap_or(&[])), Sensors::Cells);
         let study = cancellable(|progress| match &subject {
             Subject::Sun(path) => baker.sun_hours(sensors, compass, path, progress),
             Subject::Sky { samples } => baker.sky_view(sensors, compass, *samples, progress),
         });
         study.map(|study| study.cells)
-    })?;
+    };
+    let cells = py.detach(|| with_baker(scene, (rows.is_some(), Some(up)), measure))?;
     let values = Vec::from_iter(cells.iter().map(|cell| cell.value));
     if let Some(points) = points {
         return points.answer(py, &values);

@@ -1,5 +1,6 @@
 //! A scene on its device: packed on the CPU until it first moves, and from then on built there.
 
+use crate::bakers::LastBaker;
 use crate::error::{Result, TraceResult};
 use crate::geometry::{Geometry, Part, Positions};
 use crate::moving::Moving;
@@ -15,6 +16,7 @@ pub struct Bvh {
     form: Form,
     /// The caller's promise that no face is written twice.
     distinct_faces: bool,
+    pub last_baker: LastBaker,
 }
 
 enum Form {
@@ -91,11 +93,19 @@ impl<'a> Target<'a> {
 impl Bvh {
     pub fn packed(device: &Device, geometry: Geometry, distinct_faces: bool) -> Result<Self> {
         let packed = Packed::new(device, Arc::new(geometry))?;
-        Ok(Self { form: Form::Packed(Box::new(packed)), distinct_faces })
+        Ok(Self {
+            form: Form::Packed(Box::new(packed)),
+            distinct_faces,
+            last_baker: LastBaker::default(),
+        })
     }
 
     pub fn moving(moving: Moving, distinct_faces: bool) -> Self {
-        Self { form: Form::Moving(Box::new(moving)), distinct_faces }
+        Self {
+            form: Form::Moving(Box::new(moving)),
+            distinct_faces,
+            last_baker: LastBaker::default(),
+        }
     }
 
     pub fn geometry(&self) -> Result<Arc<Geometry>> {
@@ -149,6 +159,7 @@ impl Bvh {
             changes.meshes.push(MeshChange { mesh, vertices: table, faces });
         }
         let device = device.clone();
+        self.last_baker = LastBaker::default();
         match &mut self.form {
             Form::Moving(moving) => moving.update(&changes, stream)?,
             Form::Packed(packed) => {

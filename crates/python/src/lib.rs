@@ -14,6 +14,7 @@
 #![allow(unsafe_code, reason = "reads and writes other libraries' memory")]
 
 mod bake;
+mod bakers;
 mod benchmark;
 mod boundary;
 mod broadcast;

@@ -42,6 +42,13 @@ def test_a_wall_takes_half_of_the_sky_and_of_the_day(instanced):
     )
 
 
+def test_a_study_is_not_swayed_by_the_vertical_of_the_one_before():
+    corners = [[0, 0, 0], [4, 0, 0], [0, 4, 0]]
+    ground = occlude.Scene(corners, [[0, 2, 1]])  # It faces down.
+    ground.sky_view(up="y", grid=1)
+    assert_allclose(ground.sky_view(up="z", grid=1).value, 1)
+
+
 def test_a_study_without_points_covers_the_mesh_with_cells(cube):
     cells = cube.sky_view(up="y", grid=0.5)
     assert cells.area.sum() == pytest.approx(24) and len(cells.area) == 96
