@@ -11,12 +11,10 @@ uint cuda_shuffle(uint value, uint lane) { __intrinsic_asm "__shfl_sync(~0u, $0,
 uint3 cuda_shuffle(uint3 value, uint lane) {
     return uint3(cuda_shuffle(value.x, lane), cuda_shuffle(value.y, lane), cuda_shuffle(value.z, lane));
 }
-uint cuda_or(uint value) { __intrinsic_asm "__reduce_or_sync(~0u, $0)"; }
 #define WaveActiveBallot cuda_ballot
 #define WaveActiveAnyTrue cuda_any
 #define WaveActiveAllTrue cuda_all
 #define WaveActiveCountBits(vote) countbits(cuda_ballot(vote).x)
-#define WaveActiveBitOr cuda_or
 #define WaveReadLaneAt cuda_shuffle
 #define WaveGetLaneCount() 32u
 

@@ -75,7 +75,7 @@ struct Wave {
 uint traverse_until(inout OccludeTraversal traversal, uint few) {
     uint busy;
     [loop] do {
-        // The order of a ray's tests decides among equally close hits, and must not depend on its neighbours.
+        // Closest hits keep `occlude_finish`'s order of tests, which decides among equally close hits.
         occlude_iterate(traversal, POLICY, POLICY != OCCLUDE_ON_HIT_SHORTEN);
         busy = WaveActiveBallot(occlude_has_work(traversal) && traversal.iterations_left != 0u).x;
     } while (countbits(busy) > few);
@@ -104,7 +104,7 @@ void trace_together(OccludeTraversal traversal, Column column, uint ray_count, u
             taken += wave.size - countbits(busy);
             traversal.iterations_left = most_iterations;
         } else if (steals) {
-            blocked |= blocked_rays(traversal, owner);
+            blocked |= blocked_rays(traversal, owner, wave.lane);
             if (busy == 0u) {
                 break;
             }

@@ -60,7 +60,16 @@ void steal(inout OccludeTraversal traversal, inout uint owner, uint lane, uint p
     }
 }
 
-// A bit for each ray that some lane has found blocked.
-uint blocked_rays(OccludeTraversal traversal, uint owner) {
-    return WaveActiveBitOr(occlude_has_hit(traversal) ? 1u << owner : 0u);
+// A bit for each ray that some lane has found blocked. WaveActiveBitOr would say the same, but in some
+// of our programs NVIDIA's driver 580 guards its instruction with the wrong predicate.
+uint blocked_rays(OccludeTraversal traversal, uint owner, uint lane) {
+    bool has_hit = occlude_has_hit(traversal);
+    uint blocked = WaveActiveBallot(has_hit && owner == lane).x;
+    uint thieves = WaveActiveBallot(has_hit && owner != lane).x;
+    [loop] while (thieves != 0u) {
+        uint thief = firstbithigh(thieves);
+        blocked |= 1u << WaveReadLaneAt(owner, thief);
+        thieves ^= 1u << thief;
+    }
+    return blocked;
 }

@@ -135,7 +135,8 @@ impl ProgramId {
 
     /// The name of what runs on a device. One without work stealing gets a plain twin.
     pub fn name_on_device(self, has_work_stealing: bool) -> String {
-        let suffix = if self.steals_work() && !has_work_stealing { "-plain" } else { "" };
+        let suffix =
+            if self.steals_work() && !has_work_stealing { Program::PLAIN_SUFFIX } else { "" };
         format!("{}{suffix}", self.name())
     }
 
@@ -181,6 +182,8 @@ impl Program {
     pub const TRUST_MAD: &str = "OCCLUDE_TRUST_MAD";
     /// The macro of programs whose lanes share their rays. They need maximal reconvergence.
     pub const WORK_STEALING: &str = "WORK_STEALING";
+    /// Ends the name of such a program's twin, which is compiled without that macro.
+    pub const PLAIN_SUFFIX: &str = "-plain";
 
     /// Every program whose SPIR-V is embedded.
     pub fn all() -> Vec<Self> {

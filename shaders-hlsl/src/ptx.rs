@@ -16,8 +16,6 @@ pub const BINDINGS: usize = 16;
 
 /// The major compute capability that the programs need.
 pub const LEAST_CAPABILITY: u32 = 7;
-/// The one that those with work stealing need, for a wave's reduction in one instruction.
-pub const WORK_STEALING_CAPABILITY: u32 = 8;
 
 /// The PTX of the program of this name, as a gzip file.
 pub fn compressed(name: &str) -> Option<&'static [u8]> {

@@ -1,5 +1,5 @@
 // Generated from the HLSL by `cargo xtask shaders`. Do not edit it.
-// occlude-35a75428065a2f86-slangtorch==1.3.22 -target wgsl -disable-short-circuit 1.
+// occlude-89a0669bfb84c75f-slangtorch==1.3.22 -target wgsl -disable-short-circuit 1.
 
 const OCCLUDE_OPEN = 0x0u;
 const OCCLUDE_BLOCKED = 0x1u;

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use flate2::read::GzDecoder;
 use flate2::{Compression, GzBuilder};
 use nvrtc::Nvrtc;
-use occlude_shaders::ptx::{LEAST_CAPABILITY, WORK_STEALING_CAPABILITY};
+use occlude_shaders::ptx::LEAST_CAPABILITY;
 use occlude_shaders::{Program, Stage};
 use rayon::prelude::*;
 use std::fs::{self, File};
@@ -30,10 +30,12 @@ const PTXAS: Wheel = Wheel("nvidia-cuda-nvcc-cu12==12.9.86");
 const NVRTC_OPTIONS: [&str; 5] =
     ["--use_fast_math", "--fmad=false", "--ftz=false", "--std=c++17", "--disable-warnings"];
 
-/// The programs that the tracer dispatches. The flat kernels and the examples are Vulkan's alone.
+/// The programs that the tracer dispatches. The flat kernels, the examples and the plain twins
+/// are Vulkan's alone.
 pub fn programs() -> Vec<Program> {
     let mut programs = Program::all();
     programs.retain(|it| it.stage == Stage::Compute && it.files[0].starts_with("entry/"));
+    programs.retain(|it| !it.name.ends_with(Program::PLAIN_SUFFIX));
     programs.iter_mut().for_each(|program| program.files.insert(0, "entry/cuda.hlsli".into()));
     programs
 }
@@ -81,19 +83,10 @@ fn compile(slang: &Slang, nvrtc: &Nvrtc, program: &Program) -> Result<String> {
     // A node's four loads share one address only if their offsets are added in 64 bits.
     let code = (code.replace("occlude_load_0(uint ", "occlude_load_0(size_t "))
         .replace("occlude_load_0(node_", "occlude_load_0(size_t(0) + node_");
-    let architecture = format!("--gpu-architecture=compute_{}", capability(program));
+    let architecture = format!("--gpu-architecture=compute_{LEAST_CAPABILITY}0");
     let ptx = nvrtc.compile(&code, &[&NVRTC_OPTIONS[..], &[&architecture]].concat())?;
     // Each of these is a single instruction only if it may flush subnormals.
     parameters::passed_at_launch(&ptx.replace(".approx.f32", ".approx.ftz.f32"))
-}
-
-/// The least compute capability that runs a program, without its point.
-fn capability(program: &Program) -> u32 {
-    10 * if program.has(Program::WORK_STEALING) {
-        WORK_STEALING_CAPABILITY
-    } else {
-        LEAST_CAPABILITY
-    }
 }
 
 /// Assembles each committed file as the driver of an H100 would.

@@ -37,7 +37,7 @@ impl Cuda {
     pub fn open(info: DeviceInfo, limits: Limits) -> Result<Self, Error> {
         let grid = Limits { groups: [i32::MAX as u32, 65_535, 65_535], ..Default::default() };
         let (context, limits) = (Arc::new(Context::open(&info)?), limits.min(grid));
-        let kernels = Arc::new(Kernels::new(&context, info.work_stealing));
+        let kernels = Arc::new(Kernels::new(&context));
         let (issuing, detached) = Default::default();
         Ok(Self { info, context, limits, kernels, issuing, detached })
     }
@@ -81,7 +81,7 @@ unsafe impl Backend for Cuda {
     }
 
     fn has_work_stealing(&self) -> bool {
-        self.info.work_stealing
+        true
     }
 
     fn limits(&self) -> &Limits {

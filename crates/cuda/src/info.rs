@@ -2,7 +2,7 @@
 
 use crate::driver::{self, call, get};
 use cudarc::driver::sys::CUdevice_attribute::*;
-use occlude_shaders::ptx::{LEAST_CAPABILITY, WORK_STEALING_CAPABILITY};
+use occlude_shaders::ptx::LEAST_CAPABILITY;
 use occlude_trace::{DeviceKind, Error};
 use std::ffi::CStr;
 use std::fmt;
@@ -21,8 +21,6 @@ pub struct DeviceInfo {
     pub memory_bytes: u64,
     /// The driver's version of CUDA, such as `CUDA 12.4`.
     pub driver: String,
-    /// Whether occlusion queries use work stealing, which needs compute capability 8.0.
-    pub work_stealing: bool,
     /// Why it cannot be used, if it cannot.
     pub rejected: Option<&'static str>,
 }
@@ -30,8 +28,7 @@ pub struct DeviceInfo {
 impl fmt::Display for DeviceInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { ordinal, name, kind, driver, .. } = self;
-        let stealing = if self.work_stealing { ", work stealing" } else { "" };
-        write!(f, "cuda:{ordinal}: {name} ({kind}, {driver}{stealing})")?;
+        write!(f, "cuda:{ordinal}: {name} ({kind}, {driver})")?;
         self.rejected.map_or(Ok(()), |reason| write!(f, ", not usable: {reason}"))
     }
 }
@@ -62,7 +59,6 @@ unsafe fn describe(ordinal: i32, [major, minor]: [u32; 2]) -> Result<DeviceInfo,
             },
             memory_bytes: get!(cuDeviceTotalMem_v2(device))? as u64,
             driver: format!("CUDA {major}.{minor}"),
-            work_stealing: capability >= WORK_STEALING_CAPABILITY,
             rejected: if capability < LEAST_CAPABILITY {
                 Some("its compute capability is under 7.0")
             } else if attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? == 0 {

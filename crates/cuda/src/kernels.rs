@@ -29,13 +29,12 @@ struct Module {
 #[derive(Debug)]
 pub(crate) struct Kernels {
     context: Arc<Context>,
-    work_stealing: bool,
     loaded: Mutex<HashMap<ProgramId, (Kernel, Module)>>,
 }
 
 impl Kernels {
-    pub fn new(context: &Arc<Context>, work_stealing: bool) -> Self {
-        Self { context: context.clone(), work_stealing, loaded: Mutex::default() }
+    pub fn new(context: &Arc<Context>) -> Self {
+        Self { context: context.clone(), loaded: Mutex::default() }
     }
 
     /// Compiles the program at its first use, while other threads go on launching.
@@ -44,8 +43,7 @@ impl Kernels {
             return Ok(*kernel);
         }
         let unsupported = || Error::Unsupported(format!("the program {}", id.name()));
-        let (text, threads) =
-            unpack(&id.name_on_device(self.work_stealing)).ok_or_else(unsupported)?;
+        let (text, threads) = unpack(id).ok_or_else(unsupported)?;
         let loaded = load(&self.context, &text, threads)?;
         Ok(lock(&self.loaded).entry(id).or_insert(loaded).0)
     }
@@ -63,8 +61,8 @@ fn load(context: &Arc<Context>, text: &CStr, threads: u32) -> Result<(Kernel, Mo
 }
 
 /// The PTX, and the threads in a workgroup.
-fn unpack(name: &str) -> Option<(CString, u32)> {
-    let text = read_to_string(GzDecoder::new(ptx::compressed(name)?)).ok()?;
+fn unpack(program: ProgramId) -> Option<(CString, u32)> {
+    let text = read_to_string(GzDecoder::new(ptx::compressed(program.name())?)).ok()?;
     let threads = text.split_once(".maxntid ")?.1.split_once(',')?.0.parse().ok()?;
     Some((CString::new(text).ok()?, threads))
 }
@@ -84,7 +82,7 @@ mod tests {
 
     #[test]
     fn a_kernel_is_launched_in_workgroups_of_the_size_that_its_hlsl_declares() {
-        let threads = |program: ProgramId| unpack(program.name()).map(|(_, threads)| threads);
+        let threads = |program| unpack(program).map(|(_, threads)| threads);
         assert_eq!(threads(ProgramId::Tree), Some(TRACE_GROUP));
         assert_eq!(threads(ProgramId::BuildPloc), Some(occlude_shaders::build::GROUP));
         assert_eq!(threads(ProgramId::ExampleFlat), None);

@@ -162,7 +162,7 @@ impl Physical {
             rejected: None,
         };
         use vk::SubgroupFeatureFlags as Wave;
-        let wanted = Wave::BASIC | Wave::VOTE | Wave::ARITHMETIC | Wave::BALLOT | Wave::SHUFFLE;
+        let wanted = Wave::BASIC | Wave::VOTE | Wave::BALLOT | Wave::SHUFFLE;
         // The kernel keeps a bit for each lane in one word. AMD's subgroups have 64.
         // A loop that is cut short would lose the rays that lanes share.
         let subgroups_can_steal = subgroup.subgroup_size <= u32::BITS

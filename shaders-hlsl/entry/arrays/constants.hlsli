@@ -23,7 +23,5 @@
 #define OCCLUDE_FRAME_WORDS 9u
 /// The flag that it fails now.
 #define OCCLUDE_IS_FAR_APART 1u
-/// The flag that it has ever failed.
-#define OCCLUDE_WAS_FAR_APART 2u
 
 #endif

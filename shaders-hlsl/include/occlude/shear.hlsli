@@ -72,7 +72,7 @@ OccludeShear occlude_shear(OccludeRay ray, bool far_origin, uint zero) {
 // A vertex, already permuted, in ray space. Every step is pinned, because a vertex must
 // round alike in each triangle that shares it, whichever copy of this code runs.
 float3 occlude_project_permuted(OccludeShear shear, float3 vertex) {
-    // shaderc drops `precise` from a `mad`. This one's product is exact, so fusing it is harmless.
+    // This `mad` need not be precise: its product is exact, so fusing it is harmless.
     float3 relative = OCCLUDE_PIN(mad(vertex, shear.scale.xxx, shear.offset), shear.zero);
 #ifdef OCCLUDE_TRUST_MAD
     precise float2 across = mad(-shear.slope, relative.zz, relative.xy);

@@ -47,8 +47,10 @@ fn many_rays_in_one_dispatch_get_the_answers_that_they_get_in_a_small_one() {
         if !device.work_stealing() {
             return eprintln!("skipped, since this device has no work stealing");
         }
-        for model in [Model::torus(), Model::blob(2, 1).instanced(4).unwrap()] {
-            let tracer = Tracer::new(device, &model.pack(Default::default()).unwrap()).unwrap();
+        for model in [Model::torus(), Model::pipes(20), Model::blob(2, 1).instanced(4).unwrap()] {
+            let scene = model.pack(Default::default()).unwrap();
+            assert_eq!(scene.has_oriented_nodes(), model.name == "pipes");
+            let tracer = Tracer::new(device, &scene).unwrap();
             let few = mixed_rays(&model);
             let many = Vec::from_iter(few.iter().cycle().take(MANY).copied());
             let rays = [&device.upload(&few).unwrap(), &device.upload(&many).unwrap()];

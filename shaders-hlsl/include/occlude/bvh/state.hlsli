@@ -17,7 +17,7 @@
 // The value of `OccludeTraversal::instance` between instances.
 #define OCCLUDE_TOP_LEVEL 0xffffffffu
 
-// The value of `OccludeTraversal::siblings` after any hit has stopped it: no slots, and no register of its own.
+// The value of `siblings` once a hit has stopped the traversal. It has no slots, and saves a register for a flag.
 #define OCCLUDE_STOPPED_BY_HIT (2u * OCCLUDE_ORIENTED_BIT)
 
 // What the top level had left to do when the traversal entered an instance.

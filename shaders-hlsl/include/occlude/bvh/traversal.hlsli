@@ -181,7 +181,7 @@ void occlude_try_node(inout OccludeTraversal traversal, const uint policy, const
     }
 }
 
-// The more the rays of a wave differ, the fewer have a quad waiting, and so the later its step should come.
+// `incoherent` adds a third node before the quad: the more a wave's rays differ, the fewer have a quad waiting.
 void occlude_iterate(inout OccludeTraversal traversal, const uint policy, const bool incoherent = false) {
     [branch] if (occlude_in_top_level(traversal) && occlude_any_leaf(traversal)) {
         occlude_enter_instance(traversal);
