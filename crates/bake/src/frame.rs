@@ -5,8 +5,9 @@
 use crate::face::{FaceId, Hit};
 use crate::geometry::{Triangle, wide};
 use crate::meter::Meter;
+use crate::points::Neighbourhood;
 use crate::probe::Probe;
-use crate::{Directions, Error};
+use crate::{Directions, Error, Surface};
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 use occlude_pack::Ray;
@@ -15,6 +16,7 @@ use occlude_shaders::{ProgramId, layout::TRACE_GROUP};
 use occlude_trace::{AdaptiveTracer, Buffer, CommandList, Device, Tracer};
 use std::borrow::Cow;
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 
 /// A surface on the device, rounded about one origin. Only a mesh with clusters that lie too far
 /// apart for `f32` needs more than one.
@@ -22,6 +24,7 @@ use std::ops::ControlFlow;
 pub struct Frame<'a> {
     pub geometry: &'a Flattened<'a>,
     tracer: AdaptiveTracer<'a>,
+    neighbourhood: OnceLock<Neighbourhood>,
 }
 
 /// What the kernel adds up for each probe.
@@ -66,7 +69,8 @@ impl<'a> Frame<'a> {
         packed: Cow<'a, Packed>,
         geometry: &'a Flattened<'a>,
     ) -> Result<Self, Error> {
-        Ok(Self { tracer: AdaptiveTracer::new(device, packed)?, geometry })
+        let tracer = AdaptiveTracer::new(device, packed)?;
+        Ok(Self { tracer, geometry, neighbourhood: OnceLock::new() })
     }
 
     pub fn packed(&self) -> &Packed {
@@ -86,6 +90,15 @@ impl<'a> Frame<'a> {
     /// Of the flat mesh.
     pub fn triangle_count(&self) -> u32 {
         self.geometry.merged().indices.len() as u32
+    }
+
+    /// Kept between calls, since it costs far more than a few points do.
+    pub fn neighbourhood(&self, surface: &Surface) -> &Neighbourhood {
+        self.neighbourhood.get().unwrap_or_else(|| {
+            // Built outside the lock: a thread that waits for rayon may take up a second call.
+            let built = Neighbourhood::new(self, surface);
+            self.neighbourhood.get_or_init(|| built)
+        })
     }
 
     /// Settles on a BVH for up to so many rays, which may then come from several threads.

@@ -100,6 +100,12 @@ impl<'a> Surface<'a> {
         self.bounds[0].distance(self.bounds[1]) / 10.0
     }
 
+    /// Of all that blocks rays, the context too.
+    pub(crate) fn diagonal(&self) -> f64 {
+        let corners = self.packed.bounds().into_iter().flatten().map(geometry::wide);
+        geometry::bounds(corners).map_or(0.0, |[min, max]| min.distance(max))
+    }
+
     /// The flat mesh's vertices: the mesh's, and then the context's.
     pub(crate) fn positions(&self) -> &[[f64; 3]] {
         &self.geometry.merged().positions

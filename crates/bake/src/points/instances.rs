@@ -12,8 +12,7 @@ use occlude_pack::assembly::{Shape, transformed_aabb};
 use rayon::prelude::*;
 
 /// A two-level BVH over all of a frame's instances but the flat mesh.
-pub struct Instances<'a> {
-    frame: &'a Frame<'a>,
+pub struct Instances {
     leaves: Vec<Leaf>,
     top_level: Bvh2,
     /// For each shape after the flat mesh, in its own space.
@@ -28,8 +27,8 @@ struct Leaf {
     margin: f64,
 }
 
-impl<'a> Instances<'a> {
-    pub fn new(frame: &'a Frame) -> Self {
+impl Instances {
+    pub fn new(frame: &Frame) -> Self {
         let placed = frame.geometry.instance_bounds().filter(|(instance, _)| *instance != 0);
         let leaf = |(instance, corners): (u32, [[f64; 3]; 2])| {
             let [min, max] = corners.map(|corner| DVec3::from(corner) - frame.origin());
@@ -46,22 +45,22 @@ impl<'a> Instances<'a> {
             bvh_over(&boxes.collect::<Vec<_>>())
         };
         let shapes = frame.geometry.assembly().shapes[1..].par_iter().map(own_space).collect();
-        Self { frame, leaves, top_level: bvh_over(&boxes), shapes }
+        Self { leaves, top_level: bvh_over(&boxes), shapes }
     }
 
     /// Visits the triangles that may come within their clearance of `region`, each with its error.
-    pub fn near(&self, region: Aabb, mut visit: impl FnMut(FaceId, f64)) {
+    pub fn near(&self, frame: &Frame, region: Aabb, mut visit: impl FnMut(FaceId, f64)) {
         self.top_level.aabb_traverse(region, |bvh, node| {
             let leaf = bvh.primitive_indices[bvh.nodes[node as usize].first_index as usize];
             let Leaf { instance, error, margin } = self.leaves[leaf as usize];
-            let placed = &self.frame.geometry.assembly().instances[instance as usize];
+            let placed = &frame.geometry.assembly().instances[instance as usize];
             let shape = &self.shapes[placed.mesh as usize - 1];
             // The boxes go to world space, since a flat instance has no inverse.
             let mut stack = vec![0];
             while let Some(node) = stack.pop().map(|node: u32| &shape.nodes[node as usize]) {
                 let own = [node.aabb().min, node.aabb().max].map(|it| it.as_dvec3().into());
                 let corners = transformed_aabb(&placed.transform, own);
-                let corners = corners.map(|corner| DVec3::from(corner) - self.frame.origin());
+                let corners = corners.map(|corner| DVec3::from(corner) - frame.origin());
                 if !aabb(corners, DVec3::splat(margin)).intersect_aabb(&region) {
                     continue;
                 }

@@ -6,16 +6,18 @@ mod placement;
 mod rounding;
 mod step;
 
+pub(crate) use placement::Neighbourhood;
+
 use crate::baker::check_distance;
 use crate::error::require;
 use crate::face::FaceId;
 use crate::frame::Frame;
-use crate::geometry::{self, bounds, unit, wide};
+use crate::geometry::{self, unit};
 use crate::meter::Meter;
 use crate::probe::Probe;
 use crate::{Baker, Directions, Error, Progress, Summary};
 use glam::DVec3;
-use placement::{Neighbourhood, Point};
+use placement::Point;
 use rayon::prelude::*;
 use rounding::Rounding;
 use std::cell::Cell;
@@ -86,14 +88,8 @@ impl Baker<'_> {
         all: &[[f64; 6]],
         directions: &Directions,
     ) -> Result<Vec<(Placed, Placed)>, Error> {
-        let surface = self.surface;
-        let size = bounds(surface.packed.bounds().into_iter().flatten().map(wide));
-        let size = size.map_or(0.0, |[min, max]| min.distance(max));
-        let (own, context) = surface.positions().split_at(surface.own_vertices);
-        let roundings =
-            [own, context].map(|list| Rounding::of(list.iter().map(|&at| at.into()), size));
-        let neighbourhood = Neighbourhood::new(frame, roundings, surface.own_triangles as u32);
-        let rounding = Rounding::of(all.iter().map(position), size);
+        let neighbourhood = frame.neighbourhood(self.surface);
+        let rounding = Rounding::of(all.iter().map(position), self.surface.diagonal());
         let in_frame = |row: &[f64; 6]| Point {
             position: position(row) - frame.origin(),
             normal: normal(row),
@@ -103,7 +99,7 @@ impl Baker<'_> {
         // The probe, and the normal of the seen side if that had to decide.
         let place = |row, seen: &dyn Fn(FaceId) -> f64| {
             let decided = Cell::new(None);
-            let probe = neighbourhood.place(&in_frame(row), |triangle| {
+            let probe = neighbourhood.place(frame, &in_frame(row), |triangle| {
                 decided.set(Some(seen(triangle) * geometry::normal(frame.triangle(triangle))));
                 seen(triangle)
             });

@@ -8,6 +8,7 @@ use super::boxes::{ULP, aabb, bvh_over};
 use super::instances::Instances;
 use super::rounding::Rounding;
 use super::step::{Plane, clearing};
+use crate::Surface;
 use crate::face::FaceId;
 use crate::frame::Frame;
 use crate::geometry::{Triangle, barycentrics, bounds, closest_weights, interpolate, normal, unit};
@@ -16,15 +17,21 @@ use glam::DVec3;
 use obvhs::bvh2::Bvh2;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
+use std::fmt;
 
-/// Finds the triangles near a place, on the CPU.
-pub struct Neighbourhood<'a> {
-    frame: &'a Frame<'a>,
+/// Finds a frame's triangles near a place, on the CPU.
+pub struct Neighbourhood {
     /// Of the mesh's vertices and of the context's, and the number of the mesh's triangles.
     roundings: [Rounding; 2],
     own_triangles: u32,
     bvh: Bvh2,
-    instances: Instances<'a>,
+    instances: Instances,
+}
+
+impl fmt::Debug for Neighbourhood {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Neighbourhood").finish_non_exhaustive()
+    }
 }
 
 /// A point in the scene's frame.
@@ -49,15 +56,22 @@ struct Face {
     error: DVec3,
 }
 
-impl<'a> Neighbourhood<'a> {
-    pub fn new(frame: &'a Frame, roundings: [Rounding; 2], own_triangles: u32) -> Self {
-        let instances = Instances::new(frame);
-        let mut this = Self { frame, roundings, own_triangles, bvh: Bvh2::default(), instances };
+impl Neighbourhood {
+    pub fn new(frame: &Frame, surface: &Surface) -> Self {
+        let (own, context) = surface.positions().split_at(surface.own_vertices);
+        let rounding =
+            |list: &[[f64; 3]]| Rounding::of(list.iter().map(|&at| at.into()), surface.diagonal());
+        let mut this = Self {
+            roundings: [own, context].map(rounding),
+            own_triangles: surface.own_triangles as u32,
+            bvh: Bvh2::default(),
+            instances: Instances::new(frame),
+        };
         let padded = |index| {
             let triangle = frame.triangle(index);
             let [min, max] = bounds(triangle).unwrap_or_default();
             let lift = clearance(min.abs().max(max.abs()), DVec3::ONE, (max - min).max_element());
-            aabb([min, max], this.error(index, triangle) + lift)
+            aabb([min, max], this.error(frame, index, triangle) + lift)
         };
         let boxes: Vec<_> = (0..frame.triangle_count()).into_par_iter().map(padded).collect();
         this.bvh = bvh_over(&boxes);
@@ -66,10 +80,15 @@ impl<'a> Neighbourhood<'a> {
 
     /// The probe for a point, or `None` if it is shut in. `seen` gives 1 for a triangle that is
     /// seen from its front and -1 for one from its back. It is asked only if nothing else decides.
-    pub fn place(&self, point: &Point, seen: impl Fn(FaceId) -> f64) -> Option<Probe> {
+    pub fn place(
+        &self,
+        frame: &Frame,
+        point: &Point,
+        seen: impl Fn(FaceId) -> f64,
+    ) -> Option<Probe> {
         // Each round adds a plane, and three of them decide the step.
         const ROUNDS: usize = 16;
-        let mut near = self.faces(point, DVec3::ZERO);
+        let mut near = self.faces(frame, point, DVec3::ZERO);
         let lying_on = sides_of_touching(&near, point.normal, seen);
         let (mut step, mut planes) = (DVec3::ZERO, Vec::new());
         for _ in 0..ROUNDS {
@@ -83,13 +102,13 @@ impl<'a> Neighbourhood<'a> {
             };
             planes.push(worst);
             step = clearing(&planes)?;
-            near = self.faces(point, step);
+            near = self.faces(frame, point, step);
         }
         None
     }
 
     /// The faces that may matter on a step from a point.
-    fn faces(&self, point: &Point, step: DVec3) -> Vec<Face> {
+    fn faces(&self, frame: &Frame, point: &Point, step: DVec3) -> Vec<Face> {
         let swept = [step.min(DVec3::ZERO), step.max(DVec3::ZERO)].map(|end| point.position + end);
         let mut faces = Vec::new();
         let mut add = |index: FaceId, triangle: Triangle, error: DVec3| {
@@ -110,21 +129,21 @@ impl<'a> Neighbourhood<'a> {
         let region = aabb(swept, point.error);
         self.bvh.aabb_traverse(region, |bvh, leaf| {
             let index = bvh.primitive_indices[bvh.nodes[leaf as usize].first_index as usize];
-            let triangle = self.frame.triangle(index);
-            add(index.into(), triangle, self.error(index, triangle));
+            let triangle = frame.triangle(index);
+            add(index.into(), triangle, self.error(frame, index, triangle));
             true
         });
         self.instances
-            .near(region, |at, error| add(at, self.frame.triangle(at), DVec3::splat(error)));
+            .near(frame, region, |at, error| add(at, frame.triangle(at), DVec3::splat(error)));
         faces
     }
 
     /// How far saving and packing may have moved a triangle along each axis.
-    fn error(&self, index: u32, triangle: Triangle) -> DVec3 {
+    fn error(&self, frame: &Frame, index: u32, triangle: Triangle) -> DVec3 {
         let largest =
             |shift| triangle.iter().fold(DVec3::ZERO, |most, &at| most.max(DVec3::abs(at + shift)));
         let rounding = self.roundings[usize::from(index >= self.own_triangles)];
-        rounding.error(largest(self.frame.origin())) + ULP * largest(DVec3::ZERO)
+        rounding.error(largest(frame.origin())) + ULP * largest(DVec3::ZERO)
     }
 }
 
