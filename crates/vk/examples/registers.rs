@@ -7,7 +7,7 @@ use occlude_vk::{Binding, Device, Error, Shader};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let device = Device::new()?;
     println!("{}", device.info());
-    for program in ["tree-include", "tree-closest"] {
+    for program in ["tree-include", "tree-instanced-include"] {
         let spirv = occlude_shaders::spirv(program).ok_or("the program is missing")?;
         let bindings = &[Binding::Storage; 3];
         // SAFETY: these programs take a scene, rays, answers and the number of rays.
