@@ -1,6 +1,7 @@
 //! What a file holds beside its shape. Readers gather it only for a [`crate::Model`].
 
 use crate::Part;
+use serde_json::Value;
 
 #[derive(Default)]
 pub(crate) struct Details {
@@ -24,6 +25,13 @@ pub(crate) struct ObjDetails {
     pub materials: Vec<String>,
     /// What follows each `mtllib`. It is gathered for every reader, to tell inputs from outputs.
     pub libraries: Vec<String>,
+}
+
+/// A model's UVs in one set.
+pub(crate) struct Uvs<'a> {
+    pub at_corners: Vec<Option<[[f32; 2]; 3]>>,
+    /// The `KHR_texture_transform` that leads from the stored UVs to these, if they differ.
+    pub transform_of_part: Vec<Option<&'a Value>>,
 }
 
 impl Details {

@@ -1,6 +1,6 @@
 //! A mesh together with the file that it came from.
 
-use crate::details::Details;
+use crate::details::{Details, Uvs};
 use crate::error::Parsed;
 use crate::formats::mtl::Library;
 use crate::formats::{self, gltf};
@@ -136,13 +136,19 @@ impl Model {
 
     /// The UVs at each triangle's corners, if it has any in that set. OBJ has only set 0.
     ///
-    /// For every format, (0, 0) is an image's top left corner and v runs down.
+    /// For every format, (0, 0) is an image's top left corner and v runs down. Quantized UVs are
+    /// restored.
     pub fn uvs(&self, set: u32) -> Result<Vec<Option<[[f32; 2]; 3]>>, Error> {
+        Ok(self.uv_set(set)?.at_corners)
+    }
+
+    fn uv_set(&self, set: u32) -> Result<Uvs<'_>, Error> {
         match &self.source {
-            Source::Gltf(source) => self.checked(source.uvs(set)),
-            Source::Other(_) => {
-                Ok(self.per_triangle(|t| self.details.obj.uvs_of(t).filter(|_| set == 0)))
-            }
+            Source::Gltf(source) => self.checked(source.uvs(set, self.parts())),
+            Source::Other(_) => Ok(Uvs {
+                at_corners: self.per_triangle(|t| self.details.obj.uvs_of(t).filter(|_| set == 0)),
+                transform_of_part: vec![None; self.parts().len()],
+            }),
         }
     }
 
@@ -185,14 +191,15 @@ impl Model {
                 "each part needs one of the images or none".into(),
             ));
         }
-        let uvs = self.uvs(uv_set)?;
+        let Uvs { at_corners, transform_of_part } = &self.uv_set(uv_set)?;
         for (part, _) in self.parts().iter().zip(image_of_part).filter(|part| part.1.is_some()) {
-            if uvs[part.triangles.clone()].iter().all(Option::is_none) {
+            if at_corners[part.triangles.clone()].iter().all(Option::is_none) {
                 let reason = format!("triangles {:?} have no UV set {uv_set}", part.triangles);
                 return Err(Error::invalid(&self.path)(reason));
             }
         }
-        self.write(path, &Occlusion::Textures(glb::Textures { uv_set, images, image_of_part }))
+        let textures = glb::Textures { uv_set, images, image_of_part, transform_of_part };
+        self.write(path, &Occlusion::Textures(textures))
     }
 
     fn write(&self, path: &Path, occlusion: &Occlusion) -> Result<(), Error> {

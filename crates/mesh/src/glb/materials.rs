@@ -1,12 +1,11 @@
 //! Turns an OBJ file's materials into glTF's.
 
 use super::file::Glb;
+use crate::formats::gltf::TRANSFORM;
 use crate::formats::mtl::{Map, Mtl};
 use foldhash::HashMap;
 use serde_json::{Value, json};
 use std::path::PathBuf;
-
-const TRANSFORM: &str = "KHR_texture_transform";
 
 /// The texture made of each image file, or `None` if it cannot be embedded.
 #[derive(Default)]

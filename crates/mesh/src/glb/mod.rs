@@ -10,6 +10,7 @@ mod rewrite;
 mod textures;
 
 use crate::GreyImage;
+use serde_json::Value;
 
 pub(crate) use convert::convert;
 pub(crate) use rewrite::rewrite;
@@ -25,4 +26,6 @@ pub(crate) struct Textures<'a> {
     pub uv_set: u32,
     pub images: &'a [GreyImage],
     pub image_of_part: &'a [Option<usize>],
+    /// As in [`crate::details::Uvs`].
+    pub transform_of_part: &'a [Option<&'a Value>],
 }

@@ -5,7 +5,7 @@ use super::file::{Glb, index, items};
 use super::nodes::Copies;
 use crate::Part;
 use crate::error::Parsed;
-use crate::formats::gltf::Scene;
+use crate::formats::gltf::{Scene, TRANSFORM};
 use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
 use std::collections::hash_map::Entry;
@@ -17,16 +17,18 @@ pub(super) fn apply(
     parts: &[Part],
     textures: &Textures,
 ) -> Parsed<()> {
-    // The image of each primitive that is drawn. One without triangles is no part, and has none.
+    // The image and the UV transform of each primitive that is drawn. One without triangles is no
+    // part, and has none.
     let mut images = Vec::new();
-    let mut parts = parts.iter().zip(textures.image_of_part).peekable();
+    let mut parts =
+        parts.iter().zip(textures.image_of_part.iter().zip(textures.transform_of_part)).peekable();
     // The materials that something still needs as they are.
     let mut taken = HashSet::default();
     scene.for_each_draw(|draw| {
         for (number, primitive) in (draw.first_primitive..).zip(copies.primitives(draw)) {
             let own =
                 parts.next_if(|(p, _)| (p.node, p.primitive) == (Some(draw.node), Some(number)));
-            let image = own.and_then(|(_, image)| *image);
+            let image = own.and_then(|(_, (&image, &transform))| Some((image?, transform)));
             if image.is_none() {
                 taken.extend(materials_of(primitive).filter_map(|material| index(material)));
             }
@@ -43,17 +45,20 @@ pub(super) fn apply(
     let (mut made, mut images) = (HashMap::default(), images.into_iter());
     scene.for_each_draw(|draw| {
         for (primitive, image) in copies.primitives(draw).iter_mut().zip(&mut images) {
-            let Some(image) = image else { continue };
+            let Some(look @ (image, transform)) = image else { continue };
             // The default material has no entry, so it gets one.
             primitive["material"] = primitive["material"].take();
             for material in materials_of(primitive) {
                 let old = index(material).filter(|&old| originals.get(old).is_some());
-                if let Entry::Vacant(entry) = made.entry((old, image)) {
+                if let Entry::Vacant(entry) = made.entry((old, look)) {
                     let mut new = old.map_or(json!({}), |old| originals[old].clone());
                     new["occlusionTexture"] = glb.occlusion_texture(textures, image)?;
+                    if let Some(transform) = transform {
+                        new["occlusionTexture"]["extensions"] = json!({TRANSFORM: transform});
+                    }
                     entry.insert(glb.put("materials", old.filter(|&old| taken.insert(old)), new));
                 }
-                *material = made[&(old, image)].into();
+                *material = made[&(old, look)].into();
             }
         }
         Ok(())

@@ -171,6 +171,48 @@ fn a_baked_texture_leaves_a_shared_image_and_other_users_of_the_material_alone()
 }
 
 #[test]
+fn quantized_uvs_are_restored_for_a_baked_texture_and_a_tiling_transform_is_not_applied() {
+    // As stored, u runs from 0 to 255, which is tiny as the bits of a float.
+    for (component, normalized, scale, is_restored) in [
+        (5123, true, 257.0, true),
+        (5121, false, 1.0 / 255.0, true),
+        (5121, true, 4.0, false),
+        (5121, true, 0.25, false),
+        (5126, false, 4.0, false),
+    ] {
+        let transform =
+            json!({"KHR_texture_transform": {"offset": [2, 0], "scale": [scale, scale]}});
+        let stride = if component == 5126 { 8 } else { 4 };
+        let change = json!({
+            "bufferViews": [
+                {"buffer": 0, "byteLength": 36},
+                {"buffer": 0, "byteOffset": 44, "byteLength": 3 * stride, "byteStride": stride},
+            ],
+            "accessors": [
+                {"bufferView": 0, "count": 3, "type": "VEC3", "componentType": 5126},
+                {"bufferView": 1, "count": 3, "type": "VEC2", "componentType": component, "normalized": normalized},
+            ],
+            "images": [{"uri": "paint.png"}],
+            "textures": [{"source": 0}],
+            "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "extensions": transform}}}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "material": 0}]}],
+        });
+        with_triangle(change, |path| {
+            let model = Model::read(path).unwrap();
+            let corners = model.uvs(0).unwrap()[0].unwrap();
+            let greatest = corners.iter().fold(0.0, |most, &[u, _]| u.max(most));
+            assert!(if is_restored { greatest == 3.0 } else { greatest <= 1.0 }, "{scale}");
+            let written = Written::new(&model, |out| {
+                model.write_textured_glb(out, 0, &[grey(1)], &[Some(0)])
+            });
+            let given = &written.material(0)["occlusionTexture"]["extensions"];
+            let given = given["KHR_texture_transform"]["scale"][0].as_f64();
+            assert_eq!(given, is_restored.then_some(scale));
+        });
+    }
+}
+
+#[test]
 fn a_light_profile_keeps_its_buffer_view() {
     let view =
         |start: u32, length: u32| json!({"buffer": 0, "byteOffset": start, "byteLength": length});

@@ -11,6 +11,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+pub(crate) const TRANSFORM: &str = "KHR_texture_transform";
+
 /// The alpha of a material that is not opaque.
 pub(super) struct Alpha {
     /// The least product of the texture's alpha and the vertices' that blocks.
@@ -76,13 +78,18 @@ impl Alpha {
 
 impl TextureInfo {
     fn resolve(self) -> Parsed<TextureUse> {
-        let given: Option<TextureTransform> = parse(&self.extensions["KHR_texture_transform"])?;
+        let given: Option<TextureTransform> = parse(&self.extensions[TRANSFORM])?;
         let TextureTransform { offset, rotation, scale, tex_coord } = given.unwrap_or_default();
         let scale = scale.map_or(DVec2::ONE, DVec2::from);
         // The rotation is anticlockwise in an image, where v runs down.
         let transform = DAffine2::from_scale_angle_translation(scale, -rotation, offset.into());
         Ok(TextureUse { index: self.index, uv_set: tex_coord.unwrap_or(self.tex_coord), transform })
     }
+}
+
+/// Reads a material's reference to a texture.
+pub(super) fn texture_use(reference: &Value) -> Parsed<TextureUse> {
+    parse::<TextureInfo>(reference)?.resolve()
 }
 
 /// A texture's image. The plain one comes first, and then those of extensions.

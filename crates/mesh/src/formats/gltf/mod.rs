@@ -6,6 +6,7 @@ mod cutouts;
 mod document;
 mod material;
 mod pose;
+mod quantized;
 mod scene;
 mod shapes;
 mod source;
@@ -16,6 +17,7 @@ use container::Container;
 use std::path::Path;
 
 pub(crate) use document::is_understood;
+pub(crate) use material::TRANSFORM;
 pub(crate) use scene::{Draw, Scene};
 pub(crate) use source::Source;
 

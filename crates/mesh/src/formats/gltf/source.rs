@@ -1,9 +1,10 @@
 //! A glTF file that is kept, to read more from it or to give it back.
 
 use super::container::Container;
+use super::quantized;
 use super::scene::{Draw, Scene};
 use crate::Part;
-use crate::details::{all, finite};
+use crate::details::{Uvs, all, finite};
 use crate::error::Parsed;
 use crate::linked::{self, Image};
 use crate::text::quote;
@@ -56,12 +57,17 @@ impl Source {
         })
     }
 
-    pub fn uvs(&self, set: u32) -> Parsed<Vec<Option<[[f32; 2]; 3]>>> {
-        self.at_corners(|scene, draw| {
+    pub fn uvs(&self, set: u32, parts: &[Part]) -> Parsed<Uvs<'_>> {
+        let mut at_corners = self.at_corners(|scene, draw| {
             let accessor = draw.attribute(Semantic::TexCoords(set));
             let uvs = scene.accessors.read_or(accessor, draw.vertices, [f64::NAN; 2])?;
             Ok(uvs.into_iter().map(|uv| finite(uv.map(|x| x as f32))).collect())
-        })
+        })?;
+        let restore = |part: &Part| {
+            quantized::restore(&self.tree, part, set, &mut at_corners[part.triangles.clone()])
+        };
+        let transform_of_part = parts.iter().map(restore).collect::<Parsed<_>>()?;
+        Ok(Uvs { at_corners, transform_of_part })
     }
 
     pub fn normals(&self) -> Parsed<Vec<Option<[[f32; 3]; 3]>>> {
