@@ -192,13 +192,7 @@ impl Scenes {
         if self.rooms {
             models.extend(Model::rooms());
         }
-        // Results are told apart by name, and files in two folders can share one.
-        for later in 1..models.len() {
-            while models[..later].iter().any(|earlier| earlier.name == models[later].name) {
-                models[later].name += &format!("-{}", later + 1);
-            }
-        }
-        Ok(models)
+        Ok(Model::named_apart(models))
     }
 }
 

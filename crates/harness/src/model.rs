@@ -160,6 +160,16 @@ impl Model {
         Ok(grid)
     }
 
+    /// Numbers those that share a name, as files in two folders can. Results are told apart by name.
+    pub fn named_apart(mut models: Vec<Self>) -> Vec<Self> {
+        for later in 1..models.len() {
+            while models[..later].iter().any(|earlier| earlier.name == models[later].name) {
+                models[later].name += &format!("-{}", later + 1);
+            }
+        }
+        models
+    }
+
     /// A copy of the mesh turned about an oblique axis, so that no wall stays parallel to an axis.
     pub fn rotated(&self) -> Self {
         let turn = DAffine3::from_axis_angle(DVec3::new(1.0, 2.0, 3.0).normalize(), 0.7);

@@ -40,7 +40,7 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let models = args.models()?;
+    let models = Model::named_apart(args.models()?);
     let variants = args.variant.iter().map(|file| library(file)).collect::<Result<Vec<_>>>()?;
     let device = Device::open(&DeviceOptions { ray_tracing: true, ..Default::default() })?;
     let gpu = Gpu::open(|adapter| adapter.name == device.info().name)?;
@@ -86,6 +86,11 @@ fn load(file: &Path) -> Result<Model> {
 fn library(file: &Path) -> Result<(String, String)> {
     let text =
         fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
+    ensure!(
+        text.contains("override OCCLUDE_TAG"),
+        "{} lacks the override OCCLUDE_TAG",
+        file.display()
+    );
     Ok((stem(file), text))
 }
 
