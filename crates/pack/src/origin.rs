@@ -14,6 +14,8 @@ use std::collections::VecDeque;
 pub(crate) struct Origins {
     pub main: DVec3,
     others: Vec<DVec3>,
+    /// The size of the cluster with the most triangles.
+    main_size: f64,
 }
 
 impl Origins {
@@ -28,7 +30,7 @@ impl Origins {
                 others.push(cluster.bounds.centre());
             }
         }
-        Self { main, others }
+        Self { main, others, main_size: clusters.first().map_or(0.0, |it| it.bounds.size()) }
     }
 
     /// The same for a mesh together with instances, each given by its AABB.
@@ -47,7 +49,7 @@ impl Origins {
         let all: Vec<_> = all.map(|it| it.map(|x| limit.min(x.max(-limit)))).collect();
         let across = |at: usize| [0, 1, 1].map(|corner| (vertices.len() + 2 * at + corner) as u32);
         let indices: Vec<_> = indices.iter().copied().chain((0..aabbs.len()).map(across)).collect();
-        let Self { main, others } = Self::new(&all, &indices, given);
+        let Self { main, others, main_size } = Self::new(&all, &indices, given);
 
         let size = aabbs.first().map_or(0.0, |&[min, max]| distance(min.into(), max.into()));
         let step = crate::rounding::power_of_two_below(size / 64.0);
@@ -58,7 +60,18 @@ impl Origins {
         Self {
             main: given.unwrap_or(anchored(main)),
             others: others.into_iter().map(anchored).collect(),
+            main_size,
         }
+    }
+
+    /// The other origins that lie over 1,024 of the main cluster's sizes away. Fine detail in an
+    /// ordinary mesh is nearer.
+    pub fn far_apart(&self) -> impl Iterator<Item = DVec3> {
+        self.others.iter().copied().filter(|&it| distance(it, self.main) > 1024.0 * self.main_size)
+    }
+
+    pub fn extend(&mut self, others: impl Iterator<Item = DVec3>) {
+        self.others.extend(others);
     }
 
     /// Whether the mesh stays where it is, and needs no other origin.

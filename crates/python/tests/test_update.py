@@ -95,6 +95,24 @@ def test_float64_meshes_far_apart_stay_precise_under_float32_transforms(kind):
         scene.update(transforms=still)
 
 
+@pytest.mark.parametrize("far_boxes", [1, 9])
+def test_a_mesh_among_instances_stays_precise_in_each_of_its_far_parts(kind, far_boxes):
+    if not kind.has_float64:
+        pytest.skip("JAX rounds to float32 by default")
+    vertices, faces = joined(
+        box(0.1, 0.3), *(box(0.5, MAP + [2 * k, 0, 0]) for k in range(far_boxes))
+    )
+    shifts = np.array([[0, 0, 0], [0, 0, 50.1]])
+    transforms = kind.make(placed(shifts))
+    scene = occlude.Scene.instanced([(kind.make(vertices), faces)], 0, transforms)
+    origins = np.array([[0.3, 0.401, 0.3], MAP + [0, 0.501, 0]]) + shifts[:, None]
+    for change in ({"transforms": transforms}, {"vertices": kind.make(vertices)}, None):
+        hits = scene.closest(kind.make(origins), [0, -1, 0])
+        assert_allclose(kind.read(hits.t), 0.001, atol=2e-5)
+        if change:
+            scene.update(**change)
+
+
 def test_a_mesh_on_a_map_deforms_among_instances_and_keeps_its_precision(kind):
     if not kind.has_float64:
         pytest.skip("JAX rounds to float32 by default")

@@ -1,18 +1,20 @@
 //! A flattened assembly as a scene.
 
 use super::flatten::Unplaced;
-use super::{Assembly, Flattened, Opacity, Shape, is_mirrored, wound};
+use super::{Assembly, Flattened, Opacity, Shape, is_mirrored, placed_vertex, wound};
 use crate::instances::{affine, localized};
 use crate::origin::Origins;
 use crate::{
     AlphaMask, Cutout, Cutouts, Error, Geometry, Indices, Instance, Positions, Scene, SceneOptions,
     Storage, Triangles, world_vertex,
 };
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 use std::sync::OnceLock;
 
 /// Fewer triangles are packed in the time that it takes to open a device.
 const WORTH_DEFERRING: usize = 500_000;
+/// Each costs every ray a comparison, and may cost a packed scene.
+const MOST_FAR_PARTS: usize = 256;
 
 /// A [`Flattened`] assembly, rounded to `f32` about one origin and packed.
 ///
@@ -88,13 +90,32 @@ impl Flattened<'_> {
 
 impl Assembly<'_> {
     /// Packs an instanced scene that merges nothing, so that the instances keep their numbers and
-    /// can move. `None` picks the local origin.
+    /// can move. `None` picks the local origin. Give one from [`Scene::origin_for`] for rays that need it.
     pub fn pack_instanced(&self, origin: Option<[f64; 3]>) -> Result<Scene, Error> {
         self.check()?;
         let prepared = self.shapes.iter().map(|shape| self.prepare(shape, None));
-        let (prepared, masks) = (prepared.collect::<Result<Vec<_>, _>>()?, self.alpha_masks());
+        let (mut prepared, masks) = (prepared.collect::<Result<Vec<_>, _>>()?, self.alpha_masks());
+        let far_parts = self.far_parts(&prepared);
+        if let Some(part) = far_parts.iter().find(|part| Some(part.placed) == origin) {
+            prepared[part.mesh] = self.prepare(&self.shapes[part.mesh], Some(part.own))?;
+        }
         let meshes = geometries(&prepared, &masks);
-        Scene::instanced_f64(&meshes, &self.instances, origin, SceneOptions::default())
+        let mut scene = Scene::instanced_f64(&meshes, &self.instances, origin, Default::default())?;
+        scene.origins.extend(far_parts.iter().map(|part| part.placed.into()));
+        Ok(scene)
+    }
+
+    fn far_parts(&self, prepared: &[Prepared]) -> Vec<FarPart> {
+        let shown = self.instances.iter().filter(|it| affine(&it.transform).matrix3 != DMat3::ZERO);
+        let parts = shown.flat_map(|&Instance { mesh, ref transform, .. }| {
+            let origins = prepared[mesh as usize].0.origins.far_apart().map(<[f64; 3]>::from);
+            origins.map(move |own| FarPart {
+                mesh: mesh as usize,
+                own,
+                placed: placed_vertex(transform, own),
+            })
+        });
+        parts.take(MOST_FAR_PARTS).collect()
     }
 
     /// Rounds a shape, and leaves the alpha test only the triangles that it must decide.
@@ -119,6 +140,14 @@ impl Assembly<'_> {
         }
         Ok((triangles, cutouts.iter().any(|cutout| cutout.mask.is_some()).then_some(cutouts)))
     }
+}
+
+/// A cluster of an instance that its mesh's origin is too far from.
+struct FarPart {
+    mesh: usize,
+    /// Its origin, in the mesh's space and in the scene's.
+    own: [f64; 3],
+    placed: [f64; 3],
 }
 
 /// A rounded shape, and its cut-outs if any needs the alpha test.

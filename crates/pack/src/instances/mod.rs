@@ -38,6 +38,8 @@ struct Mesh {
     iterations: u32,
     /// The local origin of its vertices.
     origin: DVec3,
+    /// Whether it has parts too far from that.
+    is_far_apart: bool,
     /// The AABB, about that origin, which the scene's origin should resolve.
     core: [DVec3; 2],
     /// `None` if nothing in it can block a ray.
@@ -79,6 +81,7 @@ impl Instanced {
                 address: address as u32,
                 iterations: mesh.units[0][1],
                 origin: geometry.triangles.origins.main,
+                is_far_apart: geometry.triangles.origins.far_apart().next().is_some(),
                 core: core(geometry.triangles, mesh.bounds),
                 shape,
                 cutouts: None,

@@ -86,6 +86,8 @@ pub struct TopLevel {
     pub instance_iterations: u32,
     /// For each mesh with cut-outs, their address and the number of triangles that they cover.
     pub cutouts: Vec<Option<(u32, usize)>>,
+    /// The meshes whose parts lie too far apart for one local origin.
+    pub far_apart_meshes: Vec<usize>,
 }
 
 impl TopLevel {
@@ -103,6 +105,7 @@ impl TopLevel {
             transforms_address: transforms_address(instances.len()) as u32,
             instance_iterations: iterations(0, instances.iter(), meshes),
             cutouts: meshes.iter().map(|mesh| mesh.cutouts).collect(),
+            far_apart_meshes: (0..meshes.len()).filter(|&at| meshes[at].is_far_apart).collect(),
         }
     }
 }

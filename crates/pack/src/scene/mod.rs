@@ -52,7 +52,7 @@ pub struct Scene {
     occlusion_units: usize,
     has_oriented_nodes: bool,
     triangles: usize,
-    origins: Origins,
+    pub(crate) origins: Origins,
     bounds: Option<[[f32; 3]; 2]>,
     grid: Option<(Grid, Quantization)>,
     options: SceneOptions,

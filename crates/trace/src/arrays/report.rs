@@ -16,24 +16,29 @@ pub struct Findings {
     pub is_spoiled: bool,
     /// The local origin, which must be subtracted from rays that are not arrays.
     pub origin: [f64; 3],
-    /// Whether parts of it lie too far apart for one origin. Every ray is then unfinished too.
+    /// Whether parts of it lie too far apart for one origin. Rays are then unfinished or imprecise.
     pub is_far_apart: bool,
 }
 
-/// The scene's frame, and then the state of each BVH by its slot.
+/// For each BVH by its slot, its frame and its state. The root is the first.
 #[derive(Clone, Debug)]
 pub(super) struct Report(Buffer);
 
 impl Report {
     pub fn new(device: &Device, slots: usize) -> Result<Self, Error> {
-        let mut words = device.lease(4 * Self::start_of(slots) as usize)?;
+        let mut words = device.lease(4 * Self::frame_of(slots) as usize)?;
         // SAFETY: the lease is new.
         unsafe { host_bytes(&mut words) }.fill(0);
         Ok(Self(words))
     }
 
-    pub fn record_frame(&self, list: &mut CommandList, frame: &Buffer) -> Result<(), Error> {
-        list.copy(frame, &self.0)
+    pub fn record_frame(
+        &self,
+        list: &mut CommandList,
+        slot: usize,
+        frame: &Buffer,
+    ) -> Result<(), Error> {
+        list.copy(frame, &self.0.slice_of::<u32>(Self::frame_of(slot)..Self::state_of(slot))?)
     }
 
     pub fn record_state(
@@ -44,7 +49,7 @@ impl Report {
     ) -> Result<(), Error> {
         list.copy(
             &status.state,
-            &self.0.slice_of::<u32>(Self::start_of(slot)..Self::start_of(slot + 1))?,
+            &self.0.slice_of::<u32>(Self::state_of(slot)..Self::frame_of(slot + 1))?,
         )
     }
 
@@ -55,21 +60,29 @@ impl Report {
         status: &Status,
         build_number: u32,
     ) -> Result<bool, Error> {
-        let word = |at| self.word(Self::start_of(slot) + u64::from(at));
+        let word = |at| self.word(Self::state_of(slot) + u64::from(at));
         Ok(word(STATE_BUILD_NUMBER) == build_number && status.parse(word)?.is_spoiled())
     }
 
-    /// What the frame says.
+    /// What the root's frame says.
     pub fn of_frame(&self) -> Findings {
         Findings {
             origin: bytemuck::cast([0, 1, 2, 3, 4, 5].map(|at| self.word(at))),
-            is_far_apart: self.word(FRAME_FLAGS.into()) & IS_FAR_APART != 0,
+            is_far_apart: self.is_far_apart(0),
             ..Findings::default()
         }
     }
 
-    fn start_of(slot: usize) -> u64 {
-        u64::from(FRAME_WORDS) + u64::from(STATE_WORDS) * slot as u64
+    pub fn is_far_apart(&self, slot: usize) -> bool {
+        self.word(Self::frame_of(slot) + u64::from(FRAME_FLAGS)) & IS_FAR_APART != 0
+    }
+
+    fn frame_of(slot: usize) -> u64 {
+        u64::from(FRAME_WORDS + STATE_WORDS) * slot as u64
+    }
+
+    fn state_of(slot: usize) -> u64 {
+        Self::frame_of(slot) + u64::from(FRAME_WORDS)
     }
 
     fn word(&self, at: u64) -> u32 {

@@ -179,6 +179,12 @@ impl ArrayScene {
         if self.origin().is_none() {
             (findings.origin, findings.is_far_apart) = Default::default();
         }
+        if let Layout::Instances { nest, meshes } = &self.layout {
+            let is_packed = |mesh| !meshes.contains_key(mesh);
+            findings.is_far_apart |= self.checks_origin
+                && nest.far_apart_meshes.iter().any(is_packed)
+                || meshes.values().any(|it| it.track.is_far_apart(&self.report));
+        }
         let meshes = self.nested().map(|(&mesh, it)| {
             it.track
                 .is_spoiled(&self.report)
@@ -307,6 +313,15 @@ impl ArrayScene {
                 unsafe {
                     positions.record_localize(device, list, (&[faces], member.builder.count()));
                     nest.record_mesh(list, member, [&positions.localized, &positions.frame], pass)?;
+                    if positions.is_f64 {
+                        positions.record_check(
+                            device,
+                            list,
+                            (&[faces], member.builder.count()),
+                            scene,
+                        );
+                        track.record_frame(list, report)?;
+                    }
                 }
                 track.record_report(list, report)?;
                 root.due = root.due.max(Due::Refit);
@@ -338,7 +353,7 @@ impl ArrayScene {
             }
         }
         if !positions.is_in_place() {
-            report.record_frame(list, &positions.frame)?;
+            root.record_frame(list, report)?;
         }
         root.record_report(list, report)
     }

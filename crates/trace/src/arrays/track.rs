@@ -47,6 +47,15 @@ impl Track {
         report.record_state(list, self.slot, &self.status)
     }
 
+    pub fn record_frame(&self, list: &mut CommandList, report: &Report) -> Result<(), Error> {
+        report.record_frame(list, self.slot, &self.positions.frame)
+    }
+
+    /// For a mesh among instances. Only `f64` vertices are checked.
+    pub fn is_far_apart(&self, report: &Report) -> bool {
+        self.positions.is_f64 && report.is_far_apart(self.slot)
+    }
+
     pub fn is_spoiled(&self, report: &Report) -> Result<bool, Error> {
         report.is_spoiled(self.slot, &self.status, self.build_number)
     }

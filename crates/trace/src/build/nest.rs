@@ -24,6 +24,8 @@ pub(crate) struct Nest {
     pub scene: Buffer,
     /// Whether a packed mesh has a local origin.
     pub has_recentred_meshes: bool,
+    /// The packed meshes whose parts lie too far apart for one local origin.
+    pub far_apart_meshes: Arc<[usize]>,
     /// The size that the scene needs, with all the meshes that were added.
     bytes: u64,
     slots: Arc<[Slot]>,
@@ -57,7 +59,15 @@ impl Nest {
         let slots = top_level.cutouts.into_iter().map(|cutouts| Slot { instances: 0, cutouts });
         let mut slots = Vec::from_iter(slots);
         packed.instances().iter().for_each(|it| slots[it.mesh as usize].instances += 1);
-        Ok(Self { top, scene: scene.read_only(), has_recentred_meshes, bytes, slots: slots.into() })
+        let far_apart_meshes = top_level.far_apart_meshes.into();
+        Ok(Self {
+            top,
+            scene: scene.read_only(),
+            has_recentred_meshes,
+            far_apart_meshes,
+            bytes,
+            slots: slots.into(),
+        })
     }
 
     pub fn mesh_count(&self) -> usize {
