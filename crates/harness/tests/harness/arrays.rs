@@ -61,7 +61,7 @@ pub fn surface_hits(tracer: &Tracer, rays: &Rays) -> Vec<SurfaceHit> {
 }
 
 /// Every query on `arrays` gives what it gives on `rays`.
-fn assert_same_answers(tracer: &Tracer, arrays: &Rays, rays: &[Ray]) {
+pub fn assert_same_answers(tracer: &Tracer, arrays: &Rays, rays: &[Ray]) {
     let blocked = flags(tracer, arrays, |to| Results::Occluded(to));
     assert_eq!(blocked, tracer.occluded(rays).unwrap());
     assert!((0.02..0.98).contains(&share(&blocked)));

@@ -1,11 +1,13 @@
 //! Oriented nodes: every query, on closed meshes of slivers.
 
+use crate::arrays::{array, assert_same_answers, flags, rays_of};
 use crate::crossings::counts;
 use crate::support::*;
 use glam::{Vec2, Vec3};
 use occlude_gpu::Gpu;
 use occlude_harness::{Model, RaySet};
 use occlude_pack::{BvhStats, Ray, Storage, Triangles};
+use occlude_trace::arrays::{Array, Element, Operand, Results};
 use std::f32::consts::TAU;
 
 /// Along z, as CAD programs cut it: each side runs its length, and each cap is a fan.
@@ -139,4 +141,38 @@ fn points_in_a_pipe_are_inside() {
     let inside = with_device(|it| tree(it, &model, Storage::Exact).0.contains(&points).unwrap());
     assert!(inside.iter().copied().eq(points.iter().map(|&point| oracle.contains(point))));
     assert!((0.1..0.9).contains(&share(&inside)));
+}
+
+#[test]
+fn a_pipes_wall_is_seen_from_its_centre_and_hides_what_lies_beyond() {
+    let (model, mut rng) = (pipe(), fastrand::Rng::with_seed(1));
+    let triangles = model.triangles().unwrap();
+    let centre = triangles.bounds().map(|[min, max]| Vec3::from(min).midpoint(max.into())).unwrap();
+    let on_wall = [(); 500].map(|()| point_on_edge(&triangles, &mut rng));
+    let beyond = on_wall.map(|point| centre.lerp(point, 1.01));
+    let ends = Vec::from_iter(on_wall.into_iter().chain(beyond).map(<[f32; 3]>::from));
+    let wanted = [[true; 500], [false; 500]].concat();
+    with_device(|device| {
+        let (tracer, _) = tree(device, &model, Storage::Exact);
+        assert_eq!(tracer.visible(&[centre.into(); 1000], &ends).unwrap(), wanted);
+        let ends = Operand::Array(array(device, &ends, Element::F32, [0, 0, 3]));
+        let pairs = rays_of([1, 1, 1000], Operand::Constant(centre.as_dvec3().into()), ends, None);
+        assert_eq!(flags(&tracer, &pairs, |to| Results::Visible(to)), wanted);
+    });
+}
+
+#[test]
+fn arrays_give_the_answers_of_rays() {
+    let model = pipe();
+    let triangles = model.triangles().unwrap();
+    let rays = seeded(1000, |rng| {
+        ray(point_on_edge(&triangles, rng) + random_vector(rng), random_vector(rng))
+    });
+    with_device(|device| {
+        let (tracer, _) = tree(device, &model, Storage::Exact);
+        let words = array(device, &rays, Element::F32, [0, 0, 8]);
+        let [origins, directions] =
+            [0, 4].map(|first| Operand::Array(Array { first, ..words.clone() }));
+        assert_same_answers(&tracer, &rays_of([1, 1, 1000], origins, directions, None), &rays);
+    });
 }
