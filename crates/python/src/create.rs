@@ -84,10 +84,8 @@ pub fn instanced<'py>(
         }
     }
     let transforms = position_view(&Library::numpy(py)?, Part::Transforms, transforms, None)?;
-    // First, since it raises for a broadcast array that no memory could hold.
-    let positions = read_positions(&transforms)?;
     let geometry = unplaced(&meshes, &[], (mesh_ids, masks), transforms.shape[0])?;
-    packed(py, gpu, geometry.with(Part::Transforms, &positions), distinct_faces)
+    packed(py, gpu, geometry.with(Part::Transforms, &read_positions(&transforms)?), distinct_faces)
 }
 
 /// Instances that are scaled to a point, of meshes that are empty if they are `on_device`.
@@ -98,6 +96,8 @@ fn unplaced<'py>(
     count: usize,
 ) -> Result<Geometry> {
     let (mut assembly, mut has_f32_vertices) = (Assembly::default(), true);
+    // First, since it raises for transforms that are broadcast beyond any memory.
+    assembly.instances = host::reserved(count)?;
     for (index, [vertices, faces]) in meshes.iter().enumerate() {
         if on_device.binary_search_by_key(&index, |mesh| mesh.index).is_ok() {
             assembly.shapes.push(Shape::default());
@@ -120,8 +120,7 @@ fn unplaced<'py>(
     };
     let masks = masks.map_or_else(|| Ok(vec![ALL; count]), |masks| for_each("masks", masks))?;
     let instance = |(mesh, mask)| Instance { mesh, transform: [[0.0; 4]; 3], mask };
-    assembly.instances =
-        for_each("mesh_ids", mesh_ids)?.into_iter().zip(masks).map(instance).collect();
+    assembly.instances.extend(for_each("mesh_ids", mesh_ids)?.into_iter().zip(masks).map(instance));
     Ok(Geometry { assembly, is_instanced: true, has_f32_vertices, has_f32_transforms: true })
 }
 
