@@ -32,8 +32,8 @@ pub struct DeviceInfo {
     pub subgroup_size: u32,
     /// Whether it has the ray-tracing pipeline.
     pub ray_tracing: bool,
-    /// Whether occlusion queries use work stealing, which needs `shaderMaximalReconvergence` and
-    /// subgroups of up to 32 lanes.
+    /// Whether queries use work stealing, which needs `shaderMaximalReconvergence` and subgroups
+    /// of up to 32 lanes.
     pub work_stealing: bool,
     /// Its limits.
     pub limits: Limits,
