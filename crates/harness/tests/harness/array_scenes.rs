@@ -387,6 +387,23 @@ fn any_strides_are_packed_and_what_does_not_fit_is_refused() {
 }
 
 #[test]
+fn vertices_or_faces_that_are_broadcast_beyond_any_memory_are_too_large() {
+    with_device(|device| {
+        for of_faces in [false, true] {
+            let lone = vertices(device, 0, &[[0.0; 3]], Element::F32);
+            let mut changes = with_faces(device, lone, &[[0; 3]]);
+            let MeshChange { vertices, faces, .. } = &mut changes.meshes[0];
+            let table = faces.as_mut().filter(|_| of_faces).unwrap_or(vertices);
+            (table.shape[0], table.array.strides[0]) = (1 << 52, 0);
+            let list = &mut CommandList::new();
+            // SAFETY: no work is done on the result.
+            let scene = unsafe { ArrayScene::record(device, None, true, &changes, list) };
+            assert!(matches!(scene, Err(Error::TooLarge { .. })), "{scene:?}");
+        }
+    });
+}
+
+#[test]
 fn the_update_after_a_refit_that_spoils_the_bvh_rebuilds_it() {
     with_device(|device| {
         let model = Model::blob(12, 1);
