@@ -105,7 +105,8 @@ fn find_first_row<'a, const N: usize>(
     let counts_up = split(top[above], separator).iter().zip(0..).all(|(c, i)| *c == i.to_string());
     let is_float = |cell: &&String| numbers::parse(cell).is_some() && cell.parse::<i64>().is_err();
     let floats = |row: &&str| split(row, separator).iter().filter(is_float).count();
-    if counts_up && top.get(above + 1).map(floats) == Some(filled.len()) {
+    // 0, 1, 2 is a likely point, but 0 to 5 is no likely ray.
+    if counts_up && (filled.len() >= 6 || top.get(above + 1).map(floats) == Some(filled.len())) {
         return Err(format!("the first row may be column numbers or data; add the header {usage}"));
     }
     let places = std::array::from_fn(|column| filled.clone().nth(column));

@@ -63,6 +63,14 @@ fn a_bad_or_ambiguous_table_is_refused_with_the_place() {
 }
 
 #[test]
+fn column_numbers_are_no_ray_whatever_follows_them() {
+    for row in ["0,0,5,0,0,-1", "0.5,0.5,5.0,0,0,-1"] {
+        let text = format!("0,1,2,3,4,5\n{row}\n");
+        assert_refused(through("rays", text, |path| read_rays(path)), "column numbers");
+    }
+}
+
+#[test]
 fn npy_is_read_in_either_order_and_width() {
     let by_row = [1.5f32, -2.0, 3.0, 4.0, 5.25, 6.0].map(f32::to_le_bytes).concat();
     let by_column = [1.5, 4.0, -2.0, 5.25, 3.0, 6.0].map(f64::to_be_bytes).concat();
