@@ -80,8 +80,10 @@ fn a_broken_guarantee_fails_the_command_and_keeps_the_report() {
 fn a_variant_runs_its_own_programs_beside_the_built_in_ones() {
     let folder = Folder::with(&[("a.obj", TETRAHEDRON)]);
     // Both write a word for each ray, and the impostor's is 0 for every ray that is blocked.
-    let impostor = occlude_vk::shaders::spirv("tree-instanced-visible").unwrap().to_vec();
-    let programs = [("tree-instanced-count".into(), impostor)].into();
+    let impostor = |name: &str| {
+        (name.into(), occlude_vk::shaders::spirv(&name.replace("count", "visible")).unwrap().into())
+    };
+    let programs = ["tree-instanced-count", "tree-instanced-count-plain"].map(impostor).into();
     let set = occlude_vk::shaders::SpirvSet { programs, ..Default::default() };
     set.save(&folder.path("wrong")).unwrap();
     let faults = |scene: &str| {
