@@ -113,6 +113,21 @@ def test_a_mesh_among_instances_stays_precise_in_each_of_its_far_parts(kind, far
             scene.update(**change)
 
 
+@pytest.mark.parametrize("neighbour", ["far part", "mesh", "main cluster"])
+def test_a_far_part_of_a_mesh_is_precise_from_the_origin_of_its_neighbour(neighbour):
+    def beside_a_map(centre):
+        return joined(box(0.1, centre), *(box(0.5, MAP + [2 * k, 0, 0]) for k in range(9)))
+
+    above = beside_a_map([0.3, 1.3, 0.3]) if neighbour == "far part" else box(0.1, [0.3, 1.3, 0.3])
+    copies = 4 if neighbour == "main cluster" else 1
+    transforms = placed([[0, 0, 0]] + [[0, 0, k] for k in range(copies)])
+    scene = occlude.Scene.instanced([beside_a_map(0.3), above], [0] + [1] * copies, transforms)
+    for _ in range(2):
+        hits = scene.closest([[0.3, 1.1, 0.3], MAP + [0, 1.2, 0]], [0, -1, 0])
+        assert_allclose(hits.t, 0.7, atol=1e-5)
+        scene.update(transforms=transforms)
+
+
 def test_a_mesh_on_a_map_deforms_among_instances_and_keeps_its_precision(kind):
     if not kind.has_float64:
         pytest.skip("JAX rounds to float32 by default")

@@ -8,6 +8,7 @@ use crate::support::{random_vector, seeded, with_device};
 use fastrand::Rng;
 use glam::{DMat3, DVec3, Mat3, Vec3};
 use occlude_harness::{LeakRays, Model};
+use occlude_pack::assembly::{Assembly, Shape};
 use occlude_pack::{Geometry, Instance, Scene, Transform, validate_instanced};
 use occlude_trace::arrays::{
     Array, ArrayScene, Changes, Element, MeshChange, Operand, Results, Table,
@@ -71,9 +72,9 @@ fn diamonds(centres: &[DVec3]) -> (Vec<[f64; 3]>, Vec<[u32; 3]>) {
 /// Instances of one diamond that was packed about `centre`, not yet placed.
 fn packed_diamonds(centre: DVec3, count: usize) -> Scene {
     let (vertices, faces) = diamonds(&[centre]);
-    let shape = occlude_pack::assembly::Shape::new(&vertices, &faces);
+    let shape = Shape::new(&vertices, &faces);
     let instances = vec![Instance::new(0, [[0.0; 4]; 3]); count];
-    occlude_pack::assembly::Assembly { instances, ..shape.into() }.pack_instanced(None).unwrap()
+    Assembly { instances, ..shape.into() }.pack_instanced(None).unwrap()
 }
 
 fn build(device: &Device, packed: Option<&Scene>, changes: &Changes) -> ArrayScene {
@@ -178,6 +179,17 @@ fn f64_positions_on_a_map_are_precise_and_parts_far_apart_answer_nothing() {
                 }
             }
         }
+    });
+}
+
+#[test]
+fn the_far_part_of_a_packed_mesh_near_zero_is_found_under_f32_transforms() {
+    let (vertices, faces) = diamonds(&[DVec3::ZERO, DVec3::X, DVec3::Y, MAP]);
+    let packed = Assembly::from(Shape::new(&vertices, &faces)).pack_instanced(None).unwrap();
+    with_device(|device| {
+        let still = transforms(device, &at(&[DVec3::ZERO]), Element::F32);
+        let scene = build(device, Some(&packed), &still);
+        assert!(scene.checks_origin() && scene.findings().is_far_apart);
     });
 }
 

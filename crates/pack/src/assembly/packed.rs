@@ -95,27 +95,45 @@ impl Assembly<'_> {
         self.check()?;
         let prepared = self.shapes.iter().map(|shape| self.prepare(shape, None));
         let (mut prepared, masks) = (prepared.collect::<Result<Vec<_>, _>>()?, self.alpha_masks());
-        let far_parts = self.far_parts(&prepared);
-        if let Some(part) = far_parts.iter().find(|part| Some(part.placed) == origin) {
-            prepared[part.mesh] = self.prepare(&self.shapes[part.mesh], Some(part.own))?;
+        let pack = |prepared: &[Prepared], origin| {
+            let meshes = geometries(prepared, &masks);
+            Scene::instanced_f64(&meshes, &self.instances, origin, SceneOptions::default())
+        };
+        let (parts, mut scene) = (self.parts(&prepared), pack(&prepared, origin)?);
+        let far_parts = parts.iter().filter(|part| part.own.is_some()).take(MOST_FAR_PARTS);
+        scene.origins.extend(far_parts.map(|part| part.placed));
+
+        // Rays start near the scene's origin, so each mesh is rounded about its part nearest to that.
+        let away = |part: &Part| part.placed.distance(scene.origins.main);
+        let nearest = (parts.chunk_by(|a, b| a.mesh == b.mesh))
+            .filter_map(|of_mesh| of_mesh.iter().min_by(|a, b| away(a).total_cmp(&away(b))));
+        let recentred = Vec::from_iter(nearest.filter_map(|part| Some((part.mesh, part.own?))));
+        if recentred.is_empty() {
+            return Ok(scene);
         }
-        let meshes = geometries(&prepared, &masks);
-        let mut scene = Scene::instanced_f64(&meshes, &self.instances, origin, Default::default())?;
-        scene.origins.extend(far_parts.iter().map(|part| part.placed.into()));
-        Ok(scene)
+        for (mesh, own) in recentred {
+            prepared[mesh] = self.prepare(&self.shapes[mesh], Some(own.into()))?;
+        }
+        let mut precise = pack(&prepared, Some(scene.origin()))?;
+        precise.origins = scene.origins;
+        Ok(precise)
     }
 
-    fn far_parts(&self, prepared: &[Prepared]) -> Vec<FarPart> {
+    /// Those of each instance that is not hidden, in the order of the meshes.
+    fn parts(&self, prepared: &[Prepared]) -> Vec<Part> {
         let shown = self.instances.iter().filter(|it| affine(&it.transform).matrix3 != DMat3::ZERO);
         let parts = shown.flat_map(|&Instance { mesh, ref transform, .. }| {
-            let origins = prepared[mesh as usize].0.origins.far_apart().map(<[f64; 3]>::from);
-            origins.map(move |own| FarPart {
+            let origins = &prepared[mesh as usize].0.origins;
+            let main = origins.far_apart().next().map(|_| None);
+            main.into_iter().chain(origins.far_apart().map(Some)).map(move |own| Part {
                 mesh: mesh as usize,
                 own,
-                placed: placed_vertex(transform, own),
+                placed: placed_vertex(transform, own.unwrap_or(origins.main).into()).into(),
             })
         });
-        parts.take(MOST_FAR_PARTS).collect()
+        let mut parts = Vec::from_iter(parts);
+        parts.sort_by_key(|part| part.mesh);
+        parts
     }
 
     /// Rounds a shape, and leaves the alpha test only the triangles that it must decide.
@@ -142,12 +160,13 @@ impl Assembly<'_> {
     }
 }
 
-/// A cluster of an instance that its mesh's origin is too far from.
-struct FarPart {
+/// A cluster of an instance whose mesh has clusters too far apart for one origin.
+struct Part {
     mesh: usize,
-    /// Its origin, in the mesh's space and in the scene's.
-    own: [f64; 3],
-    placed: [f64; 3],
+    /// Its origin in the mesh's space, or `None` if that is the mesh's main one.
+    own: Option<DVec3>,
+    /// Its origin in the scene's space.
+    placed: DVec3,
 }
 
 /// A rounded shape, and its cut-outs if any needs the alpha test.

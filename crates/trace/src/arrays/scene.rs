@@ -181,8 +181,7 @@ impl ArrayScene {
         }
         if let Layout::Instances { nest, meshes } = &self.layout {
             let is_packed = |mesh| !meshes.contains_key(mesh);
-            findings.is_far_apart |= self.checks_origin
-                && nest.far_apart_meshes.iter().any(is_packed)
+            findings.is_far_apart |= nest.far_apart_meshes.iter().any(is_packed)
                 || meshes.values().any(|it| it.track.is_far_apart(&self.report));
         }
         let meshes = self.nested().map(|(&mesh, it)| {
@@ -304,7 +303,7 @@ impl ArrayScene {
         let Self { tracer, layout, root, report, .. } = self;
         let (device, scene) = (tracer.device(), tracer.buffer());
         if let Layout::Instances { nest, meshes } = layout {
-            has_f64 |= nest.has_recentred_meshes;
+            has_f64 |= nest.has_recentred_meshes || !nest.far_apart_meshes.is_empty();
             for Nested { member, faces, track } in meshes.values_mut() {
                 let Some(pass) = track.take_pass(report) else { continue };
                 let positions = &track.positions;
